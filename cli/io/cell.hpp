@@ -1,0 +1,43 @@
+// What the text of one cell means.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace locum::cli {
+
+enum class CellKind : std::uint8_t {
+  gap,     ///< Empty, NaN, NA or null.
+  number,  ///< Meant as a number, even if `parse_number` refuses its grouping or its size.
+  figure,  ///< Neither a number nor a name: a date, a time, "12%", "#N/A".
+  word,    ///< Anything else, so perhaps a column's name.
+};
+
+struct Number {
+  enum class Status { ok, not_a_number, out_of_range };
+  Status status;
+  double value;  ///< NaN for a gap.
+  char mark;     ///< The decimal mark: '.', ',' or, without one, 0.
+};
+
+/// Reads a gap, or a number with either decimal mark and no thousands separators.
+Number parse_number(std::string_view cell);
+
+CellKind classify(std::string_view cell);
+
+/// Whether `cell` reads as a number with thousands separators: "1,234", "1.234,5", "1 234".
+bool has_thousands_groups(std::string_view cell);
+
+/// Whether two neighbouring cells look like "2024-03-01" and "17:30".
+bool is_date_then_time(std::string_view first, std::string_view second);
+
+inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+inline std::string_view trim(std::string_view text) {
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+}  // namespace locum::cli

@@ -1,0 +1,33 @@
+// Turns what the user asked for, or did not, into a column of a table.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/table_layout.hpp"
+
+namespace locum::cli {
+
+/// The index that `text` gives as a number from 1 to `count`.
+std::optional<std::size_t> column_by_number(std::string_view text, std::size_t count);
+
+/// The index of the column that `wanted` names or numbers, or else of the only numeric one.
+std::size_t choose_column(Source& source, const TableLayout& layout,
+                          const std::optional<std::string>& wanted);
+
+/// Lists columns for a message: `2 "flow", 3 "level"`.
+std::string describe_columns(const TableLayout& layout, const std::vector<std::size_t>& indices);
+
+/// The indices of the columns that pass `test`.
+template <class Test>
+std::vector<std::size_t> columns_where(const TableLayout& layout, Test test) {
+  std::vector<std::size_t> indices;
+  for (std::size_t at = 0; at < layout.columns.size(); ++at) {
+    if (test(layout.columns[at])) indices.push_back(at);
+  }
+  return indices;
+}
+
+}  // namespace locum::cli

@@ -1,0 +1,48 @@
+#include "io/lines.hpp"
+
+#include "io/utf8.hpp"
+
+namespace locum::cli {
+
+LineReader::LineReader(Source& source) : source_(source) {
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  if (source.peek(byte_order_mark.size()).starts_with(byte_order_mark)) {
+    source.consume(byte_order_mark.size());
+  }
+}
+
+std::optional<Line> LineReader::next() {
+  if (after_carriage_return_ && source_.peek(1).starts_with('\n')) source_.consume(1);
+  std::string_view bytes = source_.peek(1);
+  if (bytes.empty()) return std::nullopt;
+  ++number_;
+
+  std::size_t length = 0;
+  bool plain_ascii = true;
+  while (length < bytes.size()) {
+    // One signed comparison passes every printable ASCII byte.
+    if (const auto byte = static_cast<signed char>(bytes[length]); byte <= '\r') {
+      if (byte == '\n' || byte == '\r') break;
+      plain_ascii = plain_ascii && byte > 0;
+    }
+    if (++length == bytes.size() && length <= max_line_bytes) bytes = source_.peek(length + 1);
+  }
+  if (length > max_line_bytes) {
+    source_.fail_at(number_, "longer than the limit of ", max_line_bytes >> 20,
+                    " MiB; put one row on each line, or use .npy");
+  }
+
+  const std::string_view text = bytes.substr(0, length);
+  if (!plain_ascii) check_encoding(text);
+  after_carriage_return_ = length < bytes.size() && bytes[length] == '\r';
+  source_.consume(length < bytes.size() ? length + 1 : length);
+  return Line{text, number_};
+}
+
+void LineReader::check_encoding(std::string_view text) const {
+  if (!is_utf8_text(text)) {
+    source_.fail_at(number_, "not UTF-8 text; save the file as CSV in UTF-8, or as .npy");
+  }
+}
+
+}  // namespace locum::cli

@@ -1,0 +1,51 @@
+#include "io/utf8.hpp"
+
+#include <algorithm>
+#include <clocale>
+#include <cwctype>
+#include <locale>
+
+namespace locum::cli {
+namespace {
+
+/// The characters of `bytes`, and how many bytes were valid UTF-8.
+std::pair<std::u32string, std::size_t> decode(std::string_view bytes) {
+  using Codec = std::codecvt<char32_t, char8_t, std::mbstate_t>;
+  static const Codec& codec = std::use_facet<Codec>(std::locale::classic());
+  std::u32string text(bytes.size(), 0);
+  std::mbstate_t state{};
+  const auto* first = reinterpret_cast<const char8_t*>(bytes.data());
+  const char8_t* read = first;
+  char32_t* written = text.data();
+  codec.in(state, first, first + bytes.size(), read, text.data(), text.data() + text.size(),
+           written);
+  text.resize(static_cast<std::size_t>(written - text.data()));
+  return {std::move(text), read - first};
+}
+
+std::wint_t to_upper(char32_t letter) {
+  // Not the user's locale: a name must match the same column everywhere.
+  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return unicode != nullptr ? towupper_l(letter, unicode) : std::towupper(letter);
+}
+
+}  // namespace
+
+bool is_utf8_text(std::string_view bytes) {
+  return bytes.find('\0') == std::string_view::npos && decode(bytes).second == bytes.size();
+}
+
+bool equal_in_any_case(std::string_view left, std::string_view right) {
+  return is_utf8_text(left) && is_utf8_text(right) &&
+         std::ranges::equal(decode(left).first, decode(right).first, {}, to_upper, to_upper);
+}
+
+std::string quote(std::string_view text) {
+  constexpr std::size_t most_bytes = 60;
+  std::string shown(text.substr(0, decode(text.substr(0, most_bytes)).second));
+  std::ranges::replace_if(
+      shown, [](unsigned char byte) { return byte < ' ' || byte == 0x7f; }, ' ');
+  return '"' + shown + (shown.size() < text.size() ? "...\"" : "\"");
+}
+
+}  // namespace locum::cli

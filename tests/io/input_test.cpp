@@ -1,0 +1,249 @@
+// Text tables, pipes, and a mutation fuzz of both readers.
+#include <sys/stat.h>
+
+#include <cmath>
+#include <cstdlib>
+#include <random>
+#include <thread>
+
+#include "files.hpp"
+#include "io/records.hpp"
+
+namespace locum::cli {
+namespace {
+
+using namespace std::string_literals;
+using testing::HasSubstr;
+using Input = WithFolder;
+
+struct Accepted {
+  std::string text;
+  std::string values;
+  std::string name = {};
+  std::string warning = {};
+  std::optional<std::string> column = {};
+};
+
+const std::vector<Accepted> accepted{
+    {"1\n-2.5\n+3e2\n.5", "1 -2.5 300 0.5"},
+    {"\xEF\xBB\xBFv\r\n1\r\n2\r\n\r\n", "1 2", "v"},
+    {"steam flow\r1\r2\r", "1 2", "steam flow"},
+    {"v\nNA\nnull\n\"\"\nNaN\n1\ninf\n-inf\n", "nan nan nan nan 1 inf -inf", "v"},
+    {"1\n\n \n2\n", "1 2", "", "2 blank rows, the first on line 2"},
+    {"v\n1,5\n2\n3,25\n", "1.5 2 3.25", "v", "decimal comma"},
+    {"time,value\n2024-01-01 00:00,1\n\n,\n2024-01-01 00:30,\n", "1 nan", "value"},
+    {"2024-01-01 00:00,1\n2024-01-01 00:30,2\n", "1 2"},
+    {"Zeit;Wert\n01.02.2024;1,234\n02.02.2024;-2\n", "1.234 -2", "Wert"},
+    {"a;1,5\nb;2,5\n", "1.5 2.5"},
+    {"t;v\nx;1.234\ny;0.5\n", "1.234 0.5", "v"},
+    {"\u22121.5\n2\n", "-1.5 2"},
+    {"v\n\"\"\n1\n", "nan 1", "v", "line 2: read the empty first row"},
+    {"about 9.5\n1\n", "1", "about 9.5", "as the header"},
+    {"t,v\n00:00,1\n00:01,2\nTotal,3\n", "1 2 3", "v", "line 4: read the last row"},
+    {"a,b\n1,2\n,\n,\n", "1", "a", "empty rows at the end (2)", "a"},
+    {"a\tb\n1,5\t\n2,5\t3\n", "nan 3", "b", "", "b"},
+    {"  a   b\n  1 \t 2\n 30  40  \n", "2 40", "b", "", "2"},
+    {"1,5 2,5\n3,5 4,5\n", "1.5 3.5", "", "", "1"},
+    {"1,\t2\n3,\t4\n", "1 3", "", "", "1"},
+    {"time v\n2024-01-01 00:00 1\n2024-01-01 00:30 2\n", "1 2", "v"},
+    {"day hour v\n2024-01-01 00:00 1\n2024-01-01 00:30 2\n", "1 2", "v"},
+    {"Jan 5 2024,3\nJan 6 2024,4\n", "3 4"},
+    {"\"n, o\",\"v\n1\"\n\"a \"\"b\"\"\n\nc\",\" 1 \"\nd,2\n", "1 2", "v\n1"},
+    {"# a \"note\n\nt,v\n00:00,1\n", "1", "v"},
+    {"12\" pipe, A, B\nRate,100\n\nt,v\n00:00,1\n00:01,2\n", "1 2", "v", "2 title rows"},
+    {"Export,,\nt,v,\n00:00,1,\n00:01,2,\n", "1 2", "v", "1 title row"},
+    {"t,v\n00:00,1,\n00:01,2,\n", "1 2", "v"},
+    {"# x y\n1 2\n3 4\n", "2 4", "y", "", "Y"},
+    {",0\n0,5\n1,6\n", "5 6", "0", "as the header", "2"},
+    {"time,7\n00:00,1\n00:01,2\n", "1 2", "7", "as the header"},
+    {"a,b\n1,2\n,\n3,4\n", "1 nan 3", "a", "1 empty row", "a"},
+    {"v,V\n1,2\n", "2", "V", "", "V"},
+    {"a,Température\n1,2\n", "2", "Température", "", "TEMPÉRATURE"},
+    {"id,v\n#1,5\n#2,6\n", "5 6", "v"},
+};
+
+struct Refused {
+  std::string text;
+  std::string message;
+  std::optional<std::string> column = {};
+};
+
+const std::vector<Refused> refused{
+    {"", "holds no values"},
+    {"t,v\n", "holds no values"},
+    {"1\n2\noops\n", "line 3: \"oops\" in column 1 is not a number"},
+    {"1.2.3\n2\n3\n", "line 1: \"1.2.3\""},
+    {"\uff11\n2\n3\n", "line 1: \"\uff11\""},
+    {"#N/A\n2\n3\n", "line 1: \"#N/A\""},
+    {"v\n1\n0x10\n2\n", "line 3: \"0x10\""},
+    {"v\n1\n1e999\n", "line 3: \"1e999\" in column 1 \"v\" is outside the range"},
+    {"t,v\n00:00,oops\n00:01,1\n", "line 2: \"oops\""},
+    {"n,v\na,oops\nb,1\n", "line 2: \"oops\""},
+    {"t,v\n00:00,1\n00:01,x\n00:02,y\n", "line 3: \"x\""},
+    {"1,oops\n2,3\n4,5\n", "line 1: \"oops\"", "1"},
+    {"a,b\n1,2\nx,y\n3,4\n", "line 3: \"x\"", "a"},
+    {"v\n1,234\n2,345\n", "line 2: \"1,234\" in column 1 \"v\" may have a decimal mark or"},
+    {"1\n2\n1,234\n", "line 3: \"1,234\" in column 1 may be two values"},
+    {"1,234\n2,345\n", "If the commas are decimal commas"},
+    {"t,v\na,\"1,234.5\"\n", "line 2: \"1,234.5\" in column 2 \"v\" has thousands separators"},
+    {"t;v\na;1,5\nb;1.234\n", "line 3: \"1.234\" in column 2 \"v\" has another decimal mark"},
+    {"a;b\n1,5;1.234\n", "line 2: \"1.234\"", "b"},
+    {"a,b\n1,2\n3\n4,5\n", "line 3: the row that starts with \"3\" has 1 cell, not 2", "a"},
+    {"t,v\n00:00,1,5\n00:01,2,5\n", "has 3 cells, but line 1 names 2", "2"},
+    {"n,v\na,1\n\"b,2\nc,3\n", "line 3: a quote is never closed"},
+    {"n,v\na,1\nb\"c,2\n", "line 3: a quote is misplaced"},
+    {"t,a,b\n00:00,1,2\n", "several columns hold numbers: 2 \"a\", 3 \"b\""},
+    {"v,v\n1,2\n", "several columns are called \"v\"", "v"},
+    {"a,b\n1,2\n", "no column \"3\"; the columns are 1 \"a\", 2 \"b\"", "3"},
+    {"a,b\n1,2\n", "no column \"0\"", "0"},
+    {"n,v\ncaf\xE9,1\n", "line 2: not UTF-8"},
+    {"1\0\n\0"s, "line 1: not UTF-8"},
+};
+
+std::string join(const Array& array) {
+  std::string text;
+  for (const double value : array.values<double>()) text += detail::concat(value, " ");
+  return text.substr(0, text.size() - 1);
+}
+
+std::string repeat(std::string_view text, std::size_t times) {
+  std::string whole;
+  while (times-- > 0) whole += text;
+  return whole;
+}
+
+TEST_F(Input, ReadsTablesAsPeopleSaveThem) {
+  for (const Accepted& table : accepted) {
+    SCOPED_TRACE(table.text);
+    Series series;
+    EXPECT_NO_THROW(series = read_series(save(table.text), table.column));
+    EXPECT_EQ(join(series.values), table.values);
+    EXPECT_EQ(series.column, table.name);
+    EXPECT_EQ(series.warnings.size(), table.warning.empty() ? 0U : 1U);
+    for (const std::string& warning : series.warnings) {
+      EXPECT_THAT(warning, HasSubstr(table.warning));
+    }
+  }
+}
+
+TEST_F(Input, RefusesWhatItWouldHaveToGuess) {
+  for (const Refused& table : refused) {
+    const std::string message = error_of([&] { read_series(save(table.text), table.column); });
+    EXPECT_THAT(message, HasSubstr(table.message)) << table.text;
+    EXPECT_THAT(message, testing::StartsWith(path("data")));
+  }
+}
+
+TEST_F(Input, CountsInfinitiesAsGaps) {
+  EXPECT_EQ(read_series(save("1\nNA\n-inf\n2\n"), {}).gaps, 2);
+}
+
+TEST_F(Input, KeepsCheckingPastTheSampleAndAcrossReads) {
+  const std::string rows = "a,b\r\n" + repeat("1.5,\r\n", 30'000);
+  EXPECT_EQ(elements(read_series(save(rows), {}).values), std::vector(30'000, 1.5));
+  EXPECT_THAT(error_of([&] { read_series(save(rows + "x,\r\n"), {}); }), HasSubstr("line 30002:"));
+  EXPECT_THAT(error_of([&] { read_series(save(rows + "1,2\r\n"), {}); }),
+              HasSubstr("line 30002: several columns"));
+}
+
+TEST_F(Input, RefusesPastTheLimits) {
+  EXPECT_THAT(error_of([&] { read_series(save(std::string(max_line_bytes + 1, '1')), {}); }),
+              HasSubstr("line 1: longer than the limit of 16 MiB"));
+  EXPECT_THAT(error_of([&] { read_series(save(repeat("1\t", max_columns) + "1"), {}); }),
+              HasSubstr("line 1: more than the limit of 100000 columns"));
+}
+
+TEST_F(Input, NamesWhyAFileCannotBeRead) {
+  EXPECT_THAT(error_of([&] { read_array(path("absent")); }), HasSubstr("No such file"));
+  EXPECT_THAT(error_of([&] { read_array(path("")); }), HasSubstr("Is a directory"));
+}
+
+TEST_F(Input, ReadsTheNumericColumnsAsAnArray) {
+  const Loaded table = read_array(save("t,a,b,\n00:00,1,2,\n00:01,3,,\n"));
+  EXPECT_EQ(to_string(table.values.shape()), "(2, 2)");
+  EXPECT_EQ(join(table.values), "1 2 3 nan");
+  EXPECT_THAT(table.warnings.at(0), HasSubstr("column 1 \"t\""));
+  EXPECT_EQ(to_string(read_array(save("1\n2\n3\n")).values.shape()), "(3,)");
+}
+
+TEST_F(Input, ReadsPipes) {
+  ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
+  const auto through_fifo = [&](const std::string& bytes) {
+    const std::jthread writer([&] { std::ofstream(path("fifo")) << bytes; });
+    return join(read_array(path("fifo")).values);
+  };
+  EXPECT_EQ(through_fifo("v\n1\n2\n"), "1 2");
+  EXPECT_EQ(through_fifo(npy("'<f8'", "(2,)", bytes_of({1.0, 2.0}))), "1 2");
+  EXPECT_THAT(error_of([&] { through_fifo(npy("'<f8'", "(99999999999999,)", "12345678")); }),
+              HasSubstr("but 8 follow"));
+}
+
+TEST_F(Input, ReadsStandardInput) {
+  ASSERT_NE(std::freopen(save("4\n5\n").c_str(), "r", stdin), nullptr);
+  EXPECT_EQ(join(read_series("-", {}).values), "4 5");
+}
+
+TEST_F(Input, StopsWhileWaitingForAPipe) {
+  ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
+  std::stop_source stop;
+  const std::jthread stopper([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    stop.request_stop();
+  });
+  EXPECT_THAT(error_of([&] { read_array(path("fifo"), stop.get_token()); }, Outcome::cancelled),
+              HasSubstr("cancelled"));
+}
+
+std::string mutate(std::string bytes, std::mt19937& random) {
+  constexpr std::string_view alphabet = "\n\n\r\t ,,;\"\"#.-:0199eN(')\xC3";
+  for (auto edits = 1 + random() % 4; edits > 0; --edits) {
+    const std::size_t at = random() % (bytes.size() + 1);
+    const char letter = alphabet[random() % alphabet.size()];
+    switch (random() % 5) {
+      case 0:
+        bytes.erase(at, 1 + random() % 8);
+        break;
+      case 1:
+        bytes.insert(at, bytes.substr(random() % (at + 1), random() % 20));
+        break;
+      case 2:
+        bytes.insert(at, 1, letter);
+        break;
+      case 3:
+        bytes.replace(at, 1, 1, letter);
+        break;
+      default:
+        bytes.replace(at, 1, 1, static_cast<char>(random()));
+    }
+  }
+  return bytes;
+}
+
+TEST_F(Input, DamagedFilesGiveAResultOrAnErrorThatNamesThem) {
+  const std::vector<std::string> arrays{
+      npy("'>f2'", "(2, 3)", "abcdefghijkl", true), npy("'|b1'", "(4, 1)", "abcd", false, 2),
+      npy("'>c8'", "()", "abcdefgh", false, 3), npy("'<i8'", "(0, 1000000000000000)", "", true)};
+  const char* asked = std::getenv("LOCUM_FUZZ_ROUNDS");
+  const int rounds = asked != nullptr ? std::atoi(asked) : 2000;
+  std::mt19937 random(1);
+  int results = 0;
+  for (int round = 0; round < rounds; ++round) {
+    const std::string bytes = mutate(round % 3 == 0 ? arrays[random() % arrays.size()]
+                                                    : accepted[random() % accepted.size()].text,
+                                     random);
+    const std::string file = save(bytes);
+    try {
+      const auto column = random() % 2 == 0 ? std::optional("2"s) : std::nullopt;
+      const Array read =
+          round % 2 == 0 ? read_array(file).values : read_series(file, column).values;
+      ASSERT_LE(read.size(), std::ssize(bytes)) << testing::PrintToString(bytes);
+      ++results;
+    } catch (const Error& error) {
+      ASSERT_THAT(error.what(), testing::StartsWith(file)) << testing::PrintToString(bytes);
+    }
+  }
+  EXPECT_GT(results, rounds / 20);
+}
+
+}  // namespace
+}  // namespace locum::cli
