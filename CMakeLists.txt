@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(locum VERSION 0.1.0 LANGUAGES C CXX)
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+
+option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LOCUM_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+
+# The build tree has the shape of an install, so the library finds its plugins and worker in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Results must not depend on whether the compiler chose to fuse a multiply and an add.
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+                    $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
+
+find_package(Threads REQUIRED)
+
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(plugins)
+add_subdirectory(cli)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+  add_subdirectory(bench)
+endif()

@@ -1,0 +1,2 @@
+file(READ ${INPUT} text)
+file(WRITE ${OUTPUT} "R\"embedded(${text})embedded\"\n")

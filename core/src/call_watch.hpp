@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <exception>
+#include <thread>
+
+#include "locum/runtime.hpp"
+#include "os/host_state.hpp"
+#include "watch.hpp"
+
+namespace locum::detail {
+
+/// Connects a call's `Control` to the core, and holds its thread in the default floating-point mode.
+class CallWatch final : public Watch {
+ public:
+  explicit CallWatch(const Control& control) : control_(control) {}
+
+  bool cancelled() const noexcept override {
+    return callback_threw_ || control_.stop.stop_requested() ||
+           (control_.deadline && Clock::now() >= *control_.deadline);
+  }
+
+  void progress(double fraction) noexcept override {
+    if (!control_.progress || std::this_thread::get_id() != caller_ || callback_threw_) return;
+    const double overall = std::min(1.0, done_ + share_ * std::clamp(fraction, 0.0, 1.0));
+    if (!(overall > told_)) return;  // A retried task must not move the bar backwards.
+    told_ = overall;
+    try {
+      float_mode_.as_host([&] { control_.progress(overall); });
+    } catch (...) {
+      thrown_ = std::current_exception();
+      callback_threw_ = true;
+    }
+  }
+
+  /// Says which part of the whole call the next task is.
+  void begin_part(double done, double share) {
+    done_ = done;
+    share_ = share;
+  }
+
+  void rethrow_from_callback() const {
+    if (callback_threw_) std::rethrow_exception(thrown_);
+  }
+
+  const char* reason() const {
+    return control_.stop.stop_requested() ? "the call was cancelled" : "the deadline passed";
+  }
+
+ private:
+  os::DefaultFloatMode float_mode_;
+  const Control& control_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  double done_ = 0;
+  double share_ = 0;
+  double told_ = 0;
+  std::exception_ptr thrown_;
+  std::atomic<bool> callback_threw_ = false;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+#include <mutex>
+#include <optional>
+
+#include "locum/runtime.hpp"
+#include "watch.hpp"
+
+namespace locum::detail {
+
+/// Rests a lost device, or a driver that did not start, for a pause that grows with each loss.
+class Health {
+ public:
+  explicit Health(double first_pause) : first_pause_(first_pause) {}
+
+  /// `seconds` is what the failure cost. It lengthens the pause, so that a driver that hangs takes
+  /// an ever smaller share of the host's time.
+  void record_loss(const Failure& failure, double seconds);
+  void record_failure(const Failure& failure);
+  void record_success() { losses_.store(0, std::memory_order_relaxed); }
+
+  /// Throws the loss again, as remembered, until the pause is over.
+  void throw_if_resting() const;
+  void describe(DeviceInfo& info) const;
+
+ private:
+  double resting_seconds() const;
+
+  double first_pause_;
+  std::atomic<int> losses_ = 0;
+  mutable std::mutex mutex_;
+  Clock::time_point lost_at_;
+  double pause_ = 0;
+  Failure loss_;
+  std::optional<Failure> last_failure_;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,53 @@
+// Guards for what belongs to the host: its floating-point mode and its signal handlers.
+#pragma once
+
+#include <array>
+#include <cfenv>
+#include <csignal>
+
+namespace locum::os {
+
+/// Rounds to nearest, keeps subnormals and masks traps, until destroyed. Flags are restored too.
+class DefaultFloatMode {
+ public:
+  DefaultFloatMode() { enter(); }
+  DefaultFloatMode(const DefaultFloatMode&) = delete;
+  DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
+  ~DefaultFloatMode() { leave(); }
+
+  /// Runs the host's own code in the host's own mode.
+  template <class Function>
+  void as_host(const Function& function) {
+    struct Reenter {
+      DefaultFloatMode* mode;
+      ~Reenter() { mode->enter(); }
+    };
+    leave();
+    const Reenter reenter{this};
+    function();
+  }
+
+ private:
+  void enter() {
+    std::fegetenv(&saved_);
+    std::fesetenv(FE_DFL_ENV);
+  }
+  void leave() { std::fesetenv(&saved_); }
+
+  std::fenv_t saved_;
+};
+
+/// Puts back the signal handlers, and this thread's signal stack, that a driver replaces.
+class KeepSignalHandlers {
+ public:
+  KeepSignalHandlers();
+  KeepSignalHandlers(const KeepSignalHandlers&) = delete;
+  KeepSignalHandlers& operator=(const KeepSignalHandlers&) = delete;
+  ~KeepSignalHandlers();
+
+ private:
+  std::array<struct sigaction, 32> saved_{};
+  stack_t stack_{};
+};
+
+}  // namespace locum::os

@@ -1,0 +1,40 @@
+#include "os/library.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstring>
+
+#include "os/channel.hpp"
+
+namespace locum::os {
+
+bool is_truncated_library(const std::filesystem::path& file) {
+  const Descriptor library(open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  struct stat status {};
+  ElfW(Ehdr) header{};
+  if (fstat(library.get(), &status) != 0 ||
+      pread(library.get(), &header, sizeof header, 0) != sizeof header ||
+      std::memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+      header.e_phentsize != sizeof(ElfW(Phdr))) {
+    return false;  // The loader has a better message for these.
+  }
+  for (std::size_t i = 0; i < header.e_phnum; ++i) {
+    ElfW(Phdr) segment{};
+    const auto position = static_cast<off_t>(header.e_phoff + i * sizeof segment);
+    if (pread(library.get(), &segment, sizeof segment, position) != sizeof segment ||
+        segment.p_offset + segment.p_filesz > static_cast<std::size_t>(status.st_size)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void pin_library(const std::filesystem::path& file) {
+  dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+}  // namespace locum::os

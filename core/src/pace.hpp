@@ -1,0 +1,34 @@
+#pragma once
+
+#include <mutex>
+
+namespace locum::detail {
+
+/// How fast a variant runs a program on a device: at first a guess, then as measured.
+class Pace {
+ public:
+  /// `guess` is in operations a second, or 0. Tasks are sized to take `target` seconds.
+  Pace(double guess, double target);
+
+  /// Operations a second, transfers aside.
+  double speed() const;
+  /// The most operations that the next task should have.
+  double task_operations() const;
+
+  /// `overhead` is the expected part of `seconds` that went on messages and transfers.
+  void record(double operations, double seconds, double overhead);
+
+ private:
+  void learn_speed(double operations, double seconds);
+  void learn_size(double operations, double seconds);
+
+  mutable std::mutex mutex_;
+  double target_;
+  double speed_;
+  double task_operations_;
+  double latency_ = 0;  ///< What a task takes however small it is.
+  double last_operations_ = 0;
+  double last_seconds_ = 0;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "engine.hpp"
+#include "transfer.hpp"
+
+namespace locum::detail {
+
+/// A variant of a program on a connected device.
+struct Target {
+  Device& device;
+  const Connection& connection;
+  const Program& program;
+  VariantRecord& variant;
+};
+
+/// The most bytes that one task may have on the device.
+double task_bytes_limit(const Device& device, const Session& session);
+
+/// Takes single tasks through run, spot check and commit. Functions throw `Failure`.
+class Runner {
+ public:
+  Runner(Engine& engine, Watch& watch) : engine_(engine), watch_(watch) {}
+
+  struct Cost {
+    double seconds = 0;
+    double bytes_moved = 0;
+  };
+
+  /// Runs the task that `stage` last cut. A `Buffer` up to `whole_bytes` goes to the device whole.
+  Cost run(const Target& target, const Stage& stage, const Task& task, double whole_bytes);
+  /// Whether the last task that was run changed its operands, even in part.
+  bool wrote() const { return wrote_; }
+
+  /// Proves the variant unless it is trusted, or has been proved by this or an earlier process.
+  void ensure_proved(const Target& target);
+  void prove(const Target& target);
+  /// Remembers what the failure shows about the variant or the device.
+  void blame(const Target& target, ProgramRecord& record, const Failure& failure);
+
+ private:
+  Cost run(const Target& target, const Stage& stage, const Task& task, const Transfer::Rules& rules,
+           bool proving);
+  void run_case(const Target& target, const Case& known);
+
+  Engine& engine_;
+  Watch& watch_;
+  Staging staging_;
+  bool wrote_ = false;
+};
+
+}  // namespace locum::detail

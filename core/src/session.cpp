@@ -1,0 +1,59 @@
+#include "session.hpp"
+
+#include <utility>
+
+namespace locum::detail {
+
+template <class Function>
+double Session::take_turn(int device, Watch& watch, const Function& function) {
+  const auto turn = concurrent_ ? std::unique_lock<std::timed_mutex>() : watch.lock(turn_);
+  if (ended()) throw SessionEnded{};
+  free_released();
+  const auto start = Clock::now();
+  try {
+    function();
+  } catch (const Failure& failure) {
+    if (failure.loses_device() && on_loss_) {
+      on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
+      end();
+    }
+    throw;
+  }
+  return seconds_since(start);
+}
+
+std::vector<ListedVariant> Session::variants(int device, const char* kernel, const char* program,
+                                             Watch& watch) {
+  std::vector<ListedVariant> listed;
+  take_turn(device, watch, [&] { listed = list_variants(device, kernel, program, watch); });
+  return listed;
+}
+
+double Session::execute(int device, std::span<const Step> steps, Watch& watch) {
+  return take_turn(device, watch, [&] { run_steps(device, steps, watch); });
+}
+
+void Session::release(BufferId buffer) {
+  const std::lock_guard lock(released_mutex_);
+  released_.push_back(buffer);
+  any_released_ = true;
+}
+
+void Session::tidy() noexcept {
+  if (!any_released_) return;
+  const std::unique_lock turn(turn_, std::try_to_lock);
+  if (turn && !ended()) free_released();
+}
+
+void Session::free_released() noexcept {
+  if (!any_released_) return;
+  std::vector<BufferId> buffers;
+  {
+    const std::lock_guard lock(released_mutex_);
+    buffers.swap(released_);
+    any_released_ = false;
+  }
+  free_buffers(buffers);
+}
+
+}  // namespace locum::detail

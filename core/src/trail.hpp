@@ -1,0 +1,36 @@
+#pragma once
+
+#include "device.hpp"
+#include "log.hpp"
+
+namespace locum::detail {
+
+/// Adds a skip unless it is there already: a search may pass the same broken driver many times.
+void add_once(std::vector<Attempt>& attempts, const Attempt& skip);
+
+/// Writes a call's report as it goes, and logs its fallbacks.
+class Trail {
+ public:
+  Trail(Log& log, std::string_view kernel, DType dtype, std::vector<Dims> shapes);
+
+  void skipped(const Attempt& skip);
+  void failed(const Device& device, const std::string& variant, const Failure& failure,
+              double seconds);
+  void succeeded(const Device& device, const std::string& variant, double seconds);
+  void finished_stage(std::string_view name, bool helper, const Device& device, const std::string& variant,
+                      double seconds);
+
+  const std::vector<Attempt>& attempts() const { return report_.attempts; }
+  /// The report, up to now. The trail is spent.
+  Report take();
+
+ private:
+  void fold(Attempt attempt);
+  void mention(const Device& device);
+
+  Log& log_;
+  Clock::time_point start_ = Clock::now();
+  Report report_;
+};
+
+}  // namespace locum::detail

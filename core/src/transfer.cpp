@@ -1,0 +1,179 @@
+#include "transfer.hpp"
+
+#include <numeric>
+
+#include "buffer.hpp"
+
+namespace locum::detail {
+namespace {
+
+/// The layout with its gaps closed. Axes keep their order in memory, and broadcasts stay so.
+Layout packed(const Layout& layout) {
+  std::array<std::size_t, max_rank> order{};
+  const auto axes = std::span(order).first(layout.rank());
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::ranges::stable_sort(axes, {}, [&](auto axis) { return std::abs(layout.strides()[axis]); });
+  Dims strides = layout.strides();
+  std::int64_t next = 1;
+  for (const std::size_t axis : axes) {
+    if (strides[axis] == 0 || layout.shape()[axis] <= 1) continue;
+    strides[axis] = next;
+    next *= layout.shape()[axis];
+  }
+  return {layout.dtype(), layout.shape(), strides};
+}
+
+/// The layout with one index of each broadcast axis.
+Layout distinct(const Layout& layout) {
+  Dims shape = layout.shape();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (layout.strides()[axis] == 0) shape[axis] = std::min<std::int64_t>(shape[axis], 1);
+  }
+  return {layout.dtype(), shape, layout.strides()};
+}
+
+std::int64_t packed_bytes(const Layout& layout) {
+  return distinct(layout).size() * size_of(layout.dtype());
+}
+
+bool is_packed(const Layout& layout) { return packed(layout).strides() == layout.strides(); }
+
+void copy_distinct(const ArrayView& from, const MutableView& to) {
+  copy({from.data(), distinct(from)}, {to.data(), distinct(to)});
+}
+
+// An operand that is written was made from a MutableView.
+MutableView writable(const ArrayView& view) { return {const_cast<void*>(view.data()), view}; }
+
+}  // namespace
+
+MutableView Staging::get(std::size_t slot, const Layout& layout) {
+  if (slot >= slots_.size()) slots_.resize(slot + 1);
+  Array& memory = slots_[slot];
+  if (const std::int64_t bytes = packed_bytes(layout); memory.size() < bytes) {
+    memory = Array();  // Free first.
+    memory = Array(DType::u8, {bytes});
+  }
+  return {memory.view().data(), layout};
+}
+
+Transfer::Transfer(const Connection& connection, const Task& task, Staging& staging,
+                   const Rules& rules)
+    : connection_(connection), task_(task), staging_(staging), rules_(rules) {
+  bound_.reserve(task.operands.size());
+  for (std::size_t i = 0; i < task.operands.size(); ++i) {
+    const Operand& operand = task.operands[i];
+    bound_.push_back(connection.session->shares_memory() ? bind_in_host(i)
+                     : goes_whole(operand)               ? bind_to_whole(operand)
+                                                         : bind_to_copy(i));
+  }
+}
+
+Transfer::~Transfer() {
+  new_copies_.clear();
+  buffers_.clear();
+  connection_.session->tidy();
+}
+
+BoundOperand Transfer::bind_in_host(std::size_t index) {
+  const auto& [view, access, buffer] = task_.operands[index];
+  if (access == Access::read || rules_.in_place) return {view, access, 0, 0, writable(view).data()};
+  const MutableView staged = staging_.get(index, packed(view));
+  if (access == Access::update) copy_distinct(view, staged);
+  staged_.emplace_back(index, staged);
+  return {staged, access, 0, 0, staged.data()};
+}
+
+BoundOperand Transfer::bind_to_copy(std::size_t index) {
+  const auto& [view, access, unused] = task_.operands[index];
+  const Layout layout = packed(view);
+  const std::int64_t bytes = packed_bytes(layout);
+  const auto buffer = allocate(bytes);
+  if (access != Access::write && is_packed(view)) {
+    upload(*buffer, view.data(), bytes);
+  } else if (access != Access::write) {
+    const MutableView staged = staging_.get(index, layout);
+    copy_distinct(view, staged);
+    upload(*buffer, staged.data(), bytes);
+  }
+  if (access != Access::read && bytes > 0) {
+    const MutableView staged = staging_.get(index, layout);
+    const std::span data(static_cast<std::byte*>(staged.data()), static_cast<std::size_t>(bytes));
+    after_.emplace_back(step::Read{buffer->id(), 0, data});
+    staged_.emplace_back(index, staged);
+    bytes_moved_ += static_cast<double>(bytes);
+  }
+  return {layout, access, buffer->id()};
+}
+
+bool Transfer::goes_whole(const Operand& operand) const {
+  if (operand.buffer == nullptr || operand.view.size() == 0) return false;
+  const ArrayView& whole = operand.buffer->view();
+  if (is_packed(whole) && static_cast<double>(packed_bytes(whole)) <= rules_.whole_bytes) {
+    return true;
+  }
+  BufferState::of(*operand.buffer).clear();  // Memory is short.
+  return false;
+}
+
+BoundOperand Transfer::bind_to_whole(const Operand& operand) {
+  const ArrayView& whole = operand.buffer->view();
+  auto copy = BufferState::of(*operand.buffer).find(*connection_.session, connection_.index);
+  for (const auto& [buffer, pending] : new_copies_) {
+    if (buffer == operand.buffer) copy = pending;
+  }
+  if (copy) {
+    buffers_.push_back(copy);
+  } else {
+    copy = allocate(packed_bytes(whole));
+    upload(*copy, whole.data(), packed_bytes(whole));
+    new_copies_.emplace_back(operand.buffer, copy);
+  }
+  const std::int64_t bytes = static_cast<const std::byte*>(operand.view.data()) -
+                             static_cast<const std::byte*>(whole.data());
+  return {operand.view, operand.access, copy->id(), bytes / size_of(operand.view.dtype())};
+}
+
+std::shared_ptr<DeviceBuffer> Transfer::allocate(std::int64_t bytes) {
+  auto buffer = std::make_shared<DeviceBuffer>(connection_.session, connection_.index);
+  // Drivers refuse an empty buffer.
+  before_.emplace_back(step::Allocate{buffer->id(), std::max<std::int64_t>(bytes, 16)});
+  return buffers_.emplace_back(std::move(buffer));
+}
+
+void Transfer::upload(const DeviceBuffer& buffer, const void* data, std::int64_t bytes) {
+  if (bytes == 0) return;
+  const std::span source(static_cast<const std::byte*>(data), static_cast<std::size_t>(bytes));
+  before_.emplace_back(step::Write{buffer.id(), 0, source});
+  bytes_moved_ += static_cast<double>(bytes);
+}
+
+double Transfer::execute(step::Run run, Watch& watch) {
+  run.operands = bound_;
+  const Step only = run;
+  std::span<const Step> steps(&only, 1);
+  if (!before_.empty() || !after_.empty()) {
+    before_.push_back(only);
+    before_.insert(before_.end(), after_.begin(), after_.end());
+    steps = before_;
+  }
+  const double seconds = connection_.session->execute(connection_.index, steps, watch);
+  for (const auto& [buffer, copy] : new_copies_) BufferState::of(*buffer).add(copy);
+  return seconds;
+}
+
+std::vector<ArrayView> Transfer::results() const {
+  std::vector<ArrayView> results;
+  results.reserve(task_.operands.size());
+  for (const Operand& operand : task_.operands) results.push_back(operand.view);
+  for (const auto& [index, staged] : staged_) results[index] = staged;
+  return results;
+}
+
+void Transfer::commit() const {
+  for (const auto& [index, staged] : staged_) {
+    copy_distinct(staged, writable(task_.operands[index].view));
+  }
+}
+
+}  // namespace locum::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "device.hpp"
+
+namespace locum::detail {
+
+/// Host memory for results that are not yet committed. It is reused, because fresh pages are slow.
+class Staging {
+ public:
+  /// Valid until the same slot is asked for again.
+  MutableView get(std::size_t slot, const Layout& layout);
+
+ private:
+  std::vector<Array> slots_;
+};
+
+/// Brings one task's operands to a device and its results back, without touching the operands.
+class Transfer {
+ public:
+  struct Rules {
+    bool in_place = false;    ///< The variant may write straight to the operands.
+    double whole_bytes = 0;   ///< A `Buffer` up to this size goes to the device whole.
+  };
+
+  Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);
+  Transfer(const Transfer&) = delete;
+  Transfer& operator=(const Transfer&) = delete;
+  ~Transfer();
+
+  /// Runs the task, and returns the seconds that it took. `run` lacks its operands.
+  double execute(step::Run run, Watch& watch);
+  /// For each operand: what came back, or the operand itself.
+  std::vector<ArrayView> results() const;
+  /// Copies what came back to the operands.
+  void commit() const;
+
+  double bytes_moved() const { return bytes_moved_; }
+
+ private:
+  BoundOperand bind_in_host(std::size_t index);
+  BoundOperand bind_to_copy(std::size_t index);
+  BoundOperand bind_to_whole(const Operand& operand);
+  bool goes_whole(const Operand& operand) const;
+  std::shared_ptr<DeviceBuffer> allocate(std::int64_t bytes);
+  void upload(const DeviceBuffer& buffer, const void* data, std::int64_t bytes);
+
+  const Connection& connection_;
+  const Task& task_;
+  Staging& staging_;
+  Rules rules_;
+  std::vector<BoundOperand> bound_;
+  std::vector<Step> before_;
+  std::vector<Step> after_;
+  std::vector<std::pair<std::size_t, ArrayView>> staged_;
+  std::vector<std::shared_ptr<DeviceBuffer>> buffers_;
+  std::vector<std::pair<const Buffer*, std::shared_ptr<DeviceBuffer>>> new_copies_;
+  double bytes_moved_ = 0;
+};
+
+}  // namespace locum::detail
