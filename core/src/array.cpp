@@ -167,7 +167,8 @@ void copy(const ArrayView& from, const MutableView& to) {
 }
 
 Array::Array(DType dtype, const Dims& shape)
-    : Layout(dtype, shape), data_(os::allocate(static_cast<std::size_t>(size() * size_of(dtype)))) {}
+    : Layout(dtype, shape),
+      data_(os::allocate(static_cast<std::size_t>(size() * size_of(dtype)))) {}
 
 void Array::Free::operator()(void* data) const { os::release(data); }
 

@@ -11,7 +11,8 @@
 
 namespace locum::detail {
 
-/// Connects a call's `Control` to the core, and holds its thread in the default floating-point mode.
+/// Connects a call's `Control` to the core, and holds its thread in the default floating-point
+/// mode.
 class CallWatch final : public Watch {
  public:
   explicit CallWatch(const Control& control) : control_(control) {}

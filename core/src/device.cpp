@@ -86,7 +86,9 @@ std::shared_ptr<ProgramRecord> Device::make_record(const Program& program, Watch
   if (std::ranges::any_of(listed, is_pinned)) std::erase_if(listed, std::not_fn(is_pinned));
   // Display drivers reset a GPU that is busy for two seconds, and a task is silent while it runs.
   const double task_seconds = std::min(0.3, settings.timeout / 4);
-  for (ListedVariant& one : listed) record->variants.emplace_back(std::move(one), task_seconds);
+  for (ListedVariant& one : listed) {
+    record->variants.emplace_back(std::move(one), unit_.backend().trusted(), task_seconds);
+  }
   return record;
 }
 

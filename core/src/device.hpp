@@ -26,8 +26,8 @@ class Verdict {
 };
 
 struct VariantRecord {
-  VariantRecord(ListedVariant from, double task_seconds)
-      : listed(std::move(from)), pace(listed.speed, task_seconds) {}
+  VariantRecord(ListedVariant from, bool trusted, double task_seconds)
+      : listed(std::move(from)), pace(listed.speed, trusted, task_seconds) {}
 
   const ListedVariant listed;
   Pace pace;

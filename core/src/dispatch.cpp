@@ -73,7 +73,8 @@ Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record
     return failure.blames_variant() ? Next::variant : Next::device;
   }
   if (stage_.done()) {
-    job_.trail.finished_stage(options_.name, stage_.program().helper, target.device, name, seconds_since(stage_start_));
+    job_.trail.finished_stage(options_.name, stage_.program().helper, target.device, name,
+                              seconds_since(stage_start_));
   }
   return Next::ask_route;
 }

@@ -33,8 +33,9 @@ class Examination {
     const std::vector<Device*> devices = choose_devices();
     const std::vector<Program> programs = registered_programs();
     for (const Program& program : programs) {
-      watch_.begin_part(static_cast<double>(diagnosis_.programs.size()) /
-                            static_cast<double>(programs.size()), 0);
+      watch_.begin_part(
+          static_cast<double>(diagnosis_.programs.size()) / static_cast<double>(programs.size()),
+          0);
       watch_.progress(0);
       Diagnosis::Program& result = diagnosis_.programs.emplace_back();
       result.kernel = program.kernel;

@@ -90,7 +90,8 @@ Engine& EngineSlot::engine() {
   if (entry->fork_generation == os::fork_generation()) return entry->engine;
   Settings settings = entry->engine.settings;
   settings.isolation = true;  // A driver that the parent started hangs in the child.
-  std::unique_ptr<Entry> fresh(new Entry{os::fork_generation(), Engine(std::move(settings)), entry});
+  std::unique_ptr<Entry> fresh(
+      new Entry{os::fork_generation(), Engine(std::move(settings)), entry});
   if (entry_.compare_exchange_strong(entry, fresh.get())) entry = fresh.release();
   return entry->engine;
 }

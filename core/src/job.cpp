@@ -34,8 +34,8 @@ Stage::~Stage() = default;
 
 Job::Job(Runtime& runtime, const Control& control, std::string_view kernel, DType dtype,
          std::vector<Dims> shapes)
-    : state_(std::make_unique<detail::JobState>(runtime, control, kernel, dtype,
-                                                std::move(shapes))) {}
+    : state_(
+          std::make_unique<detail::JobState>(runtime, control, kernel, dtype, std::move(shapes))) {}
 
 Job::~Job() = default;
 

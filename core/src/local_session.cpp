@@ -171,12 +171,11 @@ void LocalSession::perform(int device, const step::Run& step, Watch& watch) {
   boost::container::small_vector<locum_operand, 12> operands;
   boost::container::small_vector<const locum_operand*, 12> pointers;
   for (const BoundOperand& bound : step.operands) {
-    operands.push_back({sizeof(locum_operand),
-                        bound.buffer == 0 ? bound.host : handle_of(bound.buffer), bound.offset,
-                        static_cast<std::int32_t>(bound.layout.dtype()),
-                        static_cast<std::uint32_t>(bound.access),
-                        static_cast<std::int32_t>(bound.layout.rank()),
-                        bound.layout.shape().begin(), bound.layout.strides().begin()});
+    operands.push_back(
+        {sizeof(locum_operand), bound.buffer == 0 ? bound.host : handle_of(bound.buffer),
+         bound.offset, static_cast<std::int32_t>(bound.layout.dtype()),
+         static_cast<std::uint32_t>(bound.access), static_cast<std::int32_t>(bound.layout.rank()),
+         bound.layout.shape().begin(), bound.layout.strides().begin()});
   }
   for (const locum_operand& operand : operands) pointers.push_back(&operand);
   const locum_task task{sizeof task,

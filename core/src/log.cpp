@@ -60,7 +60,8 @@ void Log::warn_once(std::string_view kernel, const Attempt& attempt) {
   {
     const std::lock_guard lock(mutex_);
     const auto outcome = to_string(attempt.outcome);
-    if (!warned_.insert(concat(kernel, ' ', attempt.device, ' ', attempt.variant, outcome)).second) {
+    if (!warned_.insert(concat(kernel, ' ', attempt.device, ' ', attempt.variant, outcome))
+             .second) {
       return;
     }
   }

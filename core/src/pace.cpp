@@ -12,10 +12,10 @@ constexpr double shortest_telling_time = 200e-6;
 
 }  // namespace
 
-Pace::Pace(double guess, double target)
+Pace::Pace(double guess, bool trusted, double target)
     : target_(target),
       speed_(guess > 0 ? guess : default_guess),
-      task_operations_(speed_ * target / caution) {}
+      task_operations_((trusted ? speed_ : std::min(speed_, default_guess)) * target / caution) {}
 
 double Pace::speed() const {
   const std::lock_guard lock(mutex_);
@@ -52,8 +52,8 @@ void Pace::learn_size(double operations, double seconds) {
   }
   latency_ = std::min(latency_, seconds);
   const double room = target_ / std::max(seconds - latency_, target_ / caution);
-  task_operations_ = room < 1 ? operations * std::min(room, 0.45)
-                              : std::max(task_operations_, operations * room);
+  task_operations_ =
+      room < 1 ? operations * std::min(room, 0.45) : std::max(task_operations_, operations * room);
 }
 
 }  // namespace locum::detail

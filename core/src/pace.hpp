@@ -8,7 +8,8 @@ namespace locum::detail {
 class Pace {
  public:
   /// `guess` is in operations a second, or 0. Tasks are sized to take `target` seconds.
-  Pace(double guess, double target);
+  /// Unless the guess is `trusted`, the first task is small, for a device may claim anything.
+  Pace(double guess, bool trusted, double target);
 
   /// Operations a second, transfers aside.
   double speed() const;

@@ -52,7 +52,8 @@ locum_plugin load_plugin(const std::filesystem::path& file) {
     dll::shared_library library(std::filesystem::absolute(file),
                                 dll::load_mode::rtld_now | dll::load_mode::rtld_local);
     os::pin_library(library.location());
-    table = library.get<const locum_plugin*(std::uint32_t)>("locum_plugin_entry")(LOCUM_ABI_VERSION);
+    table =
+        library.get<const locum_plugin*(std::uint32_t)>("locum_plugin_entry")(LOCUM_ABI_VERSION);
   } catch (const std::exception& error) {
     refuse(file, error.what());
   }

@@ -73,16 +73,18 @@ Json as_json(const DeviceList& list) {
 }
 
 // A driver's text need not be UTF-8.
-std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace); }
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace);
+}
 
 }  // namespace
 
 std::string_view version() { return LOCUM_VERSION; }
 
 std::string_view to_string(Outcome outcome) {
-  constexpr std::array names{"ok",           "bad_argument",  "cancelled",
+  constexpr std::array names{"ok",           "bad_argument",   "cancelled",
                              "unsupported",  "launch_refused", "build_failed",
-                             "wrong_result", "out_of_memory", "device_lost",
+                             "wrong_result", "out_of_memory",  "device_lost",
                              "crashed",      "timed_out"};
   return names.at(static_cast<std::size_t>(outcome));
 }

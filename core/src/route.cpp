@@ -77,7 +77,8 @@ Device* Route::choose(const Work& work) {
 Route::Outlook Route::best_accelerator(const Work& work, bool may_start) {
   Outlook best{nullptr, never};
   for (const auto& backend : engine_.backends) {
-    if (backend->last_resort() || !backend->loaded() || !(may_start || backend->started())) continue;
+    if (backend->last_resort() || !backend->loaded() || !(may_start || backend->started()))
+      continue;
     for (std::size_t i = 0; Device* device = backend->device(i, watch_, skip_); ++i) {
       if (device->info().type == DeviceType::cpu || dropped(*device)) continue;
       if (Outlook one = outlook(*device, work); one.seconds < best.seconds) best = std::move(one);

@@ -9,7 +9,8 @@ namespace locum::detail {
 
 struct Selector {
   /// `text` is folded. Throws `Error` for an unknown backend.
-  static Selector parse(const std::string& text, std::span<const std::unique_ptr<Backend>> backends);
+  static Selector parse(const std::string& text,
+                        std::span<const std::unique_ptr<Backend>> backends);
 
   bool is_auto() const { return backend == nullptr; }
 

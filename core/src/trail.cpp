@@ -22,7 +22,8 @@ void add_once(std::vector<Attempt>& attempts, const Attempt& skip) {
 }
 
 Trail::Trail(Log& log, std::string_view kernel, DType dtype, std::vector<Dims> shapes)
-    : log_(log), report_{.kernel = std::string(kernel), .dtype = dtype, .shapes = std::move(shapes)} {}
+    : log_(log),
+      report_{.kernel = std::string(kernel), .dtype = dtype, .shapes = std::move(shapes)} {}
 
 void Trail::skipped(const Attempt& skip) {
   add_once(report_.attempts, skip);

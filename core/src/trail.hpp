@@ -17,8 +17,8 @@ class Trail {
   void failed(const Device& device, const std::string& variant, const Failure& failure,
               double seconds);
   void succeeded(const Device& device, const std::string& variant, double seconds);
-  void finished_stage(std::string_view name, bool helper, const Device& device, const std::string& variant,
-                      double seconds);
+  void finished_stage(std::string_view name, bool helper, const Device& device,
+                      const std::string& variant, double seconds);
 
   const std::vector<Attempt>& attempts() const { return report_.attempts; }
   /// The report, up to now. The trail is spent.

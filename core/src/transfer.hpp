@@ -18,8 +18,8 @@ class Staging {
 class Transfer {
  public:
   struct Rules {
-    bool in_place = false;    ///< The variant may write straight to the operands.
-    double whole_bytes = 0;   ///< A `Buffer` up to this size goes to the device whole.
+    bool in_place = false;   ///< The variant may write straight to the operands.
+    double whole_bytes = 0;  ///< A `Buffer` up to this size goes to the device whole.
   };
 
   Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);

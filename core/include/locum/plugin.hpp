@@ -71,6 +71,7 @@ class Host {
   explicit Host(const locum_host& host) : host_(&host) {}
 
   int threads() const { return host_->threads; }
+  bool has_cache() const { return host_->cache_dir[0] != '\0'; }
   void log(std::int32_t level, const std::string& message) const {
     host_->log(host_->context, level, message.c_str());
   }
@@ -180,8 +181,9 @@ struct Adapter {
                                     void* list, locum_status* status) {
     return guard(status, [&] {
       for (const Device& d : self(instance).devices()) {
-        const locum_device entry{sizeof entry, d.name.c_str(), d.driver.c_str(),
-                                 d.key.c_str(), d.type, d.flags, d.memory_bytes, d.largest_buffer_bytes};
+        const locum_device entry{
+            sizeof entry, d.name.c_str(), d.driver.c_str(), d.key.c_str(),
+            d.type,       d.flags,        d.memory_bytes,   d.largest_buffer_bytes};
         add(list, &entry);
       }
     });

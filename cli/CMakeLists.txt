@@ -1,0 +1,11 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_subdirectory(io)
+
+add_executable(locum_cli context.cpp devices.cpp main.cpp profile.cpp profile_output.cpp terminal.cpp)
+target_link_libraries(locum_cli PRIVATE
+  locum_io CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH "$ORIGIN/${library_folder}")
+install(TARGETS locum_cli)

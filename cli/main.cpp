@@ -1,0 +1,120 @@
+// The command line. Only this file knows CLI11.
+#include <CLI/CLI.hpp>
+#include <charconv>
+
+#include "commands.hpp"
+
+namespace locum::cli {
+namespace {
+
+/// Decimal digits only: CLI11 would read "010" as eight, and let a huge number saturate.
+const CLI::Validator& whole_number() {
+  static const CLI::Validator validator(
+      [](std::string& text) -> std::string {
+        std::int64_t value = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+        if (error != std::errc() || end != text.data() + text.size() || value < 0) {
+          return "'" + text + "' is not a whole number from 0 to 2^63";
+        }
+        text = std::to_string(value);
+        return {};
+      },
+      "");
+  return validator;
+}
+
+class CommandLine {
+ public:
+  CommandLine() {
+    app_.set_version_flag("--version", "locum " + std::string(version()));
+    app_.require_subcommand(1);
+    add_device_commands();
+    add_profile();
+  }
+
+  int run(int argc, char** argv) {
+    try {
+      app_.parse(argc, argv);
+    } catch (const CLI::Success& help) {
+      return app_.exit(help);
+    } catch (const CLI::ParseError& error) {
+      const auto unknown = app_.remaining(true);
+      tell("error", (unknown.empty() ? error.what() : "unexpected argument " + unknown.front()) +
+                        std::string("; see locum --help"));
+      return bad_input;
+    }
+    return Context::run(common_, kernel_, command_);
+  }
+
+ private:
+  CLI::App& add(const char* name, const char* kernel, const char* help, Context::Command command) {
+    CLI::App& parser = *app_.add_subcommand(name, help);
+    parser
+        .add_option("--backend", common_.backend,
+                    "Devices in order of preference, as LOCUM_BACKEND")
+        ->type_name("LIST");
+    parser.add_option("--report", common_.report, "Write what was tried, even on failure")
+        ->type_name("FILE.json");
+    parser.callback([this, kernel, command = std::move(command)] {
+      kernel_ = kernel;
+      command_ = command;
+    });
+    return parser;
+  }
+
+  template <class Number>
+  static CLI::Option* add_count(CLI::App& parser, const char* name, Number& value,
+                                const char* help) {
+    return parser.add_option(name, value, help)->transform(whole_number())->type_name("N");
+  }
+
+  void add_device_commands() {
+    add("devices", "devices", "List the devices, and what could not be loaded",
+        [this](Context& context) { return list_devices(context, json_); })
+        .add_flag("--json", json_, "Print JSON");
+    add("doctor", "doctor", "Test every kernel on every device, for a bug report",
+        [this](Context& context) { return examine_devices(context, json_); })
+        .add_flag("--json", json_, "Print JSON");
+  }
+
+  void add_profile() {
+    ProfileFlags& flags = profile_;
+    CLI::App& parser =
+        add("profile", "matrix_profile", "Find what repeats, and what is odd, in a series",
+            [&flags](Context& context) { return profile(context, flags); });
+    parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
+        ->required();
+    add_count(parser, "--window", flags.window, "Samples in a pattern")->required();
+    parser.add_option("--column", flags.column, "A name, or a number from 1");
+    auto* against = parser.add_option("--against", flags.against, "Find neighbours in this file");
+    parser.add_option("--against-column", flags.against_column, "Its column")->needs(against);
+    add_count(parser, "--exclusion", flags.exclusion, "Ignore neighbours this close [window / 4]")
+        ->excludes(against);
+    parser
+        .add_option("--dtype", flags.dtype, "Convert first; f32 runs on more devices, and faster")
+        ->transform(CLI::IsMember({"f32", "f64"}, CLI::ignore_case));
+    add_count(parser, "--motifs", flags.motifs, "Closest pairs to list");
+    add_count(parser, "--discords", flags.discords, "Most unusual windows to list");
+    parser.add_option("--out", flags.out, "Write a row for each window")->type_name("FILE.csv");
+    parser.add_flag("--json", flags.json, "Print JSON");
+  }
+
+  CLI::App app_{"Numeric kernels on the best device that works.", "locum"};
+  CommonFlags common_;
+  std::string kernel_;
+  Context::Command command_;
+  bool json_ = false;
+  ProfileFlags profile_;
+};
+
+}  // namespace
+}  // namespace locum::cli
+
+int main(int argc, char** argv) {
+  try {
+    return locum::cli::CommandLine().run(argc, argv);
+  } catch (const std::exception& error) {
+    locum::cli::tell("error", error.what());
+    return locum::cli::other_failure;
+  }
+}

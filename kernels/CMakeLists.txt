@@ -1,0 +1,6 @@
+target_include_directories(locum_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_include_directories(locum PRIVATE .)
+install(DIRECTORY include/ TYPE INCLUDE)
+
+add_subdirectory(matrix_profile)

@@ -1,0 +1,9 @@
+// All that a host application needs.
+#pragma once
+
+#include "locum/array.hpp"
+#include "locum/doctor.hpp"
+#include "locum/error.hpp"
+#include "locum/matrix_profile.hpp"
+#include "locum/report.hpp"
+#include "locum/runtime.hpp"

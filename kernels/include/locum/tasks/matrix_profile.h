@@ -1,0 +1,72 @@
+/* The tasks of the kernel "matrix_profile". A plugin may offer any of them; most need only sweep.
+ *
+ * T is the program's type, f32 or f64. A series of w windows has w + window - 1 samples. The last
+ * axis of every operand has stride 1.
+ */
+#ifndef LOCUM_TASKS_MATRIX_PROFILE_H
+#define LOCUM_TASKS_MATRIX_PROFILE_H
+
+#include <stdint.h>
+
+#define LOCUM_MP_KERNEL "matrix_profile"
+
+typedef struct locum_mp_params {
+  int64_t window;
+  /* The rest is for the sweep. Its cells are (i + k * period, j + k * period) for i < rows,
+   * j < columns, k < batch and j - i >= min_diagonal. Indices stay below 2^30. */
+  int64_t rows;
+  int64_t columns;
+  int64_t min_diagonal; /* At least 1 - rows. */
+  int64_t batch;
+  int64_t period;
+} locum_mp_params;
+
+/* ---- "prepare/T": the moments of each window -----------------------------------------------
+ *   0  samples  T    read
+ *   1  moments  f64  write  [4][w]
+ * With x = sample * SCALE - CENTRE - RESIDUAL, a window's x sum to 0 and their squares to NORM^2.
+ * SCALE is a power of two that brings the window's largest magnitude near 1. NORM is 0 for a
+ * constant window, and NaN for one that holds NaN or infinity. */
+enum { LOCUM_MP_SCALE, LOCUM_MP_CENTRE, LOCUM_MP_RESIDUAL, LOCUM_MP_NORM, LOCUM_MP_MOMENTS };
+
+/* ---- "sweep/T": the best correlation in each row and column of a block ----------------------
+ * Operands 0 to 3 are the rows', and 4 to 7 the columns'. Without 7, columns' bests are not wanted.
+ *   0, 4  samples  T    read
+ *   1, 5  steps    T    read    [6][w]
+ *   2, 6  states   u8   read    [w]
+ *   3, 7  best     u64  update  [w]
+ *
+ * SCALE, CENTRE and RESIDUAL give x as above. A cell's cov is the dot product of its windows' x,
+ * and their correlation r is cov * INVERSE[i] * INVERSE[j]. Where both states are FOLLOWS,
+ *   cov(i, j) = cov(i - 1, j - 1) + DF[i] * DG[j] + DF[j] * DG[i].
+ * Where either is RESTART, rounding would swamp that, so take the dot product. A cell with an
+ * ABSENT window does not count. DF and DG are 0 unless the state is FOLLOWS; INVERSE is 0 if it is
+ * ABSENT.
+ *
+ * A best holds the bits of the float max(0, 1 - r), its gap, above a 32-bit index into the other
+ * side's operands, so a smaller best is a better one. It arrives with the index NONE and the gap
+ * to beat. Cells that beat it by less than the slack may be ignored, and on periodic data must be,
+ * for speed. */
+enum { LOCUM_MP_INVERSE = 3, LOCUM_MP_DF, LOCUM_MP_DG, LOCUM_MP_STEPS };
+enum { LOCUM_MP_ABSENT, LOCUM_MP_RESTART, LOCUM_MP_FOLLOWS };
+enum {
+  LOCUM_MP_SAMPLES_AT,
+  LOCUM_MP_STEPS_AT,
+  LOCUM_MP_STATES_AT,
+  LOCUM_MP_BEST_AT,
+  LOCUM_MP_SIDE
+};
+
+#define LOCUM_MP_NONE 0xFFFFFFFFu
+#define LOCUM_MP_NO_GAP 4.0f /* Beaten by every cell. */
+#define LOCUM_MP_SLACK_F32 1e-5f
+#define LOCUM_MP_SLACK_F64 1e-12
+
+/* ---- "finish/T": the distance from each row to its neighbour, directly, in f64 --------------
+ *   0, 2  samples   T    read   The rows', then the neighbours'.
+ *   1, 3  moments   f64  read
+ *   4     neighbor  i64  read   [w]  An index into 2 and 3, or -1 for an infinite distance.
+ *   5     distance  f64  write  [w]
+ * A constant window is 0 from another, and sqrt(window) from any other window. */
+
+#endif /* LOCUM_TASKS_MATRIX_PROFILE_H */

@@ -1,0 +1,104 @@
+#include "matrix_profile/direct_stages.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "locum/text.hpp"
+#include "matrix_profile/programs.hpp"
+#include "matrix_profile/reference.hpp"
+#include "random.hpp"
+
+namespace locum::mp {
+namespace {
+
+using detail::concat;
+
+Work per_window(const Series& series) { return {16 * static_cast<double>(series.window()), 64}; }
+
+/// Checks the last of `count` windows, and as many at random as the effort allows.
+template <class Check>
+Fault sample_windows(const Sample& sample, std::int64_t count, std::int64_t window,
+                     const Check& check) {
+  detail::Random random(sample.seed);
+  const double tries = 2 + std::min(sample.effort / (20 * static_cast<double>(window)), 64.0);
+  Fault fault = check(count - 1);
+  for (int done = 0; done < tries && !fault; ++done) fault = check(random.below(count));
+  return fault;
+}
+
+}  // namespace
+
+PrepareStage::PrepareStage(Series& series)
+    : RangeStage(prepare_program(series.type()), series.windows(), per_window(series)),
+      series_(series) {}
+
+void PrepareStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+  task.set_params(locum_mp_params{series_.window(), 0, 0, 0, 0, 0});
+  task.operands = {Operand::read(series_.samples(first, count)),
+                   Operand::write(series_.moments().slice(1, first, count))};
+}
+
+Fault PrepareStage::spot_check(const Task&, const Sample& sample) const {
+  const ArrayView& moments = sample.results[1];
+  return sample_windows(sample, moments.shape()[1], series_.window(), [&](std::int64_t index) {
+    return check_moments(sample.results[0], moments, series_.window(), index);
+  });
+}
+
+Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int64_t window,
+                    std::int64_t index) {
+  const auto moment = [&](int row) {
+    return moments.data<double>()[row * moments.strides()[0] + index];
+  };
+  const reference::Shape expected = reference::shape(samples, index, window);
+  const double norm = moment(LOCUM_MP_NORM);
+  bool right = expected.empty() ? std::isnan(norm) : norm == 0;
+  if (!expected.empty() && !reference::is_constant(expected)) {
+    reference::Shape actual(expected.size());
+    for (std::int64_t k = 0; k < window; ++k) {
+      const double scaled = reference::sample(samples, index + k) * moment(LOCUM_MP_SCALE);
+      actual[k] = (scaled - moment(LOCUM_MP_CENTRE) - moment(LOCUM_MP_RESIDUAL)) / norm;
+    }
+    right = std::sqrt(reference::gap(actual, expected)) <= 1e-8;
+  }
+  return right ? Fault() : concat("the moments of window ", index, " are wrong");
+}
+
+FinishStage::FinishStage(const Series& rows, const Series& columns,
+                         std::span<const std::int64_t> neighbor, std::span<double> distance)
+    : RangeStage(finish_program(rows.type()), rows.windows(), per_window(rows)),
+      rows_(rows),
+      columns_(columns),
+      neighbor_(neighbor),
+      distance_(distance) {}
+
+void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+  task.set_params(locum_mp_params{rows_.window(), 0, 0, 0, 0, 0});
+  task.operands = {Operand::read(rows_.samples(first, count)),
+                   Operand::read(rows_.moments().slice(1, first, count)),
+                   Operand::read(columns_.samples()),
+                   Operand::read(columns_.moments()),
+                   Operand::read(neighbor_.slice(0, first, count)),
+                   Operand::write(distance_.slice(0, first, count))};
+}
+
+Fault FinishStage::spot_check(const Task&, const Sample& sample) const {
+  const auto& results = sample.results;
+  return sample_windows(sample, results[5].size(), rows_.window(), [&](std::int64_t index) {
+    return check_distance(results[0], results[2], rows_.window(), index,
+                          results[4].data<std::int64_t>()[index], results[5].data<double>()[index]);
+  });
+}
+
+Fault check_distance(const ArrayView& rows, const ArrayView& columns, std::int64_t window,
+                     std::int64_t index, std::int64_t neighbor, double distance) {
+  const double expected = neighbor < 0
+                              ? std::numeric_limits<double>::infinity()
+                              : reference::distance(reference::shape(rows, index, window),
+                                                    reference::shape(columns, neighbor, window));
+  const double allowed = 1e-8 * std::sqrt(static_cast<double>(window));
+  if (distance == expected || std::abs(distance - expected) <= allowed) return std::nullopt;
+  return concat("the distance of window ", index, " is ", distance, ", not ", expected);
+}
+
+}  // namespace locum::mp

@@ -1,0 +1,44 @@
+#include "matrix_profile/reference.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+namespace locum::mp::reference {
+
+Shape shape(const ArrayView& samples, std::int64_t first, std::int64_t window) {
+  Shape x = samples.dtype() == DType::f32
+                ? Shape(samples.data<float>() + first, samples.data<float>() + first + window)
+                : Shape(samples.data<double>() + first, samples.data<double>() + first + window);
+  double largest = std::numeric_limits<double>::min();
+  for (const double value : x) {
+    if (!std::isfinite(value)) return {};
+    largest = std::max(largest, std::abs(value));
+  }
+  // Scaling by a power of two and subtracting a sample lose nothing to a large scale or offset.
+  const double scale = std::ldexp(1.0, -std::ilogb(largest));
+  const double origin = x.front() * scale;
+  for (double& value : x) value = value * scale - origin;
+  const double mean = std::accumulate(x.begin(), x.end(), 0.0) / static_cast<double>(window);
+  for (double& value : x) value -= mean;
+  const double norm = std::sqrt(std::inner_product(x.begin(), x.end(), x.begin(), 0.0));
+  for (double& value : x) value = norm == 0 ? 0 : value / norm;
+  return x;
+}
+
+double gap(const Shape& a, const Shape& b) {
+  if (a.empty() || b.empty()) return std::numeric_limits<double>::infinity();
+  double sum = 0;
+  for (std::size_t k = 0; k < a.size(); ++k) sum += (a[k] - b[k]) * (a[k] - b[k]);
+  return sum / 2;
+}
+
+double distance(const Shape& a, const Shape& b) {
+  return std::sqrt(2 * static_cast<double>(std::max<std::size_t>(a.size(), 1)) * gap(a, b));
+}
+
+bool is_constant(const Shape& shape) {
+  return !shape.empty() && std::ranges::all_of(shape, [](double value) { return value == 0; });
+}
+
+}  // namespace locum::mp::reference

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "locum/kernel.hpp"
+#include "locum/tasks/matrix_profile.h"
+
+namespace locum::mp {
+
+/// f32 if the series is f32 and can be swept so on any device; otherwise f64.
+DType sweep_type(const ArrayView& series);
+
+/// A series with all that the stages need to know of its windows.
+class Series {
+ public:
+  /// Borrows `series` if it is dense and of type `type` already.
+  Series(const ArrayView& series, DType type, std::int64_t window);
+
+  DType type() const { return samples_.dtype(); }
+  std::int64_t window() const { return window_; }
+  std::int64_t windows() const { return samples_.size() - window_ + 1; }
+  const ArrayView& samples() const { return samples_; }
+  /// The samples of `count` windows.
+  ArrayView samples(std::int64_t first, std::int64_t count) const {
+    return samples_.slice(0, first, count + window_ - 1);
+  }
+
+  /// The prepare stage fills these.
+  MutableView moments() { return moments_; }
+  ArrayView moments() const { return moments_; }
+  /// 0 for a constant window, and NaN for a gap.
+  double norm(std::int64_t index) const { return norms_[index]; }
+
+  /// Derives the sweep's steps and restarts from the moments.
+  void make_steps();
+  std::span<const std::uint8_t> states() const { return states_.values<std::uint8_t>(); }
+  /// Appends the sweep's samples, steps and states for `count` windows.
+  void add_sweep_operands(std::int64_t first, std::int64_t count, Task& task) const;
+
+ private:
+  std::int64_t window_;
+  Array converted_;
+  ArrayView samples_;
+  Array moments_;
+  const double* norms_;
+  Array steps_;
+  Array states_;
+  Buffer samples_buffer_;
+  Buffer steps_buffer_;
+  Buffer states_buffer_;
+};
+
+}  // namespace locum::mp

@@ -1,0 +1,119 @@
+#include "matrix_profile/sweep_check.hpp"
+
+#include <cmath>
+
+#include "locum/text.hpp"
+#include "matrix_profile/reference.hpp"
+#include "matrix_profile/sweep_stage.hpp"
+
+namespace locum::mp {
+namespace {
+
+using detail::concat;
+
+class SideCheck {
+ public:
+  SideCheck(const locum_mp_params& params, const Task& task, const Sample& sample, Axis axis)
+      : params_(params),
+        rows_(axis == Axis::rows),
+        ours_(sample.results.subspan(rows_ ? 0 : LOCUM_MP_SIDE)),
+        theirs_(sample.results.subspan(rows_ ? LOCUM_MP_SIDE : 0)),
+        sent_(task.operands[(rows_ ? 0 : LOCUM_MP_SIDE) + LOCUM_MP_BEST_AT]
+                  .view.data<std::uint64_t>()),
+        returned_(ours_[LOCUM_MP_BEST_AT].data<std::uint64_t>()),
+        our_states_(ours_[LOCUM_MP_STATES_AT].data<std::uint8_t>()),
+        their_states_(theirs_[LOCUM_MP_STATES_AT].data<std::uint8_t>()),
+        random_(sample.seed) {}
+
+  std::int64_t count() const { return ours_[LOCUM_MP_BEST_AT].size(); }
+  std::int64_t any_line() { return random_.below(count()); }
+
+  Fault check_form() const {
+    for (std::int64_t line = 0; line < count(); ++line) {
+      const std::uint64_t best = returned_[line];
+      if (best == sent_[line]) continue;
+      const auto [begin, end] = cells_of(line);
+      const std::int64_t index = index_of(best);
+      if (best > sent_[line] || index < begin || index >= end ||
+          our_states_[line] == LOCUM_MP_ABSENT || their_states_[index] == LOCUM_MP_ABSENT) {
+        return concat(name(line), " has an impossible neighbour");
+      }
+    }
+    return std::nullopt;
+  }
+
+  Fault check_line(std::int64_t line, int rivals) {
+    const auto [begin, end] = cells_of(line);
+    if (begin >= end || our_states_[line] == LOCUM_MP_ABSENT) return std::nullopt;
+    const auto shape = reference::shape(ours_[LOCUM_MP_SAMPLES_AT], line, params_.window);
+    const double claimed = gap_of(returned_[line]);
+    const double allowed = gap_tolerance(ours_[LOCUM_MP_SAMPLES_AT].dtype(), claimed);
+    if (const std::uint32_t index = index_of(returned_[line]); index != LOCUM_MP_NONE) {
+      if (const double gap = gap_to(shape, index); !(std::abs(gap - claimed) <= allowed)) {
+        return concat(name(line), " has the gap ", claimed, " where it is ", gap);
+      }
+    }
+    for (int tried = 0; tried < rivals; ++tried) {
+      // The next line's neighbour is the likeliest to be ours too.
+      const std::int64_t rival = tried == 0 && line + 1 < count()
+                                     ? std::int64_t{index_of(returned_[line + 1])} - 1
+                                     : begin + random_.below(end - begin);
+      if (rival < begin || rival >= end || their_states_[rival] == LOCUM_MP_ABSENT) continue;
+      if (gap_to(shape, rival) < claimed - allowed) {
+        return concat(name(line), " missed a nearer window");
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  /// The other side's windows that the task pairs with this one.
+  std::pair<std::int64_t, std::int64_t> cells_of(std::int64_t line) const {
+    const std::int64_t base = params_.batch == 1 ? 0 : line - line % params_.period;
+    if (line - base >= (rows_ ? params_.rows : params_.columns)) return {0, 0};
+    if (rows_) return {std::max(base, line + params_.min_diagonal), base + params_.columns};
+    return {base, std::min(base + params_.rows, line - params_.min_diagonal + 1)};
+  }
+
+  double gap_to(const reference::Shape& shape, std::int64_t other) const {
+    return reference::gap(shape,
+                          reference::shape(theirs_[LOCUM_MP_SAMPLES_AT], other, params_.window));
+  }
+
+  std::string name(std::int64_t line) const { return concat(rows_ ? "row " : "column ", line); }
+
+  const locum_mp_params& params_;
+  bool rows_;
+  std::span<const ArrayView> ours_;
+  std::span<const ArrayView> theirs_;
+  const std::uint64_t* sent_;
+  const std::uint64_t* returned_;
+  const std::uint8_t* our_states_;
+  const std::uint8_t* their_states_;
+  detail::Random random_;
+};
+
+}  // namespace
+
+double gap_tolerance(DType type, double gap) {
+  return type == DType::f32 ? 1e-3 : 1e-8 + 1e-6 * gap;
+}
+
+Fault check_sweep(const locum_mp_params& params, const Task& task, const Sample& sample, Axis axis,
+                  std::span<const std::int64_t> blanks) {
+  constexpr int rivals = 3;
+  SideCheck check(params, task, sample, axis);
+  Fault fault = check.check_form();
+  for (const std::int64_t line : blanks) {
+    if (!fault) fault = check.check_line(line, rivals);
+  }
+  // Each side has half the effort.
+  const double line_cost = (rivals + 2) * (100 + 8 * static_cast<double>(params.window));
+  const int lines = static_cast<int>(std::min(sample.effort / 2 / line_cost, 1000.0));
+  for (int done = 0; done < lines && !fault; ++done) {
+    fault = check.check_line(check.any_line(), rivals);
+  }
+  return fault;
+}
+
+}  // namespace locum::mp

@@ -1,0 +1,109 @@
+#include "matrix_profile/sweep_stage.hpp"
+
+#include "matrix_profile/programs.hpp"
+#include "matrix_profile/sweep_check.hpp"
+
+namespace locum::mp {
+namespace {
+
+constexpr double operations_per_cell = 6;
+constexpr std::int64_t longest_side = std::int64_t{1} << 30;
+constexpr std::int64_t shortest_side = 128;
+constexpr int blanks_per_side = 3;
+
+}  // namespace
+
+SweepStage::SweepStage(const Series& rows, const Series& columns, const Block& block,
+                       Nearest& of_rows, Nearest* of_columns)
+    : rows_{rows, &of_rows}, columns_{columns, of_columns} {
+  const Block cells = block.trimmed();
+  // Without any cell there is still one task, of an empty triangle, so that a device is named.
+  pending_.push_back(cells.rows > 0 ? cells : Block{0, 1, 0, 1, 1});
+  cells_left_ = pending_.back().cells();
+}
+
+const Program& SweepStage::program() const { return sweep_program(rows_.series.type()); }
+
+Work SweepStage::remaining() const {
+  const auto windows = static_cast<double>(rows_.series.windows() + columns_.series.windows());
+  return {operations_per_cell * cells_left_, 48 * windows};
+}
+
+// A block's first row and first column take a dot product for each cell.
+Work SweepStage::work_of(const Block& block) const {
+  const auto window = static_cast<double>(rows_.series.window());
+  const auto edges = static_cast<double>(block.batch * (block.rows + block.columns));
+  const auto windows = static_cast<double>(block.row_span() + block.column_span());
+  const auto real = static_cast<double>(size_of(rows_.series.type()));
+  return {operations_per_cell * std::max(block.cells(), 0.0) + 4 * window * edges,
+          windows * ((LOCUM_MP_STEPS + 1) * real + 9) + 2 * window * real};
+}
+
+bool SweepStage::fits(const Block& block, const Work& limit) const {
+  if (block.batch == 1 && std::max(block.rows, block.columns) <= shortest_side) return true;
+  const Work work = work_of(block);
+  return work.operations <= limit.operations && work.bytes <= limit.bytes &&
+         std::max(block.row_span(), block.column_span()) < longest_side;
+}
+
+void SweepStage::cut(const Work& limit, Task& task) {
+  while (!fits(pending_.back(), limit)) {
+    const auto [first, second] = pending_.back().halves();
+    pending_.pop_back();
+    if (second.rows > 0) pending_.push_back(second);
+    if (first.rows > 0) pending_.push_back(first);
+  }
+  const Block& block = pending_.back();
+  params_ = {rows_.series.window(), block.rows,  block.columns,
+             block.min_diagonal,    block.batch, block.period};
+  task.set_params(params_);
+  task.operations = work_of(block).operations;
+  task.operands.reserve(std::size_t{2} * LOCUM_MP_SIDE);
+  add_operands(rows_, block.row, block.row_span(), task);
+  add_operands(columns_, block.column, block.column_span(), task);
+}
+
+void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count, Task& task) {
+  side.first = first;
+  side.count = count;
+  side.series.add_sweep_operands(first, count, task);
+  if (side.nearest == nullptr) return;
+  if (side.best.size() < count) side.best = Array(DType::u64, {count});
+  const auto best = side.best.values<std::uint64_t>();
+  for (std::int64_t i = 0; i < count; ++i) {
+    best[i] = pack(side.nearest->gap[first + i], LOCUM_MP_NONE);
+  }
+  // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
+  // windows are therefore sent with no gap to beat, for the spot check to see them answered.
+  side.blanks.clear();
+  for (int blank = 0; blank < blanks_per_side; ++blank) {
+    best[side.blanks.emplace_back(random_.below(count))] = pack(LOCUM_MP_NO_GAP, LOCUM_MP_NONE);
+  }
+  task.operands.push_back(Operand::update(side.best.view().slice(0, 0, count)));
+}
+
+Fault SweepStage::spot_check(const Task& task, const Sample& sample) const {
+  if (Fault fault = check_sweep(params_, task, sample, Axis::rows, rows_.blanks)) return fault;
+  if (columns_.nearest == nullptr) return std::nullopt;
+  return check_sweep(params_, task, sample, Axis::columns, columns_.blanks);
+}
+
+void SweepStage::merge(const Side& side, const Side& other) {
+  if (side.nearest == nullptr) return;
+  const auto best = side.best.values<std::uint64_t>();
+  for (std::int64_t i = 0; i < side.count; ++i) {
+    float& gap = side.nearest->gap[side.first + i];
+    if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gap)) continue;
+    gap = gap_of(best[i]);
+    side.nearest->index[side.first + i] = other.first + index_of(best[i]);
+  }
+}
+
+void SweepStage::advance() {
+  merge(rows_, columns_);
+  merge(columns_, rows_);
+  cells_left_ = std::max(0.0, cells_left_ - pending_.back().cells());
+  pending_.pop_back();
+}
+
+}  // namespace locum::mp

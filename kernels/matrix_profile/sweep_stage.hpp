@@ -1,0 +1,67 @@
+#pragma once
+
+#include <bit>
+
+#include "matrix_profile/block.hpp"
+#include "matrix_profile/series.hpp"
+#include "random.hpp"
+
+namespace locum::mp {
+
+/// Each window's nearest so far.
+struct Nearest {
+  explicit Nearest(std::int64_t windows)
+      : gap(static_cast<std::size_t>(windows), LOCUM_MP_NO_GAP),
+        index(static_cast<std::size_t>(windows), -1) {}
+
+  std::vector<float> gap;
+  std::vector<std::int64_t> index;
+};
+
+inline std::uint64_t pack(float gap, std::uint32_t index) {
+  return std::uint64_t{std::bit_cast<std::uint32_t>(gap)} << 32 | index;
+}
+inline float gap_of(std::uint64_t best) {
+  return std::bit_cast<float>(static_cast<std::uint32_t>(best >> 32));
+}
+inline std::uint32_t index_of(std::uint64_t best) { return static_cast<std::uint32_t>(best); }
+
+/// Searches a block of cells, and merges what each task finds into the nearest so far. A block that
+/// is too large for the device is halved until it fits, so a failed task is simply cut again.
+class SweepStage final : public Stage {
+ public:
+  /// `of_columns` may be `&of_rows`, or null if the columns' nearest are not wanted.
+  SweepStage(const Series& rows, const Series& columns, const Block& block, Nearest& of_rows,
+             Nearest* of_columns);
+
+  const Program& program() const override;
+  bool done() const override { return pending_.empty(); }
+  Work remaining() const override;
+  void cut(const Work& limit, Task& task) override;
+  Fault spot_check(const Task& task, const Sample& sample) const override;
+  void advance() override;
+
+ private:
+  struct Side {
+    const Series& series;
+    Nearest* nearest;
+    Array best{};  ///< As the task gets them and, after the commit, as it left them.
+    std::int64_t first = 0;
+    std::int64_t count = 0;
+    std::vector<std::int64_t> blanks{};
+  };
+
+  Work work_of(const Block& block) const;
+  bool fits(const Block& block, const Work& limit) const;
+  void add_operands(Side& side, std::int64_t first, std::int64_t count, Task& task);
+  static void merge(const Side& side, const Side& other);
+
+  Side rows_;
+  Side columns_;
+  std::vector<Block> pending_;  ///< The next is last.
+  locum_mp_params params_{};
+  double cells_left_ = 0;
+  detail::Random random_{1};
+};
+
+}  // namespace locum::mp

@@ -1,0 +1,30 @@
+// What the CPU plugin asks of each kernel's folder.
+#pragma once
+
+#include "locum/plugin.hpp"
+#include "pool.hpp"
+#include "targets.hpp"
+
+namespace locum::cpu {
+
+struct Call {
+  const plugin::Task& task;
+  const plugin::Control& control;
+  Pool& pool;
+  Target target;
+};
+
+struct Kernel {
+  std::string_view name;
+  /// The LOCUM_VARIANT_ flags of a program. Throws an unsupported `Failure` for an unknown one.
+  std::uint32_t (*flags)(std::string_view program);
+  void (*run)(const Call& call);
+};
+
+[[noreturn]] inline void unknown_program(std::string_view program) {
+  throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+}
+
+extern const Kernel matrix_profile;
+
+}  // namespace locum::cpu

@@ -1,0 +1,255 @@
+// The sweep of one tile, a strip of columns at a time.
+//
+// A strip's column values stay in registers while the rows stream past. Lane l of vector v holds
+// column l * Depth + v, so the step down a diagonal moves each vector of covariances to the next
+// register, and only the last needs a shuffle. A cell costs three multiply-adds; anything that
+// improves a best leaves the loop, which about one row in fifty does.
+#include "matrix_profile/tile_rows.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "matrix_profile/sweep_tile.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace locum::cpu::mp::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+/// The dot products of one window with a run of the other side's.
+template <class T>
+class DotProducts {
+  using Side = typename Sweep<T>::Side;
+
+ public:
+  explicit DotProducts(std::int64_t window) : shape_(static_cast<std::size_t>(window)) {}
+
+  void compute(const Side& ours, std::int64_t index, const Side& theirs, Range run, T* out) {
+    const T scale = ours.steps[LOCUM_MP_SCALE][index];
+    const T centre = ours.steps[LOCUM_MP_CENTRE][index];
+    const T residual = ours.steps[LOCUM_MP_RESIDUAL][index];
+    const T* samples = ours.samples + index;
+    for (std::size_t k = 0; k < shape_.size(); ++k) {
+      shape_[k] = samples[k] * scale - centre - residual;
+    }
+    const hn::ScalableTag<T> d;
+    const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
+    const auto place = [&](std::int64_t j) { return out + (j - run.begin); };
+    std::int64_t j = run.begin;
+    for (; j + 4 * lanes <= run.end; j += 4 * lanes) in_lanes<4>(d, theirs, j, place(j));
+    for (; j < run.end && run.size() >= lanes; j += lanes) {
+      j = std::min(j, run.end - lanes);
+      in_lanes<1>(d, theirs, j, place(j));
+    }
+    for (; j < run.end; ++j) in_lanes<1>(hn::CappedTag<T, 1>(), theirs, j, place(j));
+  }
+
+ private:
+  // Our shape sums to zero, so their residual drops out. Partial sums keep long f32 windows exact.
+  template <std::size_t Count, class D>
+  HWY_INLINE void in_lanes(D d, const Side& theirs, std::int64_t first, T* out) const {
+    constexpr std::size_t part = 256;
+    const std::size_t lanes = hn::Lanes(d);
+    hn::Vec<D> scale[Count];
+    hn::Vec<D> centre[Count];
+    hn::Vec<D> total[Count];
+    for (std::size_t v = 0; v < Count; ++v) {
+      scale[v] = hn::LoadU(d, theirs.steps[LOCUM_MP_SCALE] + first + v * lanes);
+      centre[v] = hn::LoadU(d, theirs.steps[LOCUM_MP_CENTRE] + first + v * lanes);
+      total[v] = hn::Zero(d);
+    }
+    for (std::size_t start = 0; start < shape_.size(); start += part) {
+      hn::Vec<D> sum[Count];
+      for (std::size_t v = 0; v < Count; ++v) sum[v] = hn::Zero(d);
+      for (std::size_t k = start; k < std::min(shape_.size(), start + part); ++k) {
+        for (std::size_t v = 0; v < Count; ++v) {
+          const auto sample = hn::LoadU(d, theirs.samples + first + v * lanes + k);
+          sum[v] =
+              hn::MulAdd(hn::MulSub(sample, scale[v], centre[v]), hn::Set(d, shape_[k]), sum[v]);
+        }
+      }
+      for (std::size_t v = 0; v < Count; ++v) total[v] += sum[v];
+    }
+    for (std::size_t v = 0; v < Count; ++v) hn::StoreU(total[v], d, out + v * lanes);
+  }
+
+  std::vector<T> shape_;
+};
+
+template <class T, std::size_t Depth>
+class Strip {
+  using D = hn::ScalableTag<T>;
+  using V = hn::Vec<D>;
+  static constexpr std::size_t lanes = hn::MaxLanes(D());
+  static constexpr T infinity = std::numeric_limits<T>::infinity();
+
+ public:
+  static constexpr std::int64_t width = Depth * lanes;
+
+  /// If the strip is `fresh`, the rows' edge holds its first column's own covariances.
+  Strip(const Sweep<T>& task, TileRows<T>& tile, Range columns, bool fresh)
+      : task_(task), tile_(tile), columns_(columns) {
+    const auto& steps = task.columns.steps;
+    for (std::int64_t c = 0; c < width; ++c) {
+      const std::size_t at = place(c);
+      const std::int64_t j = columns.begin + c;
+      const bool real = j < columns.end;
+      const bool steps_in = real && !(fresh && c == 0);
+      df_[at] = steps_in ? steps[LOCUM_MP_DF][j] : 0;
+      dg_[at] = steps_in ? steps[LOCUM_MP_DG][j] : 0;
+      inverse_[at] = real ? steps[LOCUM_MP_INVERSE][j] : 0;
+      threshold_[at] = real ? threshold_of<T>(task.columns.best, j) : infinity;
+      column_[at] = real ? static_cast<T>(c) : -1;
+      nearest_[at] = -1;
+      cov_[at] = 0;
+    }
+  }
+
+  void sweep(DotProducts<T>& dots, std::int64_t row_end) {
+    for (const Range run : tile_.runs) {
+      if (run.begin >= row_end) break;
+      T direct[width];
+      dots.compute(task_.rows, run.begin, task_.columns, columns_, direct);
+      for (std::int64_t c = 0; c < width; ++c) cov_[place(c)] = c < columns_.size() ? direct[c] : 0;
+      const std::int64_t end = std::min(run.end, row_end) - tile_.first;
+      for (std::int64_t row = run.begin - tile_.first; row < end;
+           row = step_to_next_hit(row, end)) {
+        record(row);
+      }
+    }
+    for (std::int64_t c = 0; c < columns_.size(); ++c) {
+      const std::size_t at = place(c);
+      if (nearest_[at] < 0) continue;
+      publish(task_.columns.best[columns_.begin + c], threshold_[at],
+              tile_.first + static_cast<std::int64_t>(nearest_[at]));
+    }
+  }
+
+ private:
+  static std::size_t place(std::int64_t column) {
+    const auto c = static_cast<std::size_t>(column);
+    return c % Depth * lanes + c / Depth;
+  }
+  static HWY_INLINE V load(const T* values, std::size_t v) {
+    return hn::Load(D(), values + v * lanes);
+  }
+
+  /// The hot loop. Returns the first row after `row` that may improve a best, or `end`.
+  HWY_INLINE std::int64_t step_to_next_hit(std::int64_t row, std::int64_t end) {
+    const D d;
+    const hn::RebindToSigned<D> bits;
+    const auto up_one_lane =
+        hn::IndicesFromVec(d, hn::And(hn::Iota(bits, lanes - 1), hn::Set(bits, lanes - 1)));
+    const auto first_lane = hn::FirstN(d, 1);
+    const auto* HWY_RESTRICT rows = tile_.rows.data();
+    T* HWY_RESTRICT edge = tile_.edge.data();
+    V cov[Depth];
+    V lowest = load(threshold_, 0);
+    for (std::size_t v = 0; v < Depth; ++v) {
+      cov[v] = load(cov_, v);
+      lowest = hn::Min(lowest, load(threshold_, v));
+    }
+    while (++row < end) {
+      const V turned = hn::TableLookupLanes(cov[Depth - 1], up_one_lane);
+      const V entering = hn::IfThenElse(first_lane, hn::Set(d, edge[row]), turned);
+      edge[row] = hn::GetLane(turned);
+      const V df = hn::Set(d, rows[row].df);
+      const V dg = hn::Set(d, rows[row].dg);
+      const V bar = hn::Min(lowest, hn::Set(d, rows[row].threshold)) * hn::Set(d, rows[row].norm);
+      V highest;
+      for (std::size_t v = Depth; v-- > 0;) {
+        const V before = v == 0 ? entering : cov[v - 1];
+        cov[v] = hn::MulAdd(dg, load(df_, v), hn::MulAdd(df, load(dg_, v), before));
+        const V scaled = cov[v] * load(inverse_, v);
+        highest = v == Depth - 1 ? scaled : hn::Max(highest, scaled);
+      }
+      if (HWY_UNLIKELY(!hn::AllFalse(d, highest > bar))) break;
+    }
+    for (std::size_t v = 0; v < Depth; ++v) hn::Store(cov[v], d, cov_ + v * lanes);
+    return row;
+  }
+
+  /// Raises the thresholds that this row's cells beat.
+  HWY_INLINE void record(std::int64_t row) {
+    const D d;
+    const std::int64_t i = tile_.first + row;
+    const std::int64_t skipped = i + task_.min_diagonal - columns_.begin;
+    const V first_column = hn::Set(d, static_cast<T>(std::max<std::int64_t>(skipped, 0)));
+    const V inverse = hn::Set(d, task_.rows.steps[LOCUM_MP_INVERSE][i]);
+    V best = hn::Set(d, -infinity);
+    V best_column = hn::Zero(d);
+    for (std::size_t v = 0; v < Depth; ++v) {
+      const V column = load(column_, v);
+      const V r = hn::IfThenElse(column < first_column, hn::Set(d, -infinity),
+                                 load(cov_, v) * load(inverse_, v) * inverse);
+      const auto better = r > load(threshold_, v);
+      hn::Store(hn::IfThenElse(better, r + hn::Set(d, slack<T>), load(threshold_, v)), d,
+                threshold_ + v * lanes);
+      hn::Store(hn::IfThenElse(better, hn::Set(d, static_cast<T>(row)), load(nearest_, v)), d,
+                nearest_ + v * lanes);
+      best_column = hn::IfThenElse(r > best, column, best_column);
+      best = hn::Max(best, r);
+    }
+    T& threshold = tile_.rows[row].threshold;
+    if (hn::AllFalse(d, best > hn::Set(d, threshold))) return;
+    const V top = hn::MaxOfLanes(d, best);
+    const V tied = hn::IfThenElse(best == top, best_column, hn::Set(d, infinity));
+    threshold = hn::GetLane(top) + slack<T>;
+    tile_.nearest[row] = static_cast<std::int32_t>(columns_.begin) +
+                         static_cast<std::int32_t>(hn::GetLane(hn::MinOfLanes(d, tied)));
+  }
+
+  HWY_ALIGN T cov_[width];
+  HWY_ALIGN T df_[width];
+  HWY_ALIGN T dg_[width];
+  HWY_ALIGN T inverse_[width];
+  HWY_ALIGN T threshold_[width];
+  HWY_ALIGN T column_[width];   ///< Within the strip; -1 for padding.
+  HWY_ALIGN T nearest_[width];  ///< A row of the tile, or -1.
+  const Sweep<T>& task_;
+  TileRows<T>& tile_;
+  Range columns_;
+};
+
+template <class T>
+void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
+  using Wide = Strip<T, 8>;
+  using Narrow = Strip<T, 2>;
+  columns.begin = std::max(columns.begin, rows.begin + task.min_diagonal);
+  rows.end = std::min(rows.end, columns.end - task.min_diagonal);
+  TileRows<T> tile(task.rows, rows);
+  DotProducts<T> dots(task.window);
+  for (const Range run : runs_of(task.columns.states, columns)) {
+    for (std::int64_t j = run.begin; j < run.end; j += Wide::width) {
+      task.control.throw_if_cancelled();
+      const Range strip{j, std::min(run.end, j + Wide::width)};
+      // One row past the strip's last cell, which leaves the edge for the next strip's.
+      const std::int64_t row_end = std::min(rows.end, strip.end - task.min_diagonal + 1);
+      const bool fresh = j == run.begin;
+      if (fresh) dots.compute(task.columns, j, task.rows, {rows.begin, row_end}, tile.edge.data());
+      if (strip.size() <= Narrow::width) {
+        Narrow(task, tile, strip, fresh).sweep(dots, row_end);
+      } else {
+        Wide(task, tile, strip, fresh).sweep(dots, row_end);
+      }
+    }
+  }
+  tile.publish_all();
+}
+
+}  // namespace locum::cpu::mp::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace locum::cpu::mp {
+
+template <class T>
+void sweep_tile(Target target, const Sweep<T>& task, Range rows, Range columns) {
+  constexpr ByTarget<void(const Sweep<T>&, Range, Range)> code = LOCUM_BY_TARGET(sweep_strips<T>);
+  code[target](task, rows, columns);
+}
+
+template void sweep_tile(Target, const Sweep<float>&, Range, Range);
+template void sweep_tile(Target, const Sweep<double>&, Range, Range);
+
+}  // namespace locum::cpu::mp
+#endif

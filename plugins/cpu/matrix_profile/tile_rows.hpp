@@ -1,0 +1,87 @@
+// A tile's private copy of its rows, and how bests pass between a tile and the shared operand.
+#pragma once
+
+#include <atomic>
+#include <bit>
+#include <limits>
+
+#include "matrix_profile/matrix_profile.hpp"
+
+namespace locum::cpu::mp {
+
+template <class T>
+inline constexpr T slack = sizeof(T) == 4 ? LOCUM_MP_SLACK_F32 : LOCUM_MP_SLACK_F64;
+
+/// The correlation that a cell must exceed to improve window `i`.
+template <class T>
+T threshold_of(std::uint64_t* best, std::int64_t i) {
+  if (best == nullptr) return std::numeric_limits<T>::infinity();
+  const std::uint64_t packed = std::atomic_ref(best[i]).load(std::memory_order_relaxed);
+  // The gap may have been rounded up to a float, and its own cell must not beat it.
+  const T gap = std::bit_cast<float>(static_cast<std::uint32_t>(packed >> 32)) * T(1 - 0x1p-23);
+  return gap == 0 ? std::numeric_limits<T>::infinity() : 1 - gap + slack<T>;
+}
+
+/// Offers the cell that raised a threshold to `threshold`.
+template <class T>
+void publish(std::uint64_t& best, T threshold, std::int64_t index) {
+  const auto gap = static_cast<float>(std::max<T>(0, 1 - (threshold - slack<T>)));
+  const std::uint64_t ours =
+      std::uint64_t{std::bit_cast<std::uint32_t>(gap)} << 32 | static_cast<std::uint32_t>(index);
+  const std::atomic_ref shared(best);
+  for (std::uint64_t seen = shared.load(std::memory_order_relaxed);
+       ours < seen && !shared.compare_exchange_weak(seen, ours, std::memory_order_relaxed);) {
+  }
+}
+
+/// The runs within `range`: each starts afresh, and the rest of it follows by the recurrence.
+inline std::vector<Range> runs_of(const std::uint8_t* states, Range range) {
+  std::vector<Range> runs;
+  for (std::int64_t i = range.begin; i < range.end; ++i) {
+    if (states[i] == LOCUM_MP_ABSENT) continue;
+    if (states[i] == LOCUM_MP_RESTART || i == range.begin) runs.push_back({i, i});
+    ++runs.back().end;
+  }
+  return runs;
+}
+
+template <class T>
+struct TileRows {
+  struct Row {
+    T df;
+    T dg;
+    T norm;
+    T threshold;
+  };
+
+  TileRows(const typename Sweep<T>::Side& from, Range whole)
+      : side(from),
+        first(whole.begin),
+        runs(runs_of(from.states, whole)),
+        rows(whole.size()),
+        edge(whole.size()),
+        nearest(whole.size(), -1) {
+    for (const Range run : runs) {
+      for (std::int64_t i = run.begin; i < run.end; ++i) {
+        rows[i - first] = {side.steps[LOCUM_MP_DF][i], side.steps[LOCUM_MP_DG][i],
+                           1 / side.steps[LOCUM_MP_INVERSE][i], threshold_of<T>(side.best, i)};
+      }
+    }
+  }
+
+  void publish_all() const {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (nearest[i] >= 0) publish(side.best[first + i], rows[i].threshold, nearest[i]);
+    }
+  }
+
+  const typename Sweep<T>::Side& side;
+  std::int64_t first;
+  std::vector<Range> runs;
+  std::vector<Row> rows;
+  /// For each row, the cov that the next strip's first column steps from.
+  std::vector<T> edge;
+  std::vector<std::int32_t> nearest;
+};
+
+}  // namespace locum::cpu::mp

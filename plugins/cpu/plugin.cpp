@@ -1,0 +1,70 @@
+// The CPU backend: one device, with a variant for each instruction set.
+#include <hwy/highway.h>
+#include <oneapi/tbb/version.h>
+
+#include <fstream>
+
+#include "kernel.hpp"
+
+namespace locum::cpu {
+namespace {
+
+constexpr std::array kernels{&matrix_profile};
+
+const Kernel& kernel_named(std::string_view name) {
+  for (const Kernel* kernel : kernels) {
+    if (kernel->name == name) return *kernel;
+  }
+  throw plugin::Failure(LOCUM_UNSUPPORTED, "no kernel " + std::string(name));
+}
+
+std::string processor_name() {
+  std::ifstream facts("/proc/cpuinfo");
+  for (std::string line; std::getline(facts, line) && !line.empty();) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+class Backend {
+ public:
+  explicit Backend(plugin::Host host) : pool_(host.threads()), targets_(supported_targets()) {}
+
+  std::vector<plugin::Device> devices() const {
+    using std::to_string;
+    const std::string name = processor_name();
+    const std::string driver = "oneTBB " + to_string(TBB_VERSION_MAJOR) + '.' +
+                               to_string(TBB_VERSION_MINOR) + ", Highway " + to_string(HWY_MAJOR) +
+                               '.' + to_string(HWY_MINOR) + '.' + to_string(HWY_PATCH);
+    return {{name, driver, name + '|' + driver, LOCUM_DEVICE_CPU, LOCUM_DEVICE_F64}};
+  }
+
+  std::vector<plugin::Variant> variants(int, std::string_view kernel,
+                                        std::string_view program) const {
+    const std::uint32_t flags = kernel_named(kernel).flags(program);
+    std::vector<plugin::Variant> variants;
+    variants.reserve(targets_.size());
+    for (const Target target : targets_) {
+      variants.push_back(
+          {std::string(name_of(target)), "", flags, speed_of(target) * pool_.threads()});
+    }
+    return variants;
+  }
+
+  void run(int, std::string_view variant, const plugin::Task& task,
+           const plugin::Control& control) {
+    const auto target = std::ranges::find(targets_, variant, name_of);
+    if (target == targets_.end()) throw plugin::Failure(LOCUM_UNSUPPORTED, "no such variant");
+    kernel_named(task.kernel()).run({task, control, pool_, *target});
+  }
+
+ private:
+  Pool pool_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace
+}  // namespace locum::cpu
+
+LOCUM_DEFINE_PLUGIN(locum::cpu::Backend, "cpu", LOCUM_PLUGIN_LAST_RESORT | LOCUM_PLUGIN_THREAD_SAFE)

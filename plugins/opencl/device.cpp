@@ -1,0 +1,79 @@
+#include "device.hpp"
+
+namespace locum::opencl {
+
+OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& device)
+    : facts_(facts),
+      context_(device),
+      queue_(context_, device),
+      programs_(host, facts, context_, device),
+      memory_(facts, context_, queue_),
+      receipt_buffer_(context_, CL_MEM_READ_WRITE, sizeof(Receipt)) {}
+
+void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,
+                     const plugin::Control& control) {
+  task_ = &task;
+  control_ = &control;
+  if (!receipt_in_step_) {
+    expected_ = {0, 0, 3};
+    queue_.enqueueWriteBuffer(receipt_buffer_, CL_TRUE, 0, sizeof expected_, expected_.data());
+  }
+  receipt_in_step_ = false;
+  scratch_.clear();
+  kernel.run(*this, variant, task);
+  collect_receipt();
+  for (auto& allocation : scratch_) memory_.free(std::move(allocation));
+  receipt_in_step_ = true;
+}
+
+std::int64_t OpenDevice::use(const Source& source) {
+  const BuiltKernel& built = programs_.get(source, task_->unproved());
+  current_ = built.kernel;
+  control_->progress(0);  // The build and the launch each get the whole timeout.
+  control_->throw_if_cancelled();
+  return built.group_limit;
+}
+
+void OpenDevice::launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) {
+  if (groups == 0) return;
+  // Some devices count work-items in 32 bits, whatever they claim.
+  if (groups > (std::int64_t{1} << 31) / items) {
+    throw plugin::Failure(LOCUM_OUT_OF_MEMORY, "the task needs too many work-items for one launch");
+  }
+  cl_uint index = 0;
+  cl_ulong seal = 0x5EA1;
+  for (const Arguments::Value& value : arguments.values()) {
+    if (const auto* number = std::get_if<std::int64_t>(&value)) {
+      current_.setArg(index++, static_cast<cl_long>(*number));
+      seal += static_cast<cl_ulong>(*number);
+    } else {
+      current_.setArg(index++, static_cast<const Allocation*>(std::get<void*>(value))->buffer);
+    }
+  }
+  current_.setArg(index++, receipt_buffer_);
+  current_.setArg(index, seal);
+  // Always with a local size: left to choose one, some drivers abort.
+  queue_.enqueueNDRangeKernel(current_, cl::NullRange, cl::NDRange(groups * items),
+                              cl::NDRange(items));
+  expected_[0] += static_cast<cl_uint>(groups);
+}
+
+void* OpenDevice::scratch(std::int64_t bytes) {
+  return scratch_.emplace_back(memory_.allocate(bytes)).get();
+}
+
+void OpenDevice::collect_receipt() {
+  received_ = {};
+  queue_.enqueueReadBuffer(receipt_buffer_, CL_FALSE, 0, sizeof received_, received_.data());
+  queue_.finish();
+  if (received_ == expected_) return;
+  if (received_[0] == expected_[0] && received_[2] == expected_[2]) {
+    throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the driver cut the kernel's loops short", 0,
+                          LOCUM_STATUS_THIS_TASK_ONLY);
+  }
+  throw plugin::Failure(
+      LOCUM_WRONG_RESULT,
+      "the launch reported success, but its work-groups did not sign for their work");
+}
+
+}  // namespace locum::opencl

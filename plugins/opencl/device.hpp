@@ -1,0 +1,45 @@
+#pragma once
+
+#include "kernel.hpp"
+#include "memory.hpp"
+#include "programs.hpp"
+
+namespace locum::opencl {
+
+/// A device in use: its context, queue, programs and memory.
+class OpenDevice final : public Launcher {
+ public:
+  OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& device);
+
+  Memory& memory() { return memory_; }
+  void run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,
+           const plugin::Control& control);
+
+  const Facts& facts() const override { return facts_; }
+  std::int64_t use(const Source& source) override;
+  void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
+  void* scratch(std::int64_t bytes) override;
+
+ private:
+  void collect_receipt();
+
+  const Facts& facts_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  Programs programs_;
+  Memory memory_;
+
+  // See prelude.cl: groups that have signed, items whose loops were cut, and a constant.
+  using Receipt = std::array<cl_uint, 3>;
+  cl::Buffer receipt_buffer_;
+  Receipt expected_{};
+  Receipt received_{};
+  bool receipt_in_step_ = false;
+
+  const plugin::Task* task_ = nullptr;
+  const plugin::Control* control_ = nullptr;
+  cl::Kernel current_;
+  std::vector<std::unique_ptr<Allocation>> scratch_;
+};
+
+}  // namespace locum::opencl

@@ -1,0 +1,73 @@
+// What the OpenCL plugin asks of each kernel's folder, and what it gives. No OpenCL type shows.
+#pragma once
+
+#include <variant>
+
+#include "facts.hpp"
+#include "source.hpp"
+
+namespace locum::opencl {
+
+/// A kernel's arguments: device buffers and 64-bit integers, and never a struct.
+class Arguments {
+ public:
+  using Value = std::variant<void*, std::int64_t>;
+
+  /// The buffer, and then the offset of the operand's first element.
+  Arguments& operand(const locum_operand& operand) {
+    values_.emplace_back(operand.buffer);
+    return numbers({operand.offset});
+  }
+  Arguments& buffer(void* handle) {
+    values_.emplace_back(handle);
+    return *this;
+  }
+  Arguments& numbers(std::initializer_list<std::int64_t> numbers) {
+    values_.insert(values_.end(), numbers.begin(), numbers.end());
+    return *this;
+  }
+
+  const std::vector<Value>& values() const { return values_; }
+
+ private:
+  std::vector<Value> values_;
+};
+
+/// A device, while it runs one task.
+class Launcher {
+ public:
+  virtual const Facts& facts() const = 0;
+  /// Builds the program if need be, and makes it the current one. Returns its own group limit.
+  virtual std::int64_t use(const Source& source) = 0;
+  /// Queues the current program. The task ends when all that it has queued is done and signed for.
+  virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
+  /// Device memory that lasts until the task ends.
+  virtual void* scratch(std::int64_t bytes) = 0;
+
+ protected:
+  ~Launcher() = default;
+};
+
+struct Kernel {
+  std::string_view name;
+  /// Best first. Throws an unsupported `Failure` if the device cannot run the program.
+  std::vector<plugin::Variant> (*variants)(const Facts& facts, std::string_view program);
+  void (*run)(Launcher& device, std::string_view variant, const plugin::Task& task);
+};
+
+constexpr std::int64_t divide_up(std::int64_t total, std::int64_t each) {
+  return (total + each - 1) / each;
+}
+
+/// The member of `shapes` with this name.
+template <class Shape>
+Shape named(const std::vector<Shape>& shapes, std::string_view name) {
+  for (const Shape& shape : shapes) {
+    if (shape.name == name) return shape;
+  }
+  throw plugin::Failure(LOCUM_UNSUPPORTED, "no variant " + std::string(name));
+}
+
+extern const Kernel matrix_profile;
+
+}  // namespace locum::opencl

@@ -1,0 +1,122 @@
+// What both sweeps share. locum/tasks/matrix_profile.h gives the meaning of the operands.
+//
+// With 64-bit atomics, one atomic_min records a gap with its index. Without them there are two
+// passes over the cells: the first lowers the gaps, and the second finds a cell that has each.
+#if ATOMICS_64
+#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
+#pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
+#endif
+
+#define SLACK as_float((uint)SLACK_BITS)
+#define PENDING 0xFFFFFFFEu  // The index of a gap that the first pass lowered.
+#define UNBEATABLE (-1.0f)
+
+#if PLAIN_READS
+#define peek(word) (*(word))
+#else
+#define peek(word) atomic_or(word, 0u)
+#endif
+
+typedef struct {
+  global const real* samples;
+  global const real* steps;
+  long stride;
+  global const uchar* states;
+  volatile global uint* best;  // Index, then gap.
+  int base;                    // The first window of this member of the batch.
+  int count;
+} Side;
+
+#define SIDE_ARGUMENTS(s)                                                                     \
+  global const real *s##_samples, long s##_samples_at, global const real *s##_steps,          \
+      long s##_steps_at, long s##_stride, global const uchar *s##_states, long s##_states_at, \
+      global uint *s##_best, long s##_best_at, long s##_count
+#define SIDE_SUM(s) \
+  (s##_samples_at + s##_steps_at + s##_stride + s##_states_at + s##_best_at + s##_count)
+#define SIDE(s, base)                                                                      \
+  {                                                                                        \
+    s##_samples + s##_samples_at + base, s##_steps + s##_steps_at + base, s##_stride,      \
+        s##_states + s##_states_at + base, s##_best + 2 * (s##_best_at + base), (int)base, \
+        (int)s##_count                                                                     \
+  }
+
+// A work-group sweeps a band of diagonals through a tile of rows.
+#define SWEEP_ARGUMENTS                                                              \
+  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), long window, long min_diagonal, long period, \
+      long with_columns, long tile_rows, long tiles, long bands, long pass, RECEIPT_ARGUMENTS
+#define SWEEP_SEALED                                                                             \
+  sealed(SIDE_SUM(a) + SIDE_SUM(b) + window + min_diagonal + period + with_columns + tile_rows + \
+         tiles + bands + pass)
+#define BATCH_BASE (period * (long)(get_group_id(0) / (uint)(tiles * bands)))
+
+typedef struct {
+  int diagonal;  // The band's first.
+  int row;
+  int row_end;
+} Tile;
+
+// Consecutive groups take different rows and columns, so that every best is good early.
+Tile tile_of(int width, int rows, int columns, int min_diagonal, int tile_rows, uint tiles,
+             uint bands) {
+  const uint group = get_group_id(0);
+  Tile tile;
+  tile.diagonal = min_diagonal + (int)(group / tiles % bands) * width;
+  const int first_row = max(0, 1 - width - tile.diagonal);
+  tile.row = first_row + (int)(group % tiles) * tile_rows;
+  tile.row_end = min(tile.row + tile_rows, min(rows, columns - tile.diagonal));
+  return tile;
+}
+
+real step_of(const Side* side, int which, int i) { return side->steps[which * side->stride + i]; }
+
+uint state_of(const Side* side, int i) {
+  if (i < 0 || i >= side->count) return ABSENT;
+  const uint state = side->states[i];
+  return i == 0 ? min(state, (uint)RESTART) : state;
+}
+
+// A cell counts if its gap is below this.
+float gap_to_beat(const Side* side, int i, int pass) {
+  const float gap = as_float(peek(side->best + 2 * (long)i + 1));
+#if !ATOMICS_64
+  if (pass == 1) {
+    const bool wanted = peek(side->best + 2 * (long)i) == PENDING;
+    return wanted ? gap * (1.0f + 0x1p-22f) + 2.0f * SLACK : UNBEATABLE;
+  }
+#endif
+  return gap == 0.0f ? UNBEATABLE : gap * (1.0f - 0x1p-22f) - SLACK;
+}
+
+void offer(const Side* side, int i, real gap, int index, int pass) {
+  volatile global uint* best = side->best + 2 * (long)i;
+  const uint bits = gap > 0 ? as_uint((float)gap) : 0u;
+#if ATOMICS_64
+  atom_min((volatile global ulong*)best, upsample(bits, (uint)(side->base + index)));
+#else
+  if (pass == 1) {
+    atomic_xchg(best, (uint)(side->base + index));
+  } else if (atomic_min(best + 1, bits) > bits) {
+    atomic_xchg(best, PENDING);
+  }
+#endif
+}
+
+// Partial sums keep long f32 windows exact.
+real direct_cov(const Side* a, int i, const Side* b, int j, long window) {
+  const real a_scale = step_of(a, SCALE, i), a_centre = step_of(a, CENTRE, i);
+  const real b_scale = step_of(b, SCALE, j), b_centre = step_of(b, CENTRE, j);
+  global const real* x = a->samples + i;
+  global const real* y = b->samples + j;
+  real total = -(real)window * step_of(a, RESIDUAL, i) * step_of(b, RESIDUAL, j);
+#define TERM(k) ((x[k] * a_scale - a_centre) * (y[k] * b_scale - b_centre))
+  for (long left = window; left > 0; left -= 256, x += 256, y += 256) {
+    const int count = (int)min(left, 256L);
+    real sum = 0;
+    int k = 0;
+    for (; k + 4 <= count; k += 4) sum += (TERM(k) + TERM(k + 1)) + (TERM(k + 2) + TERM(k + 3));
+    for (; k < count; ++k) sum += TERM(k);
+    total += sum;
+  }
+#undef TERM
+  return total;
+}

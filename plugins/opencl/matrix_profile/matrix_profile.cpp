@@ -1,0 +1,150 @@
+// The matrix profile's sweep. Its other stages are light, and belong on the CPU.
+#include "locum/tasks/matrix_profile.h"
+
+#include <bit>
+
+#include "kernel.hpp"
+
+namespace locum::opencl {
+namespace {
+
+constexpr std::string_view common_source =
+#include "matrix_profile/common.cl.inc"
+    ;
+constexpr std::string_view tiled_source =
+#include "matrix_profile/sweep_tiled.cl.inc"
+    ;
+constexpr std::string_view portable_source =
+#include "matrix_profile/sweep_portable.cl.inc"
+    ;
+
+struct Shape {
+  std::string_view name;
+  std::int64_t items;
+  std::int64_t span = 1;   ///< Diagonals for each item. Above 1, the sweep is the tiled one.
+  std::int64_t chunk = 0;  ///< Rows in local memory at a time.
+  double efficiency = 1;
+
+  bool tiled() const { return span > 1; }
+  std::int64_t local_bytes(std::int64_t real) const {
+    return (items * span + chunk) * (3 * real + 8) + chunk * (4 * real + 4) + 128;
+  }
+};
+
+Shape tuned_shape(const Facts& facts, bool f64) {
+  Shape shape = facts.is_nvidia() ? Shape{"tiled", 128, 9, 144}
+                : facts.is_cpu()  ? Shape{"tiled", 16, 5, 120}
+                                  : Shape{"tiled", 64, 5, 80};
+  if (const char* tune = getenv("LOCUM_TUNE"))
+    sscanf(tune, "%ld,%ld,%ld", &shape.items, &shape.span, &shape.chunk);
+  shape.items = std::min(shape.items, facts.group_limit);
+  while (shape.items > 1 && shape.local_bytes(f64 ? 8 : 4) > facts.local_bytes) {
+    shape.items /= 2;
+    shape.chunk = std::max(shape.span, shape.chunk / 2);
+  }
+  return shape;
+}
+
+std::vector<Shape> shapes_for(const Facts& facts, bool f64) {
+  std::vector<Shape> shapes;
+  if (const Shape tuned = tuned_shape(facts, f64); tuned.items >= 8) shapes.push_back(tuned);
+  if (facts.group_limit > 1) {
+    shapes.push_back({"portable", std::min<std::int64_t>(64, facts.group_limit), 1, 0, 0.1});
+  }
+  shapes.push_back({"single", 1, 1, 0, facts.is_cpu() ? 0.1 : 0.003});
+  return shapes;
+}
+
+bool has_64_bit_atomics(const Facts& facts) {
+  return facts.has_extension("cl_khr_int64_base_atomics") &&
+         facts.has_extension("cl_khr_int64_extended_atomics");
+}
+
+Source source_for(const Facts& facts, const Shape& shape, bool f64) {
+  const float slack = f64 ? static_cast<float>(LOCUM_MP_SLACK_F64) : LOCUM_MP_SLACK_F32;
+  // OpenCL leaves a plain read undefined while atomics change the word. Where the hardware is known
+  // to give the old or the new value, it is much the cheaper.
+  const bool plain_reads = facts.is_nvidia() || facts.listed.driver.starts_with("Portable");
+  Source source(f64);
+  source.define("ATOMICS_64", has_64_bit_atomics(facts)).define("PLAIN_READS", plain_reads);
+  source.define("SLACK_BITS", std::bit_cast<std::uint32_t>(slack));
+  source.define("SCALE", LOCUM_MP_SCALE).define("CENTRE", LOCUM_MP_CENTRE);
+  source.define("RESIDUAL", LOCUM_MP_RESIDUAL).define("INVERSE", LOCUM_MP_INVERSE);
+  source.define("DF", LOCUM_MP_DF).define("DG", LOCUM_MP_DG).define("ABSENT", LOCUM_MP_ABSENT);
+  source.define("RESTART", LOCUM_MP_RESTART).define("FOLLOWS", LOCUM_MP_FOLLOWS);
+  source.add(common_source);
+  if (!shape.tiled()) return source.add(portable_source);
+  source.define("ITEMS", shape.items).define("SPAN", shape.span).define("CHUNK", shape.chunk);
+  return source.add(tiled_source);
+}
+
+std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
+  if (program != "sweep/f32" && program != "sweep/f64") {
+    throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+  }
+  const bool f64 = program.ends_with("f64");
+  facts.require(f64);
+  std::vector<plugin::Variant> offered;
+  for (const Shape& shape : shapes_for(facts, f64)) {
+    offered.push_back(
+        {std::string(shape.name),
+         source_for(facts, shape, f64).fingerprint() + '/' + std::to_string(shape.items), 0,
+         facts.speed(f64) * shape.efficiency});
+  }
+  return offered;
+}
+
+void add_side(Arguments& arguments, const plugin::Task& task, int first, std::int64_t count) {
+  const locum_operand& steps = task.operand(first + LOCUM_MP_STEPS_AT);
+  const int best = first + LOCUM_MP_BEST_AT;
+  arguments.operand(task.operand(first + LOCUM_MP_SAMPLES_AT));
+  arguments.operand(steps).numbers({steps.strides[0]});
+  arguments.operand(task.operand(first + LOCUM_MP_STATES_AT));
+  // An argument cannot be left out, so the rows' bests stand in for unwanted ones.
+  arguments.operand(task.operand(best < task.operand_count() ? best : LOCUM_MP_BEST_AT));
+  arguments.numbers({count});
+}
+
+/// Each tile starts with dot products, so tall ones are cheap; but there must be enough to go
+/// round.
+std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, std::int64_t height,
+                           std::int64_t bands) {
+  constexpr std::int64_t groups_per_unit = 48;
+  std::int64_t tallest = std::max<std::int64_t>(16384, 32 * params.window);
+  // llvmpipe ends a work-item's loops after 65535 turns in all.
+  if (facts.listed.name.starts_with("llvmpipe")) tallest = 512;
+  const std::int64_t wanted =
+      divide_up(groups_per_unit * facts.compute_units, bands * params.batch);
+  const std::int64_t rows =
+      std::max({divide_up(height, wanted), 2 * params.window, std::int64_t{200}});
+  return divide_up(height, divide_up(height, std::min(rows, tallest)));
+}
+
+void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
+  const Facts& facts = device.facts();
+  const bool f64 = task.program().ends_with("f64");
+  const Shape shape = named(shapes_for(facts, f64), variant);
+  const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, f64)));
+
+  const auto params = task.params<locum_mp_params>();
+  const std::int64_t width = items * shape.span;
+  const std::int64_t bands =
+      std::max<std::int64_t>(1, divide_up(params.columns - params.min_diagonal, width));
+  const std::int64_t height = std::min(params.rows, params.columns + width);
+  const std::int64_t tile_rows = tile_rows_for(facts, params, height, bands);
+  const std::int64_t tiles = divide_up(height, tile_rows);
+  for (int pass = 0; pass < (has_64_bit_atomics(facts) ? 1 : 2); ++pass) {
+    Arguments arguments;
+    add_side(arguments, task, 0, params.rows);
+    add_side(arguments, task, LOCUM_MP_SIDE, params.columns);
+    arguments.numbers({params.window, params.min_diagonal, params.period,
+                       task.operand_count() == 2 * LOCUM_MP_SIDE, tile_rows, tiles, bands, pass});
+    device.launch(arguments, tiles * bands * params.batch, items);
+  }
+}
+
+}  // namespace
+
+const Kernel matrix_profile{LOCUM_MP_KERNEL, variants, run};
+
+}  // namespace locum::opencl

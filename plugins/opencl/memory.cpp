@@ -1,0 +1,111 @@
+#include "memory.hpp"
+
+#include <utility>
+
+namespace locum::opencl {
+namespace {
+
+constexpr std::int64_t slot_bytes = std::int64_t{1} << 20;
+constexpr std::size_t most_spare_buffers = 64;
+
+}  // namespace
+
+Memory::Memory(const Facts& facts, cl::Context context, cl::CommandQueue queue)
+    : facts_(facts), context_(std::move(context)), queue_(std::move(queue)) {}
+
+Memory::~Memory() {
+  if (slots_.front().data == nullptr) return;
+  // Nothing could be done about a failure here.
+  clEnqueueUnmapMemObject(queue_(), pinned_(), slots_.front().data, 0, nullptr, nullptr);
+  clFinish(queue_());
+}
+
+std::unique_ptr<Allocation> Memory::allocate(std::int64_t bytes) {
+  const auto reusable = std::ranges::find_if(spare_, [&](const auto& spare) {
+    return spare->bytes >= bytes && spare->bytes - bytes <= bytes / 8;
+  });
+  if (reusable == spare_.end()) {
+    const cl::Buffer buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
+    return std::make_unique<Allocation>(Allocation{buffer, bytes});
+  }
+  auto allocation = std::move(*reusable);
+  spare_.erase(reusable);
+  spare_bytes_ -= allocation->bytes;
+  return allocation;
+}
+
+void Memory::free(std::unique_ptr<Allocation> allocation) noexcept {
+  const std::int64_t limit = facts_.listed.memory_bytes / (facts_.is_cpu() ? 32 : 8);
+  try {
+    spare_.push_front(std::move(allocation));
+    spare_bytes_ += spare_.front()->bytes;
+  } catch (const std::bad_alloc&) {  // Then it is simply released.
+  }
+  while (spare_bytes_ > limit || spare_.size() > most_spare_buffers) {
+    spare_bytes_ -= spare_.back()->bytes;
+    spare_.pop_back();
+  }
+}
+
+void Memory::trim() noexcept {
+  spare_.clear();
+  spare_bytes_ = 0;
+}
+
+void Memory::Slot::await() {
+  const cl::Event event = std::exchange(busy, cl::Event());
+  if (event() != nullptr) event.wait();
+}
+
+// A GPU reads pinned memory ten times as fast as ordinary memory, and while the next piece is
+// copied.
+bool Memory::staged(std::int64_t bytes) {
+  if (facts_.is_cpu() || bytes < slot_bytes / 4) return false;
+  if (slots_.front().data != nullptr) return true;
+  const std::size_t total = slots_.size() * slot_bytes;
+  pinned_ = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, total);
+  auto* data = static_cast<std::byte*>(
+      queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, total));
+  for (Slot& slot : slots_) slot.data = std::exchange(data, data + slot_bytes);
+  return true;
+}
+
+void Memory::write(const Allocation& to, std::int64_t offset, const void* data,
+                   std::int64_t bytes) {
+  if (!staged(bytes)) {
+    queue_.enqueueWriteBuffer(to.buffer, CL_TRUE, offset, bytes, data);
+    return;
+  }
+  for (std::int64_t done = 0; done < bytes; done += slot_bytes) {
+    Slot& slot = slots_[next_slot_++ % slots_.size()];
+    const std::int64_t size = std::min(slot_bytes, bytes - done);
+    slot.await();
+    std::memcpy(slot.data, static_cast<const std::byte*>(data) + done, size);
+    queue_.enqueueWriteBuffer(to.buffer, CL_FALSE, offset + done, size, slot.data, nullptr,
+                              &slot.busy);
+    queue_.flush();
+  }
+}
+
+void Memory::read(const Allocation& from, std::int64_t offset, void* data, std::int64_t bytes) {
+  if (!staged(bytes)) {
+    queue_.enqueueReadBuffer(from.buffer, CL_TRUE, offset, bytes, data);
+    return;
+  }
+  const auto slot_at = [&](std::int64_t at) -> Slot& {
+    return slots_[at / slot_bytes % slots_.size()];
+  };
+  const auto size_at = [&](std::int64_t at) { return std::min(slot_bytes, bytes - at); };
+  for (std::int64_t done = 0, asked = 0; done < bytes; done += slot_bytes) {
+    // The queue is in order, so a write that still uses a slot ends before the read begins.
+    for (; asked < std::min(bytes, done + std::ssize(slots_) * slot_bytes); asked += slot_bytes) {
+      Slot& slot = slot_at(asked);
+      queue_.enqueueReadBuffer(from.buffer, CL_FALSE, offset + asked, size_at(asked), slot.data,
+                               nullptr, &slot.busy);
+    }
+    slot_at(done).await();
+    std::memcpy(static_cast<std::byte*>(data) + done, slot_at(done).data, size_at(done));
+  }
+}
+
+}  // namespace locum::opencl

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "api.hpp"
+#include "facts.hpp"
+#include "source.hpp"
+
+namespace locum::opencl {
+
+struct BuiltKernel {
+  cl::Kernel kernel;
+  std::int64_t group_limit = 1;  ///< The kernel's own, which may be far below the device's.
+  bool from_source = false;
+};
+
+/// One device's built programs, in memory and in the host's cache.
+class Programs {
+ public:
+  Programs(plugin::Host host, const Facts& facts, cl::Context context, cl::Device device);
+
+  /// Valid until the next call. If `from_source`, no cached binary is used.
+  BuiltKernel& get(const Source& source, bool from_source);
+
+ private:
+  std::optional<cl::Program> load(const std::string& key) const;
+  cl::Program compile(const Source& source) const;
+  void save(const std::string& key, const cl::Program& program) const;
+  BuiltKernel kernel_of(const cl::Program& program, bool from_source) const;
+
+  plugin::Host host_;
+  const Facts& facts_;
+  cl::Context context_;
+  cl::Device device_;
+  std::unordered_map<std::string, BuiltKernel> built_;
+};
+
+}  // namespace locum::opencl
