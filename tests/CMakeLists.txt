@@ -1,0 +1,49 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+set(LOCUM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
+    "Public data with published answers. The tests that read it skip if it is absent")
+set(LOCUM_TEST_SIZE full CACHE STRING "full, or small for a slow build")
+
+find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/lib /usr/local/lib)
+
+# Tests are many and their code is light, so they build unoptimised but for brute force.
+add_compile_options(-O0)
+set(CMAKE_POSITION_INDEPENDENT_CODE OFF)  # So that all can share one precompiled header.
+
+add_library(test_series STATIC support/series.cpp)
+target_include_directories(test_series PUBLIC .)
+target_compile_options(test_series PRIVATE -O2)
+
+add_library(test_harness OBJECT support/harness.cpp)
+target_include_directories(test_harness PUBLIC .)
+target_link_libraries(test_harness PUBLIC locum::headers GTest::gmock Threads::Threads)
+target_precompile_headers(test_harness PRIVATE support/harness.hpp)
+
+# locum_test_program(name SOURCES ... LIBRARIES ...) makes test_name.
+function(locum_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;LIBRARIES")
+  add_executable(test_${name} ${the_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_harness ${the_LIBRARIES})
+  target_precompile_headers(test_${name} REUSE_FROM test_harness)
+endfunction()
+
+# Drivers keep their own caches in the build tree, not in the user's home.
+function(locum_add_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 the "" "COST" "COMMAND;ENVIRONMENT;LABELS")
+  add_test(NAME ${name} COMMAND ${the_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 900 COST "0${the_COST}" LABELS "${the_LABELS}"
+    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;${the_ENVIRONMENT}")
+endfunction()
+
+function(locum_test name)
+  locum_test_program(${name} ${ARGN})
+  locum_add_test(${name} COMMAND test_${name})
+endfunction()
+
+add_subdirectory(core)
+add_subdirectory(devices)
+add_subdirectory(drivers)
+add_subdirectory(io)
+add_subdirectory(cli)

@@ -32,9 +32,9 @@ struct Shape {
 };
 
 Shape tuned_shape(const Facts& facts, bool f64) {
-  Shape shape = facts.is_nvidia() ? Shape{"tiled", 128, 9, 144}
-                : facts.is_cpu()  ? Shape{"tiled", 16, 5, 120}
-                                  : Shape{"tiled", 64, 5, 80};
+  Shape shape = facts.is_nvidia() ? Shape{"tuned", 128, 9, 144}
+                : facts.is_cpu()  ? Shape{"tuned", 8, 9, 144}
+                                  : Shape{"tuned", 64, 5, 80};
   if (const char* tune = getenv("LOCUM_TUNE"))
     sscanf(tune, "%ld,%ld,%ld", &shape.items, &shape.span, &shape.chunk);
   shape.items = std::min(shape.items, facts.group_limit);

@@ -1,0 +1,70 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "bench.hpp"
+
+namespace locum::bench {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+std::string label_of(const Report& report) {
+  for (const Attempt& attempt : report.attempts) {
+    if (attempt.outcome != Outcome::ok) throw Wrong{"an attempt failed: " + attempt.message};
+  }
+  const auto device = std::ranges::find(report.devices, report.device, &Report::Device::id);
+  return device == report.devices.end() ? "" : report.device + " " + report.variant + ", " + device->name;
+}
+
+void measure(benchmark::State& state, const Subject& subject) {
+  constexpr double budget = 1;
+  subject.call();
+  std::vector<double> times;
+  Report report;
+  for (const auto start = Clock::now(); times.size() < 3 || seconds_since(start) < budget;) {
+    const auto before = Clock::now();
+    report = subject.call();
+    times.push_back(seconds_since(before));
+  }
+  subject.check();
+  std::ranges::sort(times);
+  const double median = times[times.size() / 2];
+  while (state.KeepRunning()) state.SetIterationTime(median);
+  state.SetLabel(label_of(report));
+  state.counters["rate"] = subject.work / median;
+  if (report.stages.size() < 2) return;
+  for (const Report::Stage& stage : report.stages) state.counters[stage.name] += stage.seconds;
+}
+
+}  // namespace
+
+Runtime& runtime() {
+  const char* variant = std::getenv("LOCUM_BENCH_VARIANT");
+  static Runtime shared({.strict = true, .variant = variant == nullptr ? "" : variant});
+  return shared;
+}
+
+void add(const std::string& name, std::function<Subject()> setup) {
+  const auto body = [setup = std::move(setup)](benchmark::State& state) {
+    try {
+      measure(state, setup());
+    } catch (const Wrong& wrong) {
+      state.SkipWithError(wrong.message.c_str());
+    } catch (const Error& error) {
+      state.SkipWithError(error.what());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
+}
+
+}  // namespace locum::bench
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  locum::bench::add_matrix_profile();
+  return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
+}

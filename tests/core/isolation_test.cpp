@@ -1,0 +1,237 @@
+// Workers: crashes, hangs, their lifetime, and hosts with habits of their own.
+#include <sys/wait.h>
+
+#include <cfenv>
+#include <thread>
+
+#include "core/toy.hpp"
+#include "pace.hpp"
+
+namespace locum::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::SizeIs;
+
+#ifdef __SANITIZE_THREAD__
+#define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "ThreadSanitizer cannot follow a fork"
+#else
+#define SKIP_IF_FORK_IS_UNSAFE() (void)0
+#endif
+
+class Isolation : public Scripted {
+ protected:
+  RuntimeOptions impatient(const std::string& backend) {
+    RuntimeOptions chosen = options(backend);
+    chosen.timeout = 0.8;
+    return chosen;
+  }
+  void inject(const char* point, Action action) {
+    script.reset();
+    Rule rule = failing(point, 0);
+    rule.action = action;
+    rule.code = 3;
+    script.add(rule);
+  }
+};
+
+TEST_F(Isolation, ACrashAnywhereIsAnAttemptAndDoesNotHideTheOtherDriver) {
+  const std::pair<Action, const char*> ends[] = {
+      {Action::segfault, "SIGSEGV"},
+      {Action::abort, "SIGABRT; it printed: the driver says hello"},
+      {Action::exit, "exited with status 3"}};
+  for (const char* point : {"create", "devices", "variants", "allocate", "write", "prove", "run", "read"}) {
+    for (const auto& [action, words] : ends) {
+      inject(point, action);
+      Runtime runtime(options("remote"));
+      const Report report = run(runtime);
+      ASSERT_THAT(story(report), ElementsAre(HasSubstr("crashed"), HasSubstr("fast ok"))) << point;
+      EXPECT_THAT(report.attempts[0].message, HasSubstr(words));
+      EXPECT_EQ(report.devices.back().name, "Scripted two");
+    }
+  }
+}
+
+TEST_F(Isolation, AHangAnywhereTimesOut) {
+  for (const char* point : {"devices", "prove", "run", "read"}) {
+    inject(point, Action::hang);
+    Runtime runtime(impatient("remote:gpu"));
+    const Report report = run(runtime);
+    EXPECT_EQ(report.attempts.at(0).outcome, Outcome::timed_out) << point;
+    EXPECT_EQ(report.device, "steady:0");
+    run(runtime);
+    EXPECT_EQ(script.fired, 1);
+  }
+}
+
+TEST_F(Isolation, NeitherASlowTaskNorTheWaitBehindItIsCutOff) {
+  script.add({.point = "run", .action = Action::slow, .code = 2000, .times = 1});
+  Runtime runtime(impatient("remote:0"));
+  std::jthread slow([&] { EXPECT_THAT(story(run(runtime)), ElementsAre("remote:0 fast ok")); });
+  ASSERT_TRUE(eventually([&] { return script.fired == 1; }));
+  EXPECT_THAT(story(run(runtime)), ElementsAre("remote:0 fast ok"));
+}
+
+TEST_F(Isolation, CancellingAHungCallFreesTheDeviceForThoseWaiting) {
+  script.add({.point = "run", .action = Action::hang, .times = 1});
+  Runtime runtime(options("remote:0"));
+  std::jthread hung([&](const std::stop_token& stop) {
+    EXPECT_EQ(error_of([&] { Toy().run(runtime, {.stop = stop}); }).outcome(), Outcome::cancelled);
+  });
+  ASSERT_TRUE(eventually([&] { return script.fired == 1; }));
+  const Control brief{.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(50)};
+  EXPECT_EQ(error_of([&] { Toy().run(runtime, brief); }).outcome(), Outcome::cancelled);
+  hung.request_stop();
+  EXPECT_THAT(story(run(runtime, long_toy())), ElementsAre("remote:0 fast ok"));
+}
+
+TEST_F(Isolation, WhatADriverPrintsOrLogsGoesToTheLog) {
+  inject("run", Action::print);
+  Runtime runtime(options("remote:0"));
+  run(runtime);
+  EXPECT_THAT(log.with("one printed: the driver says hello"), SizeIs(1));
+  EXPECT_THAT(log.with("listing devices"), SizeIs(1));
+}
+
+TEST_F(Isolation, AWorkerThatCannotStartIsARecordedSkip) {
+  for (const auto& [path, words] : {std::pair("/absent", "no worker can start"),
+                                    std::pair("/bin/true", "exited with status 0")}) {
+    RuntimeOptions chosen = options("remote");
+    chosen.worker_path = path;
+    Runtime runtime(chosen);
+    const Report report = run(runtime);
+    EXPECT_THAT(report.attempts.at(0).message, HasSubstr(words));
+    EXPECT_EQ(report.device, "steady:0");
+  }
+}
+
+TEST_F(Isolation, CanBeTurnedOff) {
+  const ScopedVariable off("LOCUM_ISOLATION", "OFF");
+  Runtime runtime(options("remote"));
+  EXPECT_EQ(run(runtime).device, "remote:0");
+  EXPECT_EQ(script.last_process, getpid());
+  EXPECT_THAT(children(), IsEmpty());
+}
+
+TEST_F(Isolation, WorkersStartOnNeedAndLeaveNothingBehind) {
+  const auto descriptors = open_descriptors();
+  {
+    RuntimeOptions chosen = options("remote:0");
+    chosen.rest = 0;
+    Runtime runtime(chosen);
+    EXPECT_THAT(children(), IsEmpty());
+    std::jthread([&] { run(runtime); }).join();  // The worker must outlive the spawning thread.
+    const std::vector<int> first = children();
+    EXPECT_THAT(story(run(runtime)), ElementsAre("remote:0 fast ok"));
+    EXPECT_THAT(children(), AllOf(SizeIs(1), first));
+    inject("run", Action::segfault);
+    for (int call = 0; call < 10; ++call) run(runtime);
+    EXPECT_THAT(children(), IsEmpty());
+    script.reset();
+    EXPECT_EQ(run(runtime).device, "remote:0");
+  }
+  EXPECT_THAT(children(), IsEmpty());
+  EXPECT_EQ(open_descriptors(), descriptors);
+}
+
+TEST_F(Isolation, AHungWorkerEndsWithAKilledHostEvenIfItsForkLives) {
+  SKIP_IF_FORK_IS_UNSAFE();
+  script.add({.point = "run", .action = Action::hang, .skip = 1});
+  const pid_t host = fork();
+  if (host == 0) {
+    setpgid(0, 0);
+    Runtime runtime(options("remote:0"));
+    run(runtime);
+    if (fork() == 0) sleep(30);
+    if (getpgrp() == getpid()) run(runtime);
+    _exit(1);
+  }
+  ASSERT_TRUE(eventually([&] { return script.fired == 1; }));
+  const pid_t worker = script.last_process;
+  EXPECT_TRUE(is_alive(worker));
+  kill(host, SIGKILL);
+  EXPECT_TRUE(eventually([&] { return !is_alive(worker); }));
+  kill(-host, SIGKILL);
+  waitpid(host, nullptr, 0);
+}
+
+TEST_F(Isolation, AForkedChildGetsItsOwnWorkerAndSparesItsParents) {
+  SKIP_IF_FORK_IS_UNSAFE();
+  std::optional<Runtime> runtime(options("remote:0"));
+  run(*runtime);
+  const pid_t worker = script.last_process;
+  expect_in_child([&] {
+    const bool ran = run(*runtime).device == "remote:0" && script.last_process != worker;
+    runtime.reset();
+    return ran;
+  });
+  expect_in_child([&] { return runtime.reset(), true; });
+  EXPECT_THAT(story(run(*runtime)), ElementsAre("remote:0 fast ok"));
+  EXPECT_EQ(script.last_process, worker);
+}
+
+TEST_F(Isolation, WorksInAHostWithHabitsOfItsOwn) {
+  SKIP_IF_FORK_IS_UNSAFE();
+  const std::function<void()> habits[] = {
+      [] { std::signal(SIGCHLD, SIG_IGN); },
+      [] { std::signal(SIGCHLD, [](int) { waitpid(-1, nullptr, WNOHANG); }); },
+      [] { feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); },
+      [] { close(0), close(2); },
+      [] { std::signal(SIGALRM, [](int) {}), ualarm(500, 500); }};
+  for (const auto& habit : habits) {
+    expect_in_child([&] {
+      habit();
+      script.reset();
+      script.add({.point = "run", .action = Action::segfault, .skip = 1});
+      Runtime runtime(options("remote"));
+      EXPECT_THAT(story(run(runtime)), ElementsAre("remote:0 fast ok"));
+      EXPECT_THAT(story(run(runtime)), ElementsAre("remote:0 fast crashed", "remote:1 fast ok"));
+      return true;
+    });
+  }
+}
+
+TEST_F(Isolation, CtrlCDoesNotEndAWorker) {
+  SKIP_IF_FORK_IS_UNSAFE();
+  expect_in_child([&] {
+    setpgid(0, 0);
+    std::signal(SIGINT, [](int) {});
+    Runtime runtime(options("remote:0"));
+    run(runtime);
+    kill(0, SIGINT);
+    kill(script.last_process, SIGINT);
+    return story(run(runtime)) == Strings{"remote:0 fast ok"};
+  });
+}
+
+TEST_F(Isolation, TheHostsFloatingPointModeIsKeptAndItsCallbackRunsInIt) {
+  Runtime runtime(options("local"));
+  std::fesetround(FE_UPWARD);
+  std::feclearexcept(FE_ALL_EXCEPT);
+  int in_callback = 0;
+  Toy().run(runtime, {.progress = [&](double) { in_callback = std::fegetround(); }});
+  const std::pair after(std::fegetround(), std::fetestexcept(FE_ALL_EXCEPT));
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(in_callback, FE_UPWARD);
+  EXPECT_EQ(after, std::pair(FE_UPWARD, 0));
+}
+
+TEST(Pace, TasksSettleNearTheTargetWhateverTheGuessOrLatency) {
+  for (const double speed : {1e5, 1e9, 1e13}) {
+    for (const double latency : {0.0, 1e-3, 0.5}) {
+      detail::Pace pace(1e10, false, 0.3);
+      for (int task = 0; task < 30; ++task) {
+        pace.record(pace.task_operations(), latency + pace.task_operations() / speed, 0);
+      }
+      const double seconds = pace.task_operations() / speed;
+      EXPECT_GT(seconds, 0.05) << speed << ' ' << latency;
+      EXPECT_LT(seconds, 0.5) << speed << ' ' << latency;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace locum::test

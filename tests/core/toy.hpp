@@ -1,0 +1,61 @@
+// A kernel of the tests' own, y += 2x, and a fixture that runs it on the scripted plugins.
+#pragma once
+
+#include "locum/plugin.h"
+#include "range_stage.hpp"
+#include "support/harness.hpp"
+#include "support/script.hpp"
+
+namespace locum::test {
+
+const Program& toy_program(const std::string& key = "f64");
+
+class ToyStage final : public detail::RangeStage {
+ public:
+  /// `operations` is the claimed work of one element, so it decides how the job is cut.
+  ToyStage(const Program& program, const ArrayView& x, const MutableView& y, double operations)
+      : RangeStage(program, y.size(), {operations, 16}), x_(x), y_(y) {}
+
+  Fault spot_check(const Task& task, const Sample& sample) const override;
+
+ private:
+  void describe(std::int64_t first, std::int64_t count, Task& task) override {
+    task.operands = {Operand::read(x_.view().slice(0, first, count), &x_),
+                     Operand::update(y_.slice(0, first, count))};
+  }
+
+  Buffer x_;
+  MutableView y_;
+};
+
+/// One call's data. y is strided, so the elements between its own are guards.
+struct Toy {
+  explicit Toy(std::int64_t count = 100, double operations = 1);
+
+  Report run(Runtime& runtime, const Control& control = {}, const Program& program = toy_program());
+  /// How many leading elements have their answer; -1 if anything else has changed.
+  std::int64_t finished() const;
+  bool right() const { return finished() == std::ssize(x); }
+
+  double operations_each;
+  std::vector<double> x;
+  std::vector<double> y;
+};
+
+/// Has about a hundred elements in its first task, and more tasks after it.
+inline Toy long_toy() { return Toy(4000, 4e5); }
+
+class Scripted : public testing::Test {
+ protected:
+  Scripted();
+
+  RuntimeOptions options(const std::string& backend);
+  /// Runs a toy, expects the right answer, and returns the report.
+  static Report run(Runtime& runtime, Toy toy = Toy());
+  static Rule failing(const char* point, locum_outcome outcome, const char* variant = "");
+
+  Script& script = Script::shared();
+  LogBook log;
+};
+
+}  // namespace locum::test

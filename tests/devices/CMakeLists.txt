@@ -1,0 +1,27 @@
+locum_test_program(devices
+  SOURCES doctor_test.cpp matrix_profile_test.cpp on_device.cpp ../support/property.cpp
+  LIBRARIES locum_io rapidcheck test_series)
+set_source_files_properties(on_device.cpp PROPERTIES
+  COMPILE_DEFINITIONS "LOCUM_TEST_DATA=\"${LOCUM_TEST_DATA}\"")
+
+locum_add_test(devices.cpu COMMAND test_devices COST 50
+  ENVIRONMENT LOCUM_BACKEND=cpu:0 LOCUM_TEST_SIZE=${LOCUM_TEST_SIZE})
+
+if(NOT TARGET plugin_opencl)
+  return()
+endif()
+
+# A driver that is missing fails its test.
+function(opencl_suite name)
+  locum_add_test(devices.${name} COMMAND test_devices COST 100 LABELS opencl ENVIRONMENT
+    LOCUM_BACKEND=opencl:0 LOCUM_TEST_VARIANTS=tuned,portable,single
+    LOCUM_TEST_SIZE=${LOCUM_TEST_SIZE} ${ARGN})
+endfunction()
+
+opencl_suite(pocl OCL_ICD_VENDORS=pocl.icd POCL_DEVICES=pthread LOCUM_TEST_NAME=pthread)
+opencl_suite(pocl_one_item OCL_ICD_VENDORS=pocl.icd POCL_DEVICES=pthread LOCUM_TEST_NAME=pthread
+  POCL_MAX_WORK_GROUP_SIZE=1 LOCUM_TEST_VARIANTS=single LOCUM_TEST_SIZE=small)
+opencl_suite(mesa OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe LOCUM_TEST_NAME=llvmpipe
+  LOCUM_TEST_F64=0 LOCUM_TEST_SIZE=small)
+opencl_suite(oclgrind OCL_ICD_VENDORS=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1 LOCUM_TEST_NAME=Oclgrind
+  LOCUM_TEST_SIZE=tiny)

@@ -1,0 +1,255 @@
+#include <numeric>
+
+#include "devices/on_device.hpp"
+#include "io/input.hpp"
+#include "support/property.hpp"
+#include "support/series.hpp"
+
+namespace locum::test {
+namespace {
+
+using testing::DoubleNear;
+using testing::Each;
+using testing::ElementsAre;
+using Values = std::vector<double>;
+
+Values read(const std::string& name, const std::optional<std::string>& column = {}) {
+  const cli::Series series = cli::read_series(published(name), column);
+  return {series.values.values<double>().begin(), series.values.values<double>().end()};
+}
+
+template <class T>
+void expect_brute_force(const Profile& profile, const std::vector<T>& a, const std::vector<T>& b,
+                        std::int64_t exclusion) {
+  const auto rows = Windows(a, profile.window).shapes();
+  const auto columns = Windows(b, profile.window).shapes();
+  ASSERT_EQ(profile.distance.size(), rows.size());
+  for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
+    const double best = std::min(least_squared_distance(rows[i], columns, 0, i - std::max(exclusion, 0L)),
+        least_squared_distance(rows[i], columns, i + exclusion + 1, std::ssize(columns)));
+    const std::int64_t j = profile.neighbor[i];
+    if (best == inf) {
+      ASSERT_TRUE(j == -1 && profile.distance[i] == inf) << "row " << i;
+      continue;
+    }
+    ASSERT_TRUE(j >= 0 && j < std::ssize(columns) && std::abs(i - j) > exclusion) << "row " << i;
+    const double found = squared_distance(rows[i], columns[j]);
+    ASSERT_LE(found, best + allowed_excess(best, profile.window, sizeof(T) == 4)) << "row " << i;
+    ASSERT_NEAR(profile.distance[i], std::sqrt(found), 1e-10) << "row " << i;
+  }
+}
+
+class MatrixProfile : public OnDevice {
+ protected:
+  static Profile profile(const ArrayView& series, std::int64_t window, std::optional<std::int64_t> exclusion = {}) {
+    Profile result = matrix_profile(runtime(), series, {.window = window, .exclusion = exclusion});
+    expect_ran(result.report);
+    return result;
+  }
+
+  /// The profile of a series in each precision that the device has.
+  static std::vector<Profile> profiles(const Values& series, std::int64_t window) {
+    std::vector<Profile> all{profile(std::vector<float>(series.begin(), series.end()), window)};
+    if (has_f64()) all.push_back(profile(series, window));
+    return all;
+  }
+
+  /// With guards round the input: NaN there would show in any window that strayed.
+  template <class T>
+  static void check(const Values& values, std::int64_t window, std::optional<std::int64_t> exclusion = {}) {
+    const std::vector<T> series(values.begin(), values.end());
+    std::vector<T> guarded(series.size() + 2, static_cast<T>(nan));
+    std::ranges::copy(series, guarded.begin() + 1);
+    expect_brute_force(profile(std::span(guarded).subspan(1, series.size()), window, exclusion), series,
+                       series, exclusion.value_or((window + 3) / 4));
+  }
+
+  template <class T>
+  static void check_join(const Values& first, const Values& second, std::int64_t window) {
+    const std::vector<T> a(first.begin(), first.end());
+    const std::vector<T> b(second.begin(), second.end());
+    const Profile result = matrix_profile(runtime(), a, b, {.window = window});
+    expect_ran(result.report);
+    expect_brute_force(result, a, b, -1);
+  }
+
+  static void check_both(const Values& series, std::int64_t window) {
+    check<float>(series, window);
+    if (has_f64()) check<double>(series, window);
+  }
+};
+
+LOCUM_FOR_EACH_VARIANT(MatrixProfile);
+
+TEST_P(MatrixProfile, ARampOfEveryTypeHasOnePair) {
+  std::vector<Profile> all = profiles({1, 2, 3, 4, 5}, 3);
+  const auto add = [&]<class T>(T first) {
+    std::vector<T> ramp(5);
+    std::iota(ramp.begin(), ramp.end(), first);
+    if (has_f64()) all.push_back(profile(ramp, 3));
+  };
+  add(1), add(std::int8_t{-2}), add(std::uint16_t{9}), add(std::int64_t{1} << 62), add(~std::uint64_t{9});
+  for (const Profile& result : all) {
+    EXPECT_THAT(result.distance, ElementsAre(0, inf, 0));
+    EXPECT_THAT(result.neighbor, ElementsAre(2, -1, 0));
+  }
+}
+
+TEST_P(MatrixProfile, SmallKnownAnswers) {
+  const Values x{0, 1, 3, 2, 9, 1, 14, 15, 1, 2, 2, 10, 7};
+  for (const Profile& result : profiles(x, 3)) {
+    EXPECT_THAT(result.neighbor, ElementsAre(9, 10, 9, 1, 2, 8, 3, 4, 5, 2, 1));
+    EXPECT_NEAR(result.distance[0], 0.574920, 1e-6);
+  }
+  for (const Profile& result : profiles(x, 4)) {
+    EXPECT_THAT(result.neighbor, ElementsAre(9, 8, 9, 1, 9, 2, 3, 4, 1, 0));
+    EXPECT_NEAR(result.distance[6], 2.987226, 1e-6);
+  }
+  for (const Profile& result : profiles({0, 1, 2, 3, 4, 5, 6, 7}, 4)) EXPECT_THAT(result.distance, Each(0));
+  check_both({0, 1, 2, 3, 4, 5, 6, 7}, 4);
+  const Profile reversed = matrix_profile(runtime(), std::vector<float>{1, 2, 3, 4},
+                                          std::vector<float>{4, 3, 2, 1}, {.window = 4});
+  expect_ran(reversed.report);
+  EXPECT_THAT(reversed.distance, ElementsAre(DoubleNear(4, 1e-14)));
+  EXPECT_THAT(reversed.neighbor, ElementsAre(0));
+}
+
+TEST_P(MatrixProfile, ConstantWindows) {
+  for (const Profile& result : profiles(Values(10, 1.2), 5)) EXPECT_THAT(result.distance, Each(0));
+  Values plateaus(30, 2);
+  std::fill_n(plateaus.begin(), 20, 1);
+  std::fill_n(plateaus.begin(), 15, 0);
+  for (const Profile& result : profiles(plateaus, 3)) {
+    EXPECT_THAT(result.distance, Each(DoubleNear(0, 1e-14)));
+    EXPECT_EQ(result.neighbor[13], 18);
+  }
+  check_both({5, 5, 5, 1, 9, 3, 0, nan, 4}, 3);
+}
+
+TEST_P(MatrixProfile, SeriesWithoutAnyPair) {
+  for (const Values& series : {Values{1, 3, 2}, Values(9, nan), Values{1, 3, 2, 4}}) {
+    for (const Profile& result : profiles(series, 3)) {
+      EXPECT_THAT(result.distance, Each(inf));
+      EXPECT_THAT(result.neighbor, Each(-1));
+    }
+  }
+  const std::vector<float> series{1, 3, 2, 4, 0, 7};
+  EXPECT_THAT(profile(series, 3, std::numeric_limits<std::int64_t>::max()).neighbor, Each(-1));
+}
+
+TEST_P(MatrixProfile, OffsetsScalesSpikesAndGaps) {
+  const auto changed = [](double scale, double offset, std::optional<double> sample_50 = {}) {
+    Values series = uniform(sized(90, 200, 200));
+    for (double& value : series) value = value * scale + offset;
+    series[50] = sample_50.value_or(series[50]);
+    return series;
+  };
+  for (const Values& series :
+       {changed(1, 1e12), changed(1e-9, 0), changed(1, 0, 1e9), changed(1, 1e9, nan),
+        changed(1, 0, -inf), changed(1e-30, 0, 3e38), changed(6e38, -3e38), changed(1e-41, 0)}) {
+    check_both(series, 16);
+  }
+  if (!has_f64()) return;
+  for (const Values& series : {changed(1e-300, 0, 1e300), changed(1.7e308, 0, -1.7e308),
+                               changed(1e-320, 0), changed(1e-320, 0, 1e308), changed(4e-16, 1)}) {
+    check<double>(series, 16);
+  }
+  check<float>(changed(1e-41, 0, 3e38), 16);  // No f32 scale holds both, so it is swept in f64.
+}
+
+TEST_P(MatrixProfile, AStridedViewIsReadAsItIs) {
+  const Values values = uniform(120);
+  const std::vector<float> all(values.begin(), values.end());
+  std::vector<float> backwards;
+  for (int i = 119; i >= 0; i -= 2) backwards.push_back(all[i]);
+  expect_brute_force(profile({all.data() + 119, {60}, {-2}}, 8), backwards, backwards, 2);
+}
+
+TEST_P(MatrixProfile, F64IsRefusedAndNeverLowered) {
+  LOCUM_NEEDS(!has_f64());
+  const Error error = error_of([] { matrix_profile(runtime(), uniform(20), {.window = 4}); });
+  EXPECT_EQ(error.outcome(), Outcome::unsupported);
+  EXPECT_THAT(error.what(), testing::HasSubstr("no f64"));
+}
+
+TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
+  check_property(sized(8, 60, 150), [] {
+    const auto length = [](std::int64_t window) {
+      return Draw::near_an_edge({8, 16, 32, 64, 72, 128, 144, 200, 512, 1152}, sized(150, 700, 2400)) + window - 1;
+    };
+    const auto series = [&](std::int64_t window) {
+      const std::string_view kind = series_kinds[Draw::between(0, std::ssize(series_kinds) - 1)];
+      return make_series(kind, length(window), window, Draw::between(1, 1000));
+    };
+    const std::int64_t window = Draw::one_of({3, 4, 7, 8, 9, 16, 33});
+    const Values first = series(window);
+    const bool f64 = has_f64() && Draw::coin();
+    if (Draw::between(0, 2) == 0) {
+      (f64 ? check_join<double> : check_join<float>)(first, series(window), window);
+    } else {
+      (f64 ? check<double> : check<float>)(first, window, Draw::one_of<std::int64_t>({0, 1, 5, 63, 130}));
+    }
+  });
+}
+
+TEST_P(MatrixProfile, LongWindowsAndLongDiagonalsStayExact) {
+  LOCUM_NEEDS(sized(false, true, true));
+  check_both(make_series("spiky", 1500, 300), 700);
+  // Few rows against many columns, and the reverse, keep brute force quick.
+  for (const std::string_view kind : {"sine", "decay", "walk"}) {
+    const Values many = make_series(kind, sized(0, 20'000, 100'000), 12);
+    const Values few(many.begin() + 5000, many.begin() + 5060);
+    check_join<float>(few, many, 12);
+    if (has_f64()) check_join<double>(many, few, 12);
+  }
+}
+
+// Too large for brute force, and for one task. Each window has an exact copy in the other half.
+TEST_P(MatrixProfile, ManyTasksMergeToThePlantedAnswer) {
+  LOCUM_NEEDS(sized(false, false, true));
+  const std::int64_t half = on_cpu_plugin() ? 60'000 : 12'000;
+  Values series = make_series("walk", half, 64);
+  series.resize(2 * half);
+  std::copy_n(series.begin(), half, series.begin() + half);
+  for (const Profile& result : profiles(series, 64)) {
+    for (std::int64_t i = 0; i <= half - 64; ++i) {
+      ASSERT_EQ(result.neighbor[i], i + half);
+      ASSERT_EQ(result.neighbor[i + half], i);
+    }
+  }
+}
+
+TEST_P(MatrixProfile, PublishedMotifsAndDiscords) {
+  LOCUM_NEEDS(std::filesystem::exists(published("")) && has_f64() && sized(false, true, true));
+  const Profile steam = profile(read("steamgen/Steamgen.csv", "steam flow"), 640);
+  const Finding motif = motifs(steam, 1).at(0);
+  EXPECT_EQ(std::pair(motif.index, motif.neighbor), std::pair(643L, 8724L));
+  EXPECT_NEAR(motif.distance, 5.4916198277694726, 1e-9);
+  EXPECT_EQ(discords(steam, 1).at(0).index, 3864);
+  EXPECT_NEAR(discords(steam, 1).at(0).distance, 23.476168367302023, 1e-9);
+
+  const Profile taxi = profile(read("nab/nyc_taxi.csv"), 48);
+  EXPECT_EQ(motifs(taxi, 1).at(0).neighbor, 2604);
+  EXPECT_NEAR(motifs(taxi, 1).at(0).distance, 0.288864, 1e-6);
+  std::vector<std::int64_t> odd;
+  for (const Finding& one : discords(taxi, 4)) odd.push_back(one.index);
+  EXPECT_THAT(odd, ElementsAre(10098, 5953, 10025, 8795));
+}
+
+TEST_P(MatrixProfile, PublishedProfileAndRealTraces) {
+  LOCUM_NEEDS(std::filesystem::exists(published("")) && sized(false, false, true));
+  if (has_f64()) {
+    const Profile walk = profile(read("scamp/randomwalk8K.txt"), 100, 24);
+    EXPECT_THAT(walk.distance, testing::Pointwise(DoubleNear(1e-6), read("scamp/mp_randomwalk8K_w100.txt")));
+    EXPECT_EQ(Values(walk.neighbor.begin(), walk.neighbor.end()), read("scamp/mpi_randomwalk8K_w100.txt"));
+  }
+  for (const char* name : {"nab/art_daily_flatmiddle.csv", "nab/art_daily_perfect_square_wave.csv",
+                           "nab/ec2_disk_write_bytes_1ef3de.csv", "scamp/poorly_conditioned_test.txt",
+                           "scamp/randomwalk1K_nan.txt"}) {
+    SCOPED_TRACE(name);
+    check_both(read(name), 32);
+  }
+}
+
+}  // namespace
+}  // namespace locum::test

@@ -1,0 +1,135 @@
+// An OpenCL layer that injects the script's faults over a real driver. OPENCL_LAYERS names it.
+#define CL_TARGET_OPENCL_VERSION 300
+#include <CL/cl_layer.h>
+
+#include <algorithm>
+#include <cstring>
+#include <tuple>
+
+#include "support/script.hpp"
+
+namespace locum::test {
+namespace {
+
+cl_icd_dispatch below;
+cl_icd_dispatch ours;
+
+/// Runs the script before a call, and passes the call on unless the rule replaces it.
+template <class Result, class... Arguments>
+Result intercept(const char* name, const Rule*& rule, Result (*function)(Arguments...),
+                 Arguments... arguments) {
+  rule = Script::shared().enter(name);
+  const Action action = rule == nullptr ? Action::none : rule->action;
+  if constexpr (std::is_same_v<Result, cl_int>) {
+    if (action == Action::fail) return rule->code;
+    if (action == Action::do_nothing) return CL_SUCCESS;
+  } else if (action == Action::fail) {
+    cl_int* code = std::get<sizeof...(Arguments) - 1>(std::tuple(arguments...));
+    if (code != nullptr) *code = rule->code;
+    return nullptr;
+  }
+  return function(arguments...);
+}
+
+#define HOOK(name)                                                          \
+  ours.name = [](auto... arguments) {                                       \
+    const Rule* rule = nullptr;                                             \
+    return intercept(#name, rule, below.name, arguments...);                \
+  }
+
+template <class T>
+void overwrite(void* value, std::size_t size, const T& with) {
+  if (value != nullptr) std::memcpy(value, &with, std::min(size, sizeof with));
+}
+
+cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t size, void* value,
+                       std::size_t* written) {
+  const Rule* rule = nullptr;
+  const cl_int code = intercept("clGetDeviceInfo", rule, below.clGetDeviceInfo, device, what, size, value, written);
+  const Script& script = Script::shared();
+  if (what == CL_DEVICE_DOUBLE_FP_CONFIG && script.no_f64) overwrite(value, size, cl_ulong{0});
+  if (what == CL_DEVICE_MAX_WORK_ITEM_SIZES && script.limits == Script::Limits::flat) {
+    overwrite(value, size, std::array<std::size_t, 3>{1024, 1, 1});
+  }
+  return code;
+}
+
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
+              const std::size_t* global, const std::size_t* local, cl_uint waits,
+              const cl_event* wait_list, cl_event* event) {
+  const Script::Limits limits = Script::shared().limits;
+  for (cl_uint d = 0; d < dimensions; ++d) {
+    const bool capped = limits == Script::Limits::lying || (limits == Script::Limits::flat && d > 0);
+    if (capped && local[d] > 1) return CL_INVALID_WORK_GROUP_SIZE;
+  }
+  const Rule* rule = nullptr;
+  return intercept("clEnqueueNDRangeKernel", rule, below.clEnqueueNDRangeKernel, queue, kernel,
+                   dimensions, offset, global, local, waits, wait_list, event);
+}
+
+// A buffer is passed as its handle, which is far above any size or offset in a test.
+cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const void* value) {
+  std::int64_t number = 0;
+  if (value != nullptr) std::memcpy(&number, value, std::min(size, sizeof number));
+  if (value != nullptr && number != 0 && number < std::int64_t{1} << 32) {
+    const Rule* rule = Script::shared().enter("by-value argument");
+    static constexpr std::array<std::byte, 128> zeros{};
+    if (rule != nullptr && rule->action == Action::zero) value = zeros.data();
+  }
+  const Rule* rule = nullptr;
+  return intercept("clSetKernelArg", rule, below.clSetKernelArg, kernel, index, size, value);
+}
+
+cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool, std::size_t offset,
+                   std::size_t size, void* data, cl_uint waits, const cl_event* wait_list,
+                   cl_event* event) {
+  const Rule* rule = nullptr;
+  const cl_int code = intercept("clEnqueueReadBuffer", rule, below.clEnqueueReadBuffer, queue, buffer,
+                                cl_bool{CL_TRUE}, offset, size, data, waits, wait_list, event);
+  for (std::size_t i = 0; rule != nullptr && rule->action == Action::garble && i < size; ++i) {
+    static_cast<unsigned char*>(data)[i] = static_cast<unsigned char>((i + 1) * 2654435761U >> 13);
+  }
+  return code;
+}
+
+void hook_every_function() {
+  HOOK(clGetPlatformIDs), HOOK(clGetPlatformInfo), HOOK(clGetDeviceIDs), HOOK(clRetainDevice);
+  HOOK(clReleaseDevice), HOOK(clCreateContext), HOOK(clRetainContext), HOOK(clReleaseContext);
+  HOOK(clGetContextInfo), HOOK(clCreateCommandQueue), HOOK(clRetainCommandQueue);
+  HOOK(clReleaseCommandQueue), HOOK(clCreateBuffer), HOOK(clRetainMemObject);
+  HOOK(clReleaseMemObject), HOOK(clCreateProgramWithSource), HOOK(clCreateProgramWithBinary);
+  HOOK(clBuildProgram), HOOK(clGetProgramInfo), HOOK(clGetProgramBuildInfo), HOOK(clRetainProgram);
+  HOOK(clReleaseProgram), HOOK(clCreateKernel), HOOK(clRetainKernel), HOOK(clReleaseKernel);
+  HOOK(clGetKernelWorkGroupInfo), HOOK(clEnqueueWriteBuffer), HOOK(clEnqueueMapBuffer);
+  HOOK(clEnqueueUnmapMemObject), HOOK(clWaitForEvents), HOOK(clReleaseEvent), HOOK(clFlush);
+  HOOK(clFinish);
+  ours.clGetDeviceInfo = get_device_info;
+  ours.clEnqueueNDRangeKernel = launch;
+  ours.clSetKernelArg = set_argument;
+  ours.clEnqueueReadBuffer = read_buffer;
+}
+
+}  // namespace
+}  // namespace locum::test
+
+extern "C" {
+
+__attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info what, std::size_t size,
+                                                             void* value, std::size_t* written) {
+  if (what != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
+  locum::test::overwrite(value, size, cl_layer_api_version{CL_LAYER_API_VERSION_100});
+  if (written != nullptr) *written = sizeof(cl_layer_api_version);
+  return CL_SUCCESS;
+}
+
+__attribute__((visibility("default"))) cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
+                                                          cl_uint* our_entries, const cl_icd_dispatch** table) {
+  using namespace locum::test;
+  std::memcpy(&below, target, std::min(sizeof below, entries * sizeof(void*)));
+  ours = below;
+  hook_every_function();
+  *our_entries = sizeof ours / sizeof(void*);
+  *table = &ours;
+  return CL_SUCCESS;
+}
+}

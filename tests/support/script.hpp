@@ -1,0 +1,126 @@
+// Faults for the scripted plugin and the OpenCL layer to inject. The script is a shared file, so a
+// test can change it, and read its counts, while workers come and go.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <csignal>
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <string_view>
+
+namespace locum::test {
+
+enum class Action {
+  none,
+  fail,  // With the rule's outcome or code.
+  segfault,
+  abort,
+  exit,
+  hang,
+  delay,       // For `code` milliseconds, in silence.
+  slow,        // Likewise, but with progress, and cancellable.
+  print,
+  do_nothing,  // And report success.
+  garble,
+  zero,  // A by-value argument.
+};
+
+struct Rule {
+  char point[32] = "";  ///< A function's name, or "*".
+  Action action = Action::none;
+  std::int32_t code = 0;
+  std::int32_t outcome = 0;
+  std::uint32_t flags = 0;
+  char variant[16] = "";          ///< Empty for any.
+  std::int64_t skip = 0;          ///< Matching calls to let pass first.
+  std::int64_t times = 1'000'000'000;
+  std::int64_t above = -1;        ///< Only calls whose size is above this.
+};
+
+struct Script {
+  static constexpr const char* variable = "LOCUM_TEST_SCRIPT";
+
+  /// The script that the environment names, mapped for good.
+  static Script& shared() {
+    static Script* const script = [] {
+      const int file = open(std::getenv(variable), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+      if (file < 0 || ftruncate(file, sizeof(Script)) != 0) std::abort();
+      void* memory = mmap(nullptr, sizeof(Script), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+      close(file);
+      return static_cast<Script*>(memory);
+    }();
+    return *script;
+  }
+
+  void reset() {
+    rule_count = calls = fired = 0;
+    limits = Limits::honest;
+    no_f64 = false;
+  }
+
+  void add(const Rule& rule) {
+    rules.at(rule_count) = rule;
+    seen.at(rule_count) = 0;
+    ++rule_count;
+  }
+
+  /// Records a call, and carries out what is the same everywhere. Returns the rule that fired.
+  const Rule* enter(std::string_view point, std::string_view variant = {}, std::int64_t size = 0) {
+    if (const std::int64_t n = calls++; n < std::ssize(trace)) {
+      trace[n][point.copy(trace[n].data(), trace[n].size() - 1)] = '\0';
+    }
+    last_process = getpid();
+    for (std::int64_t i = 0; i < rule_count; ++i) {
+      const Rule& rule = rules[i];
+      if ((point != rule.point && rule.point[0] != '*') || size <= rule.above ||
+          (rule.variant[0] != '\0' && variant != rule.variant)) {
+        continue;
+      }
+      if (const std::int64_t n = seen[i]++ - rule.skip; n < 0 || n >= rule.times) continue;
+      ++fired;
+      act(rule);
+      return &rule;
+    }
+    return nullptr;
+  }
+
+  std::int64_t count(std::string_view point) const {
+    std::int64_t total = 0;
+    for (std::int64_t n = 0; n < calls && n < std::ssize(trace); ++n) total += point == trace[n].data();
+    return total;
+  }
+
+  enum class Limits { honest, flat, lying };
+
+  std::array<Rule, 8> rules;
+  std::array<std::atomic<std::int64_t>, 8> seen;
+  std::atomic<std::int64_t> rule_count;
+  std::atomic<std::int64_t> calls;
+  std::atomic<std::int64_t> fired;
+  std::atomic<std::int64_t> live_buffers;
+  std::atomic<pid_t> last_process;
+  std::atomic<Limits> limits;
+  std::atomic<bool> no_f64;
+  std::array<std::array<char, 32>, 8192> trace;
+
+ private:
+  static void act(const Rule& rule) {
+    if (rule.action == Action::print || rule.action == Action::abort) std::puts("the driver says hello");
+    if (rule.action == Action::abort) std::abort();
+    if (rule.action == Action::exit) _exit(rule.code);
+    if (rule.action == Action::delay) usleep(rule.code * 1000);
+    if (rule.action == Action::segfault) {
+      std::signal(SIGSEGV, SIG_DFL);  // A sanitizer would turn it into an exit.
+      std::raise(SIGSEGV);
+    }
+    while (rule.action == Action::hang) pause();
+  }
+};
+
+}  // namespace locum::test
