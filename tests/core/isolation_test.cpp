@@ -141,12 +141,16 @@ TEST_F(Isolation, AHungWorkerEndsWithAKilledHostEvenIfItsForkLives) {
   SKIP_IF_FORK_IS_UNSAFE();
   script.add({.point = "run", .action = Action::hang, .skip = 1});
   const pid_t host = fork();
+  ASSERT_GE(host, 0);
   if (host == 0) {
-    setpgid(0, 0);
+    if (setpgid(0, 0) != 0) _exit(1);
     Runtime runtime(options("remote:0"));
     run(runtime);
-    if (fork() == 0) sleep(30);
-    if (getpgrp() == getpid()) run(runtime);
+    if (fork() == 0) {
+      sleep(30);
+    } else {
+      run(runtime);
+    }
     _exit(1);
   }
   ASSERT_TRUE(eventually([&] { return script.fired == 1; }));
@@ -197,11 +201,12 @@ TEST_F(Isolation, WorksInAHostWithHabitsOfItsOwn) {
 TEST_F(Isolation, CtrlCDoesNotEndAWorker) {
   SKIP_IF_FORK_IS_UNSAFE();
   expect_in_child([&] {
-    setpgid(0, 0);
+    if (setpgid(0, 0) != 0) return false;
     std::signal(SIGINT, [](int) {});
     Runtime runtime(options("remote:0"));
     run(runtime);
-    kill(0, SIGINT);
+    if (children() != std::vector<int>{script.last_process}) return false;
+    kill(-getpid(), SIGINT);
     kill(script.last_process, SIGINT);
     return story(run(runtime)) == Strings{"remote:0 fast ok"};
   });
