@@ -17,7 +17,9 @@ std::string label_of(const Report& report) {
     if (attempt.outcome != Outcome::ok) throw Wrong{"an attempt failed: " + attempt.message};
   }
   const auto device = std::ranges::find(report.devices, report.device, &Report::Device::id);
-  return device == report.devices.end() ? "" : report.device + " " + report.variant + ", " + device->name;
+  return device == report.devices.end()
+             ? ""
+             : report.device + " " + report.variant + ", " + device->name;
 }
 
 void measure(benchmark::State& state, const Subject& subject) {
@@ -58,7 +60,10 @@ void add(const std::string& name, std::function<Subject()> setup) {
       state.SkipWithError(error.what());
     }
   };
-  benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
+  benchmark::RegisterBenchmark(name.c_str(), body)
+      ->UseManualTime()
+      ->Iterations(1)
+      ->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace locum::bench

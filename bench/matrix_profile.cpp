@@ -15,7 +15,8 @@ void check_rows(const std::vector<T>& series, const Profile& profile) {
   for (const std::int64_t row : {windows.count() / 3, windows.count() - 1}) {
     const auto shape = windows.shape(row);
     const std::int64_t neighbor = profile.neighbor[row];
-    const double found = neighbor < 0 ? test::inf : test::squared_distance(shape, windows.shape(neighbor));
+    const double found =
+        neighbor < 0 ? test::inf : test::squared_distance(shape, windows.shape(neighbor));
     const double claimed = profile.distance[row];
     bool right = claimed == std::sqrt(found) || std::abs(claimed - std::sqrt(found)) < 1e-7;
     for (std::int64_t j = 0; j < windows.count() && right; j += stride) {

@@ -74,7 +74,8 @@ TEST_P(Dispatch, UnsupportedSkipsTheDeviceAndIsRemembered) {
 }
 
 TEST_P(Dispatch, AFailedVariantGivesWayToTheNextAndIsRemembered) {
-  for (const locum_outcome outcome : {LOCUM_LAUNCH_REFUSED, LOCUM_BUILD_FAILED, LOCUM_WRONG_RESULT}) {
+  for (const locum_outcome outcome :
+       {LOCUM_LAUNCH_REFUSED, LOCUM_BUILD_FAILED, LOCUM_WRONG_RESULT}) {
     const std::string name(to_string(static_cast<Outcome>(outcome)));
     script.reset();
     log.clear();
@@ -139,7 +140,8 @@ TEST_P(Dispatch, ALostDeviceCostsOnlyItsCurrentTask) {
     rule.skip = 2;
     script.add(rule);
     EXPECT_THAT(story(run(fresh, long_toy())),
-                ElementsAre(device + " fast ok", device + " fast device_lost", fallback)) << point;
+                ElementsAre(device + " fast ok", device + " fast device_lost", fallback))
+        << point;
   }
 }
 
@@ -200,7 +202,8 @@ TEST_P(Dispatch, CancellationBlamesNobody) {
   script.add({.point = "run", .action = Action::slow, .code = 600'000, .times = 2});
   const std::stop_source source;
   Toy toy;
-  const Control stopping{.stop = source.get_token(), .progress = [&](double) { source.request_stop(); }};
+  const Control stopping{.stop = source.get_token(),
+                         .progress = [&](double) { source.request_stop(); }};
   EXPECT_EQ(error_of([&] { toy.run(runtime, stopping); }).outcome(), Outcome::cancelled);
   const Control late{.deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds(300)};
   EXPECT_THAT(error_of([&] { toy.run(runtime, late); }).what(), HasSubstr("deadline"));
@@ -235,9 +238,14 @@ TEST_P(Dispatch, EightThreadsGetRightAnswersWhileFaultsStrike) {
   Runtime shared(restless);
   const Action fatal = device == "remote:0" ? Action::segfault : Action::fail;
   for (std::int64_t skip : {20, 40, 60}) {
-    script.add({.point = "run", .action = fatal, .outcome = LOCUM_DEVICE_LOST, .skip = skip, .times = 2});
+    script.add(
+        {.point = "run", .action = fatal, .outcome = LOCUM_DEVICE_LOST, .skip = skip, .times = 2});
   }
-  script.add({.point = "allocate", .action = Action::fail, .outcome = LOCUM_OUT_OF_MEMORY, .skip = 50, .times = 9});
+  script.add({.point = "allocate",
+              .action = Action::fail,
+              .outcome = LOCUM_OUT_OF_MEMORY,
+              .skip = 50,
+              .times = 9});
   script.add({.point = "run", .action = Action::garble, .variant = "fast", .skip = 90});
   std::atomic<int> on_device = 0;
   std::vector<std::jthread> threads(8);
@@ -256,7 +264,8 @@ TEST_F(Scripted, ACancelledWriteInPlaceCountsAsCommitted) {
   script.add({.point = "steady", .action = Action::slow, .code = 600'000});
   Runtime runtime(options("steady"));
   const std::stop_source source;
-  const Control control{.stop = source.get_token(), .progress = [&](double) { source.request_stop(); }};
+  const Control control{.stop = source.get_token(),
+                        .progress = [&](double) { source.request_stop(); }};
   EXPECT_TRUE(error_of([&] { Toy().run(runtime, control); }).output_committed());
 }
 

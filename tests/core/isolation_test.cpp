@@ -43,7 +43,8 @@ TEST_F(Isolation, ACrashAnywhereIsAnAttemptAndDoesNotHideTheOtherDriver) {
       {Action::segfault, "SIGSEGV"},
       {Action::abort, "SIGABRT; it printed: the driver says hello"},
       {Action::exit, "exited with status 3"}};
-  for (const char* point : {"create", "devices", "variants", "allocate", "write", "prove", "run", "read"}) {
+  for (const char* point :
+       {"create", "devices", "variants", "allocate", "write", "prove", "run", "read"}) {
     for (const auto& [action, words] : ends) {
       inject(point, action);
       Runtime runtime(options("remote"));
@@ -182,8 +183,7 @@ TEST_F(Isolation, WorksInAHostWithHabitsOfItsOwn) {
   const std::function<void()> habits[] = {
       [] { std::signal(SIGCHLD, SIG_IGN); },
       [] { std::signal(SIGCHLD, [](int) { waitpid(-1, nullptr, WNOHANG); }); },
-      [] { feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); },
-      [] { close(0), close(2); },
+      [] { feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW); }, [] { close(0), close(2); },
       [] { std::signal(SIGALRM, [](int) {}), ualarm(500, 500); }};
   for (const auto& habit : habits) {
     expect_in_child([&] {

@@ -30,7 +30,8 @@ class Backend {
   explicit Backend(plugin::Host host) : host_(host) { enter("create"); }
 
   static std::vector<plugin::Unit> units() {
-    return {{"one", {"LOCUM_TEST_UNIT=one"}}, {"two", {"LOCUM_TEST_UNIT=two"}},
+    return {{"one", {"LOCUM_TEST_UNIT=one"}},
+            {"two", {"LOCUM_TEST_UNIT=two"}},
             {"two again", {"LOCUM_TEST_UNIT=two"}}};
   }
 
@@ -39,10 +40,12 @@ class Backend {
     host_.log(LOCUM_LOG_INFO, "listing devices");
     const bool gpu = !steady && unit_name() == "one";
     return {{"Scripted " + unit_name(), "test 1.0", unit_name(),
-             gpu ? LOCUM_DEVICE_GPU : LOCUM_DEVICE_CPU, LOCUM_DEVICE_F64, 0, steady ? 0 : 64 << 20}};
+             gpu ? LOCUM_DEVICE_GPU : LOCUM_DEVICE_CPU, LOCUM_DEVICE_F64, 0,
+             steady ? 0 : 64 << 20}};
   }
 
-  std::vector<plugin::Variant> variants(int, std::string_view kernel, std::string_view program) const {
+  std::vector<plugin::Variant> variants(int, std::string_view kernel,
+                                        std::string_view program) const {
     enter("variants");
     if (kernel != "toy") throw plugin::Failure(LOCUM_UNSUPPORTED, "no such kernel");
     if (program == "not at home" && steady) throw plugin::Failure(LOCUM_UNSUPPORTED, "not here");
@@ -51,13 +54,19 @@ class Backend {
   }
 
   /// y += 2x. A task that is applied twice, or not at all, shows.
-  void run(int, std::string_view variant, const plugin::Task& task, const plugin::Control& control) const {
+  void run(int, std::string_view variant, const plugin::Task& task,
+           const plugin::Control& control) const {
     const locum_operand& x = task.operand(0);
     const locum_operand& y = task.operand(1);
-    for (std::int64_t i = 0; i < y.shape[0] && !steady; ++i) task.data<double>(1)[i * y.strides[0]] += 1;
-    const Rule* rule = enter(steady ? "steady" : task.unproved() ? "prove" : "run", variant, y.shape[0]);
+    for (std::int64_t i = 0; i < y.shape[0] && !steady; ++i)
+      task.data<double>(1)[i * y.strides[0]] += 1;
+    const Rule* rule = enter(steady            ? "steady"
+                             : task.unproved() ? "prove"
+                                               : "run",
+                             variant, y.shape[0]);
     for (std::int64_t i = 0; i < y.shape[0]; ++i) {
-      task.data<double>(1)[i * y.strides[0]] += 2 * task.data<double>(0)[i * x.strides[0]] - !steady;
+      task.data<double>(1)[i * y.strides[0]] +=
+          2 * task.data<double>(0)[i * x.strides[0]] - !steady;
     }
     if (rule != nullptr && rule->action == Action::garble) task.data<double>(1)[0] = -1;
     for (int ms = 0; rule != nullptr && rule->action == Action::slow && ms < rule->code; ms += 10) {

@@ -18,9 +18,10 @@ using Selection = Scripted;
 
 TEST_F(Selection, EntriesNameDevicesByIndexTypeOrName) {
   const std::pair<const char*, const char*> cases[] = {
-      {"remote", "remote:0"},      {"remote:1", "remote:1"},      {" REMOTE : Cpu ", "remote:1"},
-      {"remote:gpu", "remote:0"},  {"remote:ted TWO", "remote:1"}, {",local,,remote", "local:0"},
-      {"steady,local", "steady:0"}, {"", "steady:0"}};
+      {"remote", "remote:0"},         {"remote:1", "remote:1"},
+      {" REMOTE : Cpu ", "remote:1"}, {"remote:gpu", "remote:0"},
+      {"remote:ted TWO", "remote:1"}, {",local,,remote", "local:0"},
+      {"steady,local", "steady:0"},   {"", "steady:0"}};
   for (const auto& [backend, device] : cases) {
     Runtime runtime(options(backend));
     const Report report = run(runtime);
@@ -31,8 +32,9 @@ TEST_F(Selection, EntriesNameDevicesByIndexTypeOrName) {
 
 TEST_F(Selection, AnAbsentDeviceIsARecordedSkip) {
   Runtime runtime(options("remote:2,local:accelerator,local:4090"));
-  EXPECT_THAT(story(run(runtime)), ElementsAre("remote:2 unsupported", "local:accelerator unsupported",
-                                               "local:4090 unsupported", "steady:0 plain ok"));
+  EXPECT_THAT(story(run(runtime)),
+              ElementsAre("remote:2 unsupported", "local:accelerator unsupported",
+                          "local:4090 unsupported", "steady:0 plain ok"));
 }
 
 TEST_F(Selection, AnUnknownBackendListsTheKnownOnes) {
@@ -56,11 +58,12 @@ TEST_F(Selection, AnOptionWinsOverTheEnvironmentWhichCanBeIgnored) {
 }
 
 TEST_F(Selection, AMalformedVariableIsNamed) {
-  for (const std::string setting : {"LOCUM_STRICT=maybe", "LOCUM_THREADS=2x", "LOCUM_THREADS=-1",
-                                    "LOCUM_TIMEOUT=1,5", "LOCUM_TIMEOUT=0", "LOCUM_TIMEOUT=nan",
-                                    "LOCUM_ISOLATION=2", "LOCUM_LOG=loud"}) {
+  for (const std::string setting :
+       {"LOCUM_STRICT=maybe", "LOCUM_THREADS=2x", "LOCUM_THREADS=-1", "LOCUM_TIMEOUT=1,5",
+        "LOCUM_TIMEOUT=0", "LOCUM_TIMEOUT=nan", "LOCUM_ISOLATION=2", "LOCUM_LOG=loud"}) {
     const ScopedVariable variable(setting);
-    EXPECT_THAT(error_of([] { Runtime(); }).what(), HasSubstr(setting.substr(0, setting.find('='))));
+    EXPECT_THAT(error_of([] { Runtime(); }).what(),
+                HasSubstr(setting.substr(0, setting.find('='))));
   }
 }
 
@@ -70,7 +73,8 @@ TEST_F(Selection, AFileThatDoesNotLoadIsASkipWithTheReason) {
   fs::copy_file(fs::path(LOCUM_TEST_PLUGINS) / "locum-plugin-local.so", folder / "cut.so");
   fs::resize_file(folder / "cut.so", 5000);
   RuntimeOptions chosen = options("text,cut,future,empty");
-  chosen.plugin_path->insert(chosen.plugin_path->end(), {folder, LOCUM_TEST_PLUGINS "/odd", "", "/absent"});
+  chosen.plugin_path->insert(chosen.plugin_path->end(),
+                             {folder, LOCUM_TEST_PLUGINS "/odd", "", "/absent"});
   Runtime runtime(chosen);
   Strings messages;
   for (const Attempt& attempt : run(runtime).attempts) messages.push_back(attempt.message);
@@ -178,9 +182,10 @@ TEST_F(Doctor, ExaminesEveryVariantAndSaysWhatWillBeUsed) {
   const Diagnosis diagnosis = doctor(runtime);
   EXPECT_FALSE(diagnosis.healthy);
   const Diagnosis::Program& toy = diagnosis.programs.at(0);
-  EXPECT_THAT(story({.attempts = toy.attempts}),
-              ElementsAre("local:0 fast wrong_result", "local:0 safe ok", "remote:0 fast wrong_result",
-                          "remote:0 safe ok", "remote:1 fast ok", "remote:1 safe ok", "steady:0 plain ok"));
+  EXPECT_THAT(
+      story({.attempts = toy.attempts}),
+      ElementsAre("local:0 fast wrong_result", "local:0 safe ok", "remote:0 fast wrong_result",
+                  "remote:0 safe ok", "remote:1 fast ok", "remote:1 safe ok", "steady:0 plain ok"));
   EXPECT_EQ(toy.device + ' ' + toy.variant, "remote:0 safe");
   EXPECT_TRUE(run(runtime).attempts.at(0).remembered);
 }

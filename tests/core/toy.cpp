@@ -8,12 +8,15 @@ namespace {
 
 constexpr double guard = -7;
 
-MutableView odd_elements(std::vector<double>& y) { return {y.data() + 1, {std::ssize(y) / 2}, {2}}; }
+MutableView odd_elements(std::vector<double>& y) {
+  return {y.data() + 1, {std::ssize(y) / 2}, {2}};
+}
 
 Program make_program(const std::string& key) {
   const auto cases = [key] {
     const auto toy = std::make_shared<Toy>(7);
-    const auto stage = std::make_shared<ToyStage>(toy_program(key), toy->x, odd_elements(toy->y), 1);
+    const auto stage =
+        std::make_shared<ToyStage>(toy_program(key), toy->x, odd_elements(toy->y), 1);
     return std::vector<Case>{{"seven", stage, [toy] { return toy->right() ? Fault() : "wrong"; }}};
   };
   return {"toy", key, cases, key == "helper"};
@@ -24,7 +27,8 @@ Program make_program(const std::string& key) {
 const Program& toy_program(const std::string& key) {
   static const auto programs = [] {
     std::map<std::string, Program> all;
-    for (const char* name : {"f64", "other", "helper", "not at home"}) all[name] = make_program(name);
+    for (const char* name : {"f64", "other", "helper", "not at home"})
+      all[name] = make_program(name);
     register_program(all["f64"]);
     return all;
   }();
@@ -33,7 +37,8 @@ const Program& toy_program(const std::string& key) {
 
 Fault ToyStage::spot_check(const Task& task, const Sample& sample) const {
   if (sample.results[1].size() == 0) return std::nullopt;
-  const double expected = *task.operands[1].view.data<double>() + 2 * *sample.results[0].data<double>();
+  const double expected =
+      *task.operands[1].view.data<double>() + 2 * *sample.results[0].data<double>();
   return *sample.results[1].data<double>() == expected ? Fault() : "the first element is wrong";
 }
 

@@ -25,8 +25,9 @@ void expect_brute_force(const Profile& profile, const std::vector<T>& a, const s
   const auto columns = Windows(b, profile.window).shapes();
   ASSERT_EQ(profile.distance.size(), rows.size());
   for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
-    const double best = std::min(least_squared_distance(rows[i], columns, 0, i - std::max(exclusion, 0L)),
-        least_squared_distance(rows[i], columns, i + exclusion + 1, std::ssize(columns)));
+    const double best =
+        std::min(least_squared_distance(rows[i], columns, 0, i - std::max(exclusion, 0L)),
+                 least_squared_distance(rows[i], columns, i + exclusion + 1, std::ssize(columns)));
     const std::int64_t j = profile.neighbor[i];
     if (best == inf) {
       ASSERT_TRUE(j == -1 && profile.distance[i] == inf) << "row " << i;
@@ -41,7 +42,8 @@ void expect_brute_force(const Profile& profile, const std::vector<T>& a, const s
 
 class MatrixProfile : public OnDevice {
  protected:
-  static Profile profile(const ArrayView& series, std::int64_t window, std::optional<std::int64_t> exclusion = {}) {
+  static Profile profile(const ArrayView& series, std::int64_t window,
+                         std::optional<std::int64_t> exclusion = {}) {
     Profile result = matrix_profile(runtime(), series, {.window = window, .exclusion = exclusion});
     expect_ran(result.report);
     return result;
@@ -56,12 +58,13 @@ class MatrixProfile : public OnDevice {
 
   /// With guards round the input: NaN there would show in any window that strayed.
   template <class T>
-  static void check(const Values& values, std::int64_t window, std::optional<std::int64_t> exclusion = {}) {
+  static void check(const Values& values, std::int64_t window,
+                    std::optional<std::int64_t> exclusion = {}) {
     const std::vector<T> series(values.begin(), values.end());
     std::vector<T> guarded(series.size() + 2, static_cast<T>(nan));
     std::ranges::copy(series, guarded.begin() + 1);
-    expect_brute_force(profile(std::span(guarded).subspan(1, series.size()), window, exclusion), series,
-                       series, exclusion.value_or((window + 3) / 4));
+    expect_brute_force(profile(std::span(guarded).subspan(1, series.size()), window, exclusion),
+                       series, series, exclusion.value_or((window + 3) / 4));
   }
 
   template <class T>
@@ -88,7 +91,8 @@ TEST_P(MatrixProfile, ARampOfEveryTypeHasOnePair) {
     std::iota(ramp.begin(), ramp.end(), first);
     if (has_f64()) all.push_back(profile(ramp, 3));
   };
-  add(1), add(std::int8_t{-2}), add(std::uint16_t{9}), add(std::int64_t{1} << 62), add(~std::uint64_t{9});
+  add(1), add(std::int8_t{-2}), add(std::uint16_t{9}), add(std::int64_t{1} << 62),
+      add(~std::uint64_t{9});
   for (const Profile& result : all) {
     EXPECT_THAT(result.distance, ElementsAre(0, inf, 0));
     EXPECT_THAT(result.neighbor, ElementsAre(2, -1, 0));
@@ -105,7 +109,8 @@ TEST_P(MatrixProfile, SmallKnownAnswers) {
     EXPECT_THAT(result.neighbor, ElementsAre(9, 8, 9, 1, 9, 2, 3, 4, 1, 0));
     EXPECT_NEAR(result.distance[6], 2.987226, 1e-6);
   }
-  for (const Profile& result : profiles({0, 1, 2, 3, 4, 5, 6, 7}, 4)) EXPECT_THAT(result.distance, Each(0));
+  for (const Profile& result : profiles({0, 1, 2, 3, 4, 5, 6, 7}, 4))
+    EXPECT_THAT(result.distance, Each(0));
   check_both({0, 1, 2, 3, 4, 5, 6, 7}, 4);
   const Profile reversed = matrix_profile(runtime(), std::vector<float>{1, 2, 3, 4},
                                           std::vector<float>{4, 3, 2, 1}, {.window = 4});
@@ -175,7 +180,9 @@ TEST_P(MatrixProfile, F64IsRefusedAndNeverLowered) {
 TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
   check_property(sized(8, 60, 150), [] {
     const auto length = [](std::int64_t window) {
-      return Draw::near_an_edge({8, 16, 32, 64, 72, 128, 144, 200, 512, 1152}, sized(150, 700, 2400)) + window - 1;
+      return Draw::near_an_edge({8, 16, 32, 64, 72, 128, 144, 200, 512, 1152},
+                                sized(150, 700, 2400)) +
+             window - 1;
     };
     const auto series = [&](std::int64_t window) {
       const std::string_view kind = series_kinds[Draw::between(0, std::ssize(series_kinds) - 1)];
@@ -187,7 +194,8 @@ TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
     if (Draw::between(0, 2) == 0) {
       (f64 ? check_join<double> : check_join<float>)(first, series(window), window);
     } else {
-      (f64 ? check<double> : check<float>)(first, window, Draw::one_of<std::int64_t>({0, 1, 5, 63, 130}));
+      (f64 ? check<double> : check<float>)(first, window,
+                                           Draw::one_of<std::int64_t>({0, 1, 5, 63, 130}));
     }
   });
 }
@@ -240,12 +248,14 @@ TEST_P(MatrixProfile, PublishedProfileAndRealTraces) {
   LOCUM_NEEDS(std::filesystem::exists(published("")) && sized(false, false, true));
   if (has_f64()) {
     const Profile walk = profile(read("scamp/randomwalk8K.txt"), 100, 24);
-    EXPECT_THAT(walk.distance, testing::Pointwise(DoubleNear(1e-6), read("scamp/mp_randomwalk8K_w100.txt")));
-    EXPECT_EQ(Values(walk.neighbor.begin(), walk.neighbor.end()), read("scamp/mpi_randomwalk8K_w100.txt"));
+    EXPECT_THAT(walk.distance,
+                testing::Pointwise(DoubleNear(1e-6), read("scamp/mp_randomwalk8K_w100.txt")));
+    EXPECT_EQ(Values(walk.neighbor.begin(), walk.neighbor.end()),
+              read("scamp/mpi_randomwalk8K_w100.txt"));
   }
   for (const char* name : {"nab/art_daily_flatmiddle.csv", "nab/art_daily_perfect_square_wave.csv",
-                           "nab/ec2_disk_write_bytes_1ef3de.csv", "scamp/poorly_conditioned_test.txt",
-                           "scamp/randomwalk1K_nan.txt"}) {
+                           "nab/ec2_disk_write_bytes_1ef3de.csv",
+                           "scamp/poorly_conditioned_test.txt", "scamp/randomwalk1K_nan.txt"}) {
     SCOPED_TRACE(name);
     check_both(read(name), 32);
   }

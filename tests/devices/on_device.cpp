@@ -26,9 +26,12 @@ Strings variants_under_test() {
   for (std::string name; std::getline(listed, name, ',');) variants.push_back(name);
   if (!variants.empty()) return variants;
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) variants.emplace_back("avx512");
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) variants.emplace_back("avx2");
-  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("aes")) variants.emplace_back("sse4");
+  if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
+    variants.emplace_back("avx512");
+  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+    variants.emplace_back("avx2");
+  if (__builtin_cpu_supports("sse4.2") && __builtin_cpu_supports("aes"))
+    variants.emplace_back("sse4");
 #endif
   variants.emplace_back("portable");
   return variants;
@@ -47,8 +50,11 @@ OnDevice::~OnDevice() {
 Runtime& OnDevice::runtime() {
   LogBook& book = log_book();
   static std::map<std::string, Runtime> runtimes;
-  const RuntimeOptions options{.backend = device_id(), .strict = true, .log_level = LogLevel::info,
-                               .log_sink = book.sink(), .variant = GetParam()};
+  const RuntimeOptions options{.backend = device_id(),
+                               .strict = true,
+                               .log_level = LogLevel::info,
+                               .log_sink = book.sink(),
+                               .variant = GetParam()};
   return runtimes.try_emplace(GetParam(), options).first->second;
 }
 

@@ -37,7 +37,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
   static int size_class();
 };
 
-#define LOCUM_FOR_EACH_VARIANT(Suite)                                            \
+#define LOCUM_FOR_EACH_VARIANT(Suite)                                         \
   INSTANTIATE_TEST_SUITE_P(, Suite, testing::ValuesIn(variants_under_test()), \
                            [](const auto& test) { return test.param; })
 

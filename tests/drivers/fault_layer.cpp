@@ -31,10 +31,10 @@ Result intercept(const char* name, const Rule*& rule, Result (*function)(Argumen
   return function(arguments...);
 }
 
-#define HOOK(name)                                                          \
-  ours.name = [](auto... arguments) {                                       \
-    const Rule* rule = nullptr;                                             \
-    return intercept(#name, rule, below.name, arguments...);                \
+#define HOOK(name)                                           \
+  ours.name = [](auto... arguments) {                        \
+    const Rule* rule = nullptr;                              \
+    return intercept(#name, rule, below.name, arguments...); \
   }
 
 template <class T>
@@ -45,7 +45,8 @@ void overwrite(void* value, std::size_t size, const T& with) {
 cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t size, void* value,
                        std::size_t* written) {
   const Rule* rule = nullptr;
-  const cl_int code = intercept("clGetDeviceInfo", rule, below.clGetDeviceInfo, device, what, size, value, written);
+  const cl_int code =
+      intercept("clGetDeviceInfo", rule, below.clGetDeviceInfo, device, what, size, value, written);
   const Script& script = Script::shared();
   if (what == CL_DEVICE_DOUBLE_FP_CONFIG && script.no_f64) overwrite(value, size, cl_ulong{0});
   if (what == CL_DEVICE_MAX_WORK_ITEM_SIZES && script.limits == Script::Limits::flat) {
@@ -54,12 +55,13 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t siz
   return code;
 }
 
-cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, const std::size_t* offset,
-              const std::size_t* global, const std::size_t* local, cl_uint waits,
-              const cl_event* wait_list, cl_event* event) {
+cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+              const std::size_t* offset, const std::size_t* global, const std::size_t* local,
+              cl_uint waits, const cl_event* wait_list, cl_event* event) {
   const Script::Limits limits = Script::shared().limits;
   for (cl_uint d = 0; d < dimensions; ++d) {
-    const bool capped = limits == Script::Limits::lying || (limits == Script::Limits::flat && d > 0);
+    const bool capped =
+        limits == Script::Limits::lying || (limits == Script::Limits::flat && d > 0);
     if (capped && local[d] > 1) return CL_INVALID_WORK_GROUP_SIZE;
   }
   const Rule* rule = nullptr;
@@ -84,8 +86,9 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool, std::size_t o
                    std::size_t size, void* data, cl_uint waits, const cl_event* wait_list,
                    cl_event* event) {
   const Rule* rule = nullptr;
-  const cl_int code = intercept("clEnqueueReadBuffer", rule, below.clEnqueueReadBuffer, queue, buffer,
-                                cl_bool{CL_TRUE}, offset, size, data, waits, wait_list, event);
+  const cl_int code =
+      intercept("clEnqueueReadBuffer", rule, below.clEnqueueReadBuffer, queue, buffer,
+                cl_bool{CL_TRUE}, offset, size, data, waits, wait_list, event);
   for (std::size_t i = 0; rule != nullptr && rule->action == Action::garble && i < size; ++i) {
     static_cast<unsigned char*>(data)[i] = static_cast<unsigned char>((i + 1) * 2654435761U >> 13);
   }
@@ -122,8 +125,10 @@ __attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info what,
   return CL_SUCCESS;
 }
 
-__attribute__((visibility("default"))) cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
-                                                          cl_uint* our_entries, const cl_icd_dispatch** table) {
+__attribute__((visibility("default"))) cl_int clInitLayer(cl_uint entries,
+                                                          const cl_icd_dispatch* target,
+                                                          cl_uint* our_entries,
+                                                          const cl_icd_dispatch** table) {
   using namespace locum::test;
   std::memcpy(&below, target, std::min(sizeof below, entries * sizeof(void*)));
   ours = below;

@@ -41,7 +41,8 @@ class RealDrivers : public testing::Test {
   template <class T = double>
   static Report run(Runtime& runtime, std::int64_t half = 40, double scale = 1) {
     std::vector<T> series;
-    for (const double value : make_series("noise", half, 16)) series.push_back(static_cast<T>(value * scale));
+    for (const double value : make_series("noise", half, 16))
+      series.push_back(static_cast<T>(value * scale));
     series.resize(2 * half);
     std::copy_n(series.begin(), half, series.begin() + half);
     const Profile profile = matrix_profile(runtime, series, {.window = 16});
@@ -65,7 +66,8 @@ class RealDrivers : public testing::Test {
 };
 
 TEST_F(RealDrivers, WithoutF64TheNextOpenClDeviceTakesOver) {
-  Runtime runtime = with({vendors("pair", {"libRusticlOpenCL.so.1", "libpocl.so.2"}), mesa[1]}, {.strict = true});
+  Runtime runtime =
+      with({vendors("pair", {"libRusticlOpenCL.so.1", "libpocl.so.2"}), mesa[1]}, {.strict = true});
   EXPECT_THAT(story(run(runtime)), ElementsAre("opencl:0 unsupported", "opencl:1 tuned ok"));
   EXPECT_THAT(story(run<float>(runtime)), ElementsAre("opencl:0 tuned ok"));
   EXPECT_THAT(children(), SizeIs(2));
@@ -122,22 +124,25 @@ TEST_F(RealDrivers, ABuildFailureKeepsItsLogAndTheConsoleStaysClean) {
   testing::internal::CaptureStderr();
   const Report report = run(runtime);
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
-  ASSERT_THAT(story(report), ElementsAre("opencl:0 tuned build_failed", "opencl:0 portable build_failed",
-                                         "opencl:0 single build_failed", on_cpu));
+  ASSERT_THAT(story(report),
+              ElementsAre("opencl:0 tuned build_failed", "opencl:0 portable build_failed",
+                          "opencl:0 single build_failed", on_cpu));
   EXPECT_EQ(report.attempts[0].code, -11);
   EXPECT_THAT(report.attempts[0].message, HasSubstr("error"));
   EXPECT_THAT(log.with("printed: "), testing::Not(IsEmpty()));
 }
 
 TEST_F(RealDrivers, SubnormalsSurviveADeviceThatFlushesThem) {
-  Runtime runtime = with({pocl, "POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero"}, {.variant = "portable"});
+  Runtime runtime =
+      with({pocl, "POCL_EXTRA_BUILD_FLAGS=-cl-denorms-are-zero"}, {.variant = "portable"});
   EXPECT_THAT(story(run<float>(runtime, 40, 1e-41)), ElementsAre("opencl:0 portable ok"));
   EXPECT_THAT(story(run<double>(runtime, 40, 1e-315)), ElementsAre("opencl:0 portable ok"));
 }
 
 TEST_F(RealDrivers, AMiscompiledProgramFailsItsProof) {
-  Runtime runtime = with({pocl, "POCL_EXTRA_BUILD_FLAGS=-Dupsample(a,b)=(((ulong)(a)<<32)+((b)&1023))"},
-                         {.variant = "portable"});
+  Runtime runtime =
+      with({pocl, "POCL_EXTRA_BUILD_FLAGS=-Dupsample(a,b)=(((ulong)(a)<<32)+((b)&1023))"},
+           {.variant = "portable"});
   const Report report = run(runtime);
   ASSERT_THAT(story(report), ElementsAre("opencl:0 portable wrong_result", on_cpu));
   EXPECT_THAT(report.attempts[0].message, HasSubstr("known answer"));
@@ -159,7 +164,8 @@ TEST_F(RealDrivers, NoDriverABrokenOneAndOneNamedTwice) {
   Runtime none = with({vendors("none", {})});
   EXPECT_THAT(story(run(none)), ElementsAre("opencl unsupported", on_cpu));
   EXPECT_THAT(none.devices().skipped, IsEmpty());
-  Runtime twice = with({vendors("twice", {"libabsent.so", "libpocl.so.2", "libpocl.so.2", "libpocl.so.2.10.0"})});
+  Runtime twice = with(
+      {vendors("twice", {"libabsent.so", "libpocl.so.2", "libpocl.so.2", "libpocl.so.2.10.0"})});
   EXPECT_THAT(twice.devices().devices, SizeIs(2));
   EXPECT_THAT(children(), SizeIs(1));
 }
@@ -169,7 +175,8 @@ TEST_F(RealDrivers, ASecondRuntimeOnAWarmCacheBuildsAndProvesNothing) {
   const fs::path cache = scratch_folder("programs");
   const auto builds = [&] {
     script.reset();
-    Runtime runtime = with({pocl, layer}, {.strict = true, .cache_dir = cache, .variant = "portable"});
+    Runtime runtime =
+        with({pocl, layer}, {.strict = true, .cache_dir = cache, .variant = "portable"});
     run(runtime);
     return script.count("clCreateProgramWithSource");
   };
@@ -193,7 +200,8 @@ TEST_F(RealDrivers, TheHostKeepsItsSignalHandlersWithOrWithoutIsolation) {
       Runtime runtime = with({}, {.strict = true, .isolation = isolation});
       run(runtime);
       EXPECT_EQ(children().size(), isolation ? 1 : 0);
-      return std::ranges::all_of(numbers, [&](int number) { return std::signal(number, SIG_DFL) == handler; });
+      return std::ranges::all_of(
+          numbers, [&](int number) { return std::signal(number, SIG_DFL) == handler; });
     });
   }
 }
@@ -204,7 +212,8 @@ TEST_F(RealDrivers, UnmaskedTrapsAndDecimalCommasDoNoHarm) {
       const std::deque<ScopedVariable> driver(mesa.begin(), mesa.end());
       setenv("LOCPATH", LOCUM_TEST_LOCALES, 1);
       setenv("LC_ALL", "comma", 1);
-      if (std::setlocale(LC_NUMERIC, "") == nullptr || *localeconv()->decimal_point != ',') return false;
+      if (std::setlocale(LC_NUMERIC, "") == nullptr || *localeconv()->decimal_point != ',')
+        return false;
       feenableexcept(FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW);
       Runtime runtime = with({"LOCUM_TIMEOUT=30.5"}, {.isolation = isolation});
       const Report report = run<float>(runtime);
@@ -217,7 +226,8 @@ TEST_F(RealDrivers, UnmaskedTrapsAndDecimalCommasDoNoHarm) {
 }
 
 TEST_F(RealDrivers, AForkedChildGetsRightAnswersFromEachBackend) {
-  const std::pair<const char*, bool> cases[] = {{"cpu:0", true}, {"opencl:0", true}, {"opencl:0", false}};
+  const std::pair<const char*, bool> cases[] = {
+      {"cpu:0", true}, {"opencl:0", true}, {"opencl:0", false}};
   for (const auto& one : cases) {
     expect_in_child([&] {
       const ScopedVariable driver(pocl);
@@ -234,14 +244,17 @@ TEST_F(RealDrivers, EightThreadsShareARuntimeWhileFaultsStrike) {
   script.reset();
   script.add({.point = "clFinish", .action = Action::segfault, .skip = 10, .times = 1});
   script.add({.point = "clFinish", .action = Action::fail, .code = -9999, .skip = 30, .times = 1});
-  script.add({.point = "clCreateBuffer", .action = Action::fail, .code = -4, .skip = 30, .times = 2});
-  script.add({.point = "clEnqueueNDRangeKernel", .action = Action::do_nothing, .skip = 50, .times = 1});
+  script.add(
+      {.point = "clCreateBuffer", .action = Action::fail, .code = -4, .skip = 30, .times = 2});
+  script.add(
+      {.point = "clEnqueueNDRangeKernel", .action = Action::do_nothing, .skip = 50, .times = 1});
   Runtime runtime = with({pocl, layer}, {.rest = 0});
   std::atomic<int> on_device = 0;
   std::vector<std::jthread> threads(8);
   for (auto& thread : threads) {
     thread = std::jthread([&] {
-      for (int call = 0; call < 12; ++call) on_device += run(runtime, 100 + call).device == "opencl:0";
+      for (int call = 0; call < 12; ++call)
+        on_device += run(runtime, 100 + call).device == "opencl:0";
     });
   }
   threads.clear();

@@ -34,19 +34,22 @@ class Watched final : public Stage {
     stage_.cut(limit, task);
     outputs_.clear();
     for (const Operand& operand : task.operands) {
-      if (operand.access != Access::read) outputs_.emplace_back(operand.view, bytes_of(operand.view));
+      if (operand.access != Access::read)
+        outputs_.emplace_back(operand.view, bytes_of(operand.view));
     }
   }
 
   bool untouched() const {
-    return std::ranges::all_of(outputs_, [](const auto& one) { return bytes_of(one.first) == one.second; });
+    return std::ranges::all_of(outputs_,
+                               [](const auto& one) { return bytes_of(one.first) == one.second; });
   }
 
  private:
   static std::string bytes_of(const ArrayView& view) {
     Array dense(view.dtype(), view.shape());
     copy(view, dense);
-    return {static_cast<const char*>(dense.view().data()), std::size_t(dense.size() * size_of(dense.dtype()))};
+    return {static_cast<const char*>(dense.view().data()),
+            std::size_t(dense.size() * size_of(dense.dtype()))};
   }
 
   Stage& stage_;
@@ -61,15 +64,18 @@ Rule rule_at(std::string_view point, Action action, int code = 0, std::int64_t s
 
 std::vector<Rule> loud_faults() {
   std::vector<Rule> faults;
-  for (const int code : {-4, -5, -11, -36, -54, -61, -9999}) faults.push_back(rule_at("", Action::fail, code));
-  for (const Action action : {Action::segfault, Action::abort, Action::hang}) faults.push_back(rule_at("", action));
+  for (const int code : {-4, -5, -11, -36, -54, -61, -9999})
+    faults.push_back(rule_at("", Action::fail, code));
+  for (const Action action : {Action::segfault, Action::abort, Action::hang})
+    faults.push_back(rule_at("", action));
   return faults;
 }
 
 /// Calls whose failure costs nothing: giving objects back, and reading or filling the cache.
 bool may_go_unreported(std::string_view call) {
-  return call.starts_with("clRelease") || call == "clGetProgramInfo" || call == "clGetProgramBuildInfo" ||
-         call == "clCreateProgramWithBinary" || call == "clBuildProgram";
+  return call.starts_with("clRelease") || call == "clGetProgramInfo" ||
+         call == "clGetProgramBuildInfo" || call == "clCreateProgramWithBinary" ||
+         call == "clBuildProgram";
 }
 
 class Sweep : public testing::Test {
@@ -88,8 +94,12 @@ class Sweep : public testing::Test {
   Report run(const Program& program, bool warm, bool strict, double timeout = 60) {
     fs::remove_all(cache_);
     if (warm) fs::copy(warm_cache_, cache_);
-    Runtime runtime({.backend = "opencl:0", .strict = strict, .timeout = timeout, .cache_dir = cache_,
-                     .log_level = LogLevel::off, .cache = warm || keep_cache_});
+    Runtime runtime({.backend = "opencl:0",
+                     .strict = strict,
+                     .timeout = timeout,
+                     .cache_dir = cache_,
+                     .log_level = LogLevel::off,
+                     .cache = warm || keep_cache_});
     const Case known = program.cases().back();
     Watched stage(*known.stage);
     const Control control;
@@ -111,7 +121,8 @@ class Sweep : public testing::Test {
     keep_cache_ = true;
     script.reset();
     run(program, false, true);
-    fs::copy(cache_, warm_cache_, fs::copy_options::overwrite_existing | fs::copy_options::recursive);
+    fs::copy(cache_, warm_cache_,
+             fs::copy_options::overwrite_existing | fs::copy_options::recursive);
     keep_cache_ = false;
     script.reset();
     EXPECT_THAT(story(run(program, warm, true)), ElementsAre("opencl:0 tuned ok"));
@@ -122,9 +133,11 @@ class Sweep : public testing::Test {
     return calls;
   }
 
-  void inject(const Program& program, bool warm, Rule fault, const std::string& call, std::int64_t skip) {
-    SCOPED_TRACE(concat(program.kernel, ' ', program.key, ": action ", static_cast<int>(fault.action), ", code ",
-                        fault.code, " at ", call, " after ", skip));
+  void inject(const Program& program, bool warm, Rule fault, const std::string& call,
+              std::int64_t skip) {
+    SCOPED_TRACE(concat(program.kernel, ' ', program.key, ": action ",
+                        static_cast<int>(fault.action), ", code ", fault.code, " at ", call,
+                        " after ", skip));
     const bool strict_this_time = ++injections_ % 3 == 0;
     for (const bool strict : {false, true}) {
       if (!full && strict != strict_this_time) continue;
@@ -141,7 +154,8 @@ class Sweep : public testing::Test {
     EXPECT_EQ(report.device, last.outcome == Outcome::ok ? last.device : "");
     EXPECT_EQ(script.fired, 1);
     if (fault.action != Action::fail) {
-      EXPECT_EQ(first.outcome, fault.action == Action::hang ? Outcome::timed_out : Outcome::crashed);
+      EXPECT_EQ(first.outcome,
+                fault.action == Action::hang ? Outcome::timed_out : Outcome::crashed);
     } else if (first.outcome == Outcome::ok) {
       EXPECT_TRUE(may_go_unreported(call));
     } else {
@@ -162,7 +176,8 @@ class Sweep : public testing::Test {
 };
 
 TEST_F(Sweep, EveryCallFailsInTurn) {
-  const std::vector<Rule> faults = full ? loud_faults() : std::vector{rule_at("", Action::fail, -36)};
+  const std::vector<Rule> faults =
+      full ? loud_faults() : std::vector{rule_at("", Action::fail, -36)};
   for (const Program& program : programs()) {
     for (const bool warm : {true, false}) {
       if (!warm && !full) continue;
@@ -170,7 +185,8 @@ TEST_F(Sweep, EveryCallFailsInTurn) {
       ASSERT_GT(calls.size(), 40);
       for (auto call = calls.begin(); call != calls.end(); ++call) {
         if (!call->starts_with("cl")) continue;
-        for (const Rule& fault : faults) inject(program, warm, fault, *call, std::count(calls.begin(), call, *call));
+        for (const Rule& fault : faults)
+          inject(program, warm, fault, *call, std::count(calls.begin(), call, *call));
       }
     }
   }
@@ -200,7 +216,8 @@ TEST_F(Sweep, SilentFaultsAreCaughtAtEveryCall) {
       for (std::int64_t skip = 0; skip < count; ++skip) {
         script.reset();
         script.add(rule_at(call, action, 0, skip));
-        EXPECT_THAT(story(run(program, true, true)), ElementsAre("opencl:0 tuned wrong_result", "opencl:0 portable ok"))
+        EXPECT_THAT(story(run(program, true, true)),
+                    ElementsAre("opencl:0 tuned wrong_result", "opencl:0 portable ok"))
             << program.kernel << ' ' << call << ' ' << skip;
       }
       Rule always = rule_at(call, action);
@@ -219,9 +236,11 @@ TEST_F(Sweep, OddLimitsStillRunOnTheDevice) {
     EXPECT_THAT(story(run(program, false, true)), ElementsAre("opencl:0 tuned ok"));
     script.limits = Script::Limits::lying;
     const Report report = run(program, false, true);
-    EXPECT_THAT(story(report), ElementsAre("opencl:0 tuned launch_refused", "opencl:0 portable launch_refused",
-                                           "opencl:0 single ok"));
-    EXPECT_THAT(report.attempts.at(0).message, testing::StartsWith("CL_INVALID_WORK_GROUP_SIZE from"));
+    EXPECT_THAT(story(report),
+                ElementsAre("opencl:0 tuned launch_refused", "opencl:0 portable launch_refused",
+                            "opencl:0 single ok"));
+    EXPECT_THAT(report.attempts.at(0).message,
+                testing::StartsWith("CL_INVALID_WORK_GROUP_SIZE from"));
   }
 }
 

@@ -42,7 +42,8 @@ fs::path scratch_folder(const std::string& name) {
 Strings story(const Report& report) {
   Strings lines;
   for (const Attempt& one : report.attempts) {
-    lines.push_back(concat(one.device, ' ', one.variant, one.variant.empty() ? "" : " ", to_string(one.outcome)));
+    lines.push_back(concat(one.device, ' ', one.variant, one.variant.empty() ? "" : " ",
+                           to_string(one.outcome)));
   }
   return lines;
 }
@@ -98,9 +99,12 @@ bool is_alive(int process) {
   return state != 0 && state != 'Z';
 }
 
-std::ptrdiff_t open_descriptors() { return std::distance(fs::directory_iterator("/proc/self/fd"), {}); }
+std::ptrdiff_t open_descriptors() {
+  return std::distance(fs::directory_iterator("/proc/self/fd"), {});
+}
 
-ScopedVariable::ScopedVariable(std::string name, const std::string& value) : name_(std::move(name)) {
+ScopedVariable::ScopedVariable(std::string name, const std::string& value)
+    : name_(std::move(name)) {
   if (const char* old = std::getenv(name_.c_str())) old_ = old;
   setenv(name_.c_str(), value.c_str(), 1);
 }

@@ -23,8 +23,8 @@ enum class Action {
   abort,
   exit,
   hang,
-  delay,       // For `code` milliseconds, in silence.
-  slow,        // Likewise, but with progress, and cancellable.
+  delay,  // For `code` milliseconds, in silence.
+  slow,   // Likewise, but with progress, and cancellable.
   print,
   do_nothing,  // And report success.
   garble,
@@ -37,10 +37,10 @@ struct Rule {
   std::int32_t code = 0;
   std::int32_t outcome = 0;
   std::uint32_t flags = 0;
-  char variant[16] = "";          ///< Empty for any.
-  std::int64_t skip = 0;          ///< Matching calls to let pass first.
+  char variant[16] = "";  ///< Empty for any.
+  std::int64_t skip = 0;  ///< Matching calls to let pass first.
   std::int64_t times = 1'000'000'000;
-  std::int64_t above = -1;        ///< Only calls whose size is above this.
+  std::int64_t above = -1;  ///< Only calls whose size is above this.
 };
 
 struct Script {
@@ -92,7 +92,8 @@ struct Script {
 
   std::int64_t count(std::string_view point) const {
     std::int64_t total = 0;
-    for (std::int64_t n = 0; n < calls && n < std::ssize(trace); ++n) total += point == trace[n].data();
+    for (std::int64_t n = 0; n < calls && n < std::ssize(trace); ++n)
+      total += point == trace[n].data();
     return total;
   }
 
@@ -111,7 +112,8 @@ struct Script {
 
  private:
   static void act(const Rule& rule) {
-    if (rule.action == Action::print || rule.action == Action::abort) std::puts("the driver says hello");
+    if (rule.action == Action::print || rule.action == Action::abort)
+      std::puts("the driver says hello");
     if (rule.action == Action::abort) std::abort();
     if (rule.action == Action::exit) _exit(rule.code);
     if (rule.action == Action::delay) usleep(rule.code * 1000);

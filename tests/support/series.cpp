@@ -13,8 +13,8 @@ std::vector<double> uniform(std::int64_t count) {
   return values;
 }
 
-std::vector<double> make_series(std::string_view kind, std::int64_t count,
-                                       std::int64_t window, std::uint64_t seed) {
+std::vector<double> make_series(std::string_view kind, std::int64_t count, std::int64_t window,
+                                std::uint64_t seed) {
   std::mt19937_64 generator(seed);
   std::normal_distribution<double> normal;
   const auto one_in = [&](std::int64_t n) { return generator() % n == 0; };
@@ -40,26 +40,27 @@ std::vector<double> make_series(std::string_view kind, std::int64_t count,
   return values;
 }
 
-  std::vector<double> Windows::shape(std::int64_t index) const {
-    const auto part = std::span(series_).subspan(index, window_);
-    long double mean = 0;
-    long double squares = 0;
-    for (const long double value : part) mean += (value - part[0]) / window_;
-    if (!std::isfinite(mean)) return {};
-    for (const long double value : part) squares += (value - part[0] - mean) * (value - part[0] - mean);
-    const long double inverse = squares == 0 ? 0 : 1 / std::sqrt(squares / window_);
-    std::vector<double> result(window_);
-    for (std::int64_t k = 0; k < window_; ++k) {
-      result[k] = static_cast<double>((part[k] - part[0] - mean) * inverse);
-    }
-    return result;
+std::vector<double> Windows::shape(std::int64_t index) const {
+  const auto part = std::span(series_).subspan(index, window_);
+  long double mean = 0;
+  long double squares = 0;
+  for (const long double value : part) mean += (value - part[0]) / window_;
+  if (!std::isfinite(mean)) return {};
+  for (const long double value : part)
+    squares += (value - part[0] - mean) * (value - part[0] - mean);
+  const long double inverse = squares == 0 ? 0 : 1 / std::sqrt(squares / window_);
+  std::vector<double> result(window_);
+  for (std::int64_t k = 0; k < window_; ++k) {
+    result[k] = static_cast<double>((part[k] - part[0] - mean) * inverse);
   }
+  return result;
+}
 
-  std::vector<std::vector<double>> Windows::shapes() const {
-    std::vector<std::vector<double>> all(count());
-    for (std::int64_t i = 0; i < count(); ++i) all[i] = shape(i);
-    return all;
-  }
+std::vector<std::vector<double>> Windows::shapes() const {
+  std::vector<std::vector<double>> all(count());
+  for (std::int64_t i = 0; i < count(); ++i) all[i] = shape(i);
+  return all;
+}
 
 double squared_distance(const std::vector<double>& a, const std::vector<double>& b) {
   if (a.empty() || b.empty()) return inf;
@@ -70,9 +71,12 @@ double squared_distance(const std::vector<double>& a, const std::vector<double>&
   return sum;
 }
 
-double least_squared_distance(const std::vector<double>& row, const std::vector<std::vector<double>>& columns, std::int64_t first, std::int64_t end) {
+double least_squared_distance(const std::vector<double>& row,
+                              const std::vector<std::vector<double>>& columns, std::int64_t first,
+                              std::int64_t end) {
   double least = inf;
-  for (std::int64_t j = std::max<std::int64_t>(first, 0); j < std::min(end, std::ssize(columns)); ++j) {
+  for (std::int64_t j = std::max<std::int64_t>(first, 0); j < std::min(end, std::ssize(columns));
+       ++j) {
     least = std::min(least, squared_distance(row, columns[j]));
   }
   return least;

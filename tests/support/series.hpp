@@ -1,4 +1,5 @@
-// Seeded series, and the parts of a brute-force matrix profile that shares no code with the library.
+// Seeded series, and the parts of a brute-force matrix profile that shares no code with the
+// library.
 #pragma once
 
 #include <cmath>
@@ -18,7 +19,8 @@ std::vector<double> uniform(std::int64_t count);
 inline constexpr std::string_view series_kinds[] = {"walk",  "noise", "sine",  "flat",  "periodic",
                                                     "spiky", "gaps",  "decay", "steps", "scales"};
 
-std::vector<double> make_series(std::string_view kind, std::int64_t count, std::int64_t window, std::uint64_t seed = 1);
+std::vector<double> make_series(std::string_view kind, std::int64_t count, std::int64_t window,
+                                std::uint64_t seed = 1);
 
 /// The windows of a series, z-normalised in extended precision.
 class Windows {
@@ -41,7 +43,9 @@ class Windows {
 double squared_distance(const std::vector<double>& a, const std::vector<double>& b);
 
 /// The least squared distance to one of `columns` from `first` to before `end`.
-double least_squared_distance(const std::vector<double>& row, const std::vector<std::vector<double>>& columns, std::int64_t first, std::int64_t end);
+double least_squared_distance(const std::vector<double>& row,
+                              const std::vector<std::vector<double>>& columns, std::int64_t first,
+                              std::int64_t end);
 
 /// How far a neighbour's squared distance may exceed the best one's.
 inline double allowed_excess(double best, std::int64_t window, bool f32) {

@@ -18,6 +18,7 @@
 #include "locum/array.hpp"
 #include "locum/export.hpp"
 #include "locum/report.hpp"
+#include "locum/resident.hpp"
 #include "locum/runtime.hpp"
 
 namespace locum {
@@ -148,6 +149,17 @@ struct StageOptions {
   bool writes_callers_memory = false;
 };
 
+class Job;
+
+/// Runs the stages that compute `output` from `inputs`, and writes all of `output`.
+///
+/// It may be kept and run again long after the call, so it owns all else that it uses. The views
+/// may stand for device memory: tasks can take any part of them as operands, and the job skips a
+/// spot check that would need them, but other code must call `Job::to_host` before it reads or
+/// writes one.
+using Recipe =
+    std::function<void(Job& job, std::span<const ArrayView> inputs, const MutableView& output)>;
+
 /// One call of a kernel. While it lives, its thread is in the default floating-point mode.
 class LOCUM_API Job {
  public:
@@ -164,6 +176,14 @@ class LOCUM_API Job {
   /// Runs the stage to its end, on as many devices as that takes. Throws `Error`.
   void run(Stage& stage, const StageOptions& options = {});
 
+  /// The view for tasks that read `input`. The job then prefers the device that holds it. As in a
+  /// `Recipe`, it may stand for device memory. Rejects a null pointer.
+  ArrayView use(const Input& input);
+  /// Lets the kernel's own code touch `view`, by bringing the array that contains it to the host.
+  void to_host(const ArrayView& view);
+
+  /// Runs the recipe into a new dense array, and ends the job.
+  Resident produce(std::span<const Input> inputs, DType dtype, const Dims& shape, Recipe recipe);
   /// Ends the job.
   Report finish();
 

@@ -12,6 +12,7 @@
 #include <string_view>
 #include <vector>
 
+#include "locum/array.hpp"
 #include "locum/export.hpp"
 #include "locum/report.hpp"
 
@@ -78,6 +79,8 @@ struct DeviceList {
 
 LOCUM_API std::string to_json(const DeviceList& list);
 
+class Resident;
+
 namespace detail {
 class Engine;
 class EngineSlot;
@@ -95,6 +98,12 @@ class LOCUM_API Runtime {
 
   /// Every device, with its health. This starts each driver that has not been listed yet.
   DeviceList devices(const Control& control = {});
+
+  /// A copy of `data` on the first device that takes it; under `auto`, on a GPU if there is one.
+  /// The host keeps a copy too, so a device that fails is no error. See resident.hpp.
+  Resident upload(const ArrayView& data, const Control& control = {});
+  /// The same, but it takes over `data` as the host's copy.
+  Resident upload(Array&& data, const Control& control = {});
 
  private:
   friend class detail::Engine;

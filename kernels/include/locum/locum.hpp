@@ -6,4 +6,5 @@
 #include "locum/error.hpp"
 #include "locum/matrix_profile.hpp"
 #include "locum/report.hpp"
+#include "locum/resident.hpp"
 #include "locum/runtime.hpp"
