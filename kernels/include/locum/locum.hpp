@@ -5,6 +5,7 @@
 #include "locum/doctor.hpp"
 #include "locum/error.hpp"
 #include "locum/matrix_profile.hpp"
+#include "locum/reduce.hpp"
 #include "locum/report.hpp"
 #include "locum/resident.hpp"
 #include "locum/runtime.hpp"
