@@ -2,3 +2,10 @@ find_package(benchmark REQUIRED)
 
 add_executable(locum_bench main.cpp matrix_profile.cpp)
 target_link_libraries(locum_bench PRIVATE locum::locum benchmark::benchmark test_series)
+
+find_package(hwy REQUIRED)
+target_sources(locum_bench PRIVATE limits.cpp)
+target_link_libraries(locum_bench PRIVATE hwy::hwy Threads::Threads)
+set_source_files_properties(limits.cpp PROPERTIES
+  INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
+  COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
