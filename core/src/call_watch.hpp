@@ -45,6 +45,9 @@ class CallWatch final : public Watch {
     if (callback_threw_) std::rethrow_exception(thrown_);
   }
 
+  /// For a job within this one, whose progress is not the call's.
+  Control inner_control() const { return {control_.deadline, control_.stop}; }
+
   const char* reason() const {
     return control_.stop.stop_requested() ? "the call was cancelled" : "the deadline passed";
   }

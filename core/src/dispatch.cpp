@@ -19,7 +19,7 @@ Dispatch::Dispatch(JobState& job, Stage& stage, const StageOptions& options)
     : job_(job),
       stage_(stage),
       options_(options),
-      route_(job.engine, stage.program(), job.watch, job.trail),
+      route_(job.engine, stage.program(), job.watch, job.trail, job.placement.home()),
       total_operations_(stage.remaining().operations) {}
 
 bool Dispatch::run() {
@@ -90,13 +90,15 @@ void Dispatch::run_task(const Target& target) {
   }
   Runner::Cost cost;
   try {
-    cost = job_.runner.run(target, stage_, task_, whole_bytes_);
+    cost =
+        job_.runner.run(target, stage_, task_, job_.placement.place(target, task_, whole_bytes_));
   } catch (const Failure& failure) {
     job_.output_committed |= options_.writes_callers_memory && job_.runner.wrote();
     if (failure.outcome != Outcome::out_of_memory || !shrink_tasks()) throw;
     return report(target.device, target.variant.listed.name, failure);
   }
   job_.output_committed |= options_.writes_callers_memory;
+  job_.placement.committed();
   stage_.advance();
   target.device.health().record_success();
   const bool moved = !target.connection.session->shares_memory();

@@ -1,27 +1,10 @@
 #pragma once
 
-#include "call_watch.hpp"
+#include "job_state.hpp"
 #include "route.hpp"
 #include "runner.hpp"
 
 namespace locum::detail {
-
-/// What the stages of one job share.
-class JobState {
- public:
-  JobState(Runtime& runtime, const Control& control, std::string_view kernel, DType dtype,
-           std::vector<Dims> shapes)
-      : watch(control),
-        engine(Engine::of(runtime)),
-        trail(engine.log, kernel, dtype, std::move(shapes)),
-        runner(engine, watch) {}
-
-  CallWatch watch;
-  Engine& engine;
-  Trail trail;
-  Runner runner;
-  bool output_committed = false;
-};
 
 /// The one loop over devices and variants, for one stage.
 class Dispatch {

@@ -12,7 +12,8 @@ class Engine {
 
   /// Throws `Error` if the runtime has been moved from.
   static Engine& of(Runtime& runtime);
-  static const std::shared_ptr<EngineSlot>& slot_of(Runtime& runtime) { return runtime.slot_; }
+  /// Another owner of the same engine.
+  static Runtime share(const Runtime& runtime) { return runtime; }
 
   /// Every device of every backend.
   std::vector<Device*> all_devices(Watch& watch, const SkipHandler& skip);

@@ -20,11 +20,12 @@ double possible_saving(double cpu_seconds, double bytes) {
 
 double transfer_seconds(double bytes) { return 150e-6 + bytes / 6e9; }
 
-Route::Route(Engine& engine, const Program& program, Watch& watch, Trail& trail)
+Route::Route(Engine& engine, const Program& program, Watch& watch, Trail& trail, Device* home)
     : engine_(engine),
       program_(program),
       watch_(watch),
       trail_(trail),
+      home_(home),
       skip_([&trail](const Attempt& skip) { trail.skipped(skip); }) {}
 
 bool Route::dropped(const Device& device) const {
@@ -40,6 +41,7 @@ Device* Route::next(const Work& work) {
   const auto& last_resort = engine_.last_resort;
   settled_ = program_.helper && last_resort ? find(*last_resort) : nullptr;
   if (settled_ != nullptr) return settled_;
+  if (home_ != nullptr && !dropped(*home_)) return settled_ = home_;
   for (; position_ < engine_.chain.size(); ++position_) {
     const Selector& selector = engine_.chain[position_];
     automatic_ = selector.is_auto();

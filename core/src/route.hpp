@@ -11,7 +11,8 @@ double transfer_seconds(double bytes);
 /// The order in which one stage tries devices. Drivers start only when it reaches them.
 class Route {
  public:
-  Route(Engine& engine, const Program& program, Watch& watch, Trail& trail);
+  /// `home`, if given, holds the job's resident operands, and so comes first.
+  Route(Engine& engine, const Program& program, Watch& watch, Trail& trail, Device* home = nullptr);
 
   /// The best device for `work` that has not been dropped, or null. Under `auto` the answer can
   /// change from task to task, as speeds are measured.
@@ -39,6 +40,7 @@ class Route {
   const Program& program_;
   Watch& watch_;
   Trail& trail_;
+  Device* home_;
   SkipHandler skip_;
   std::vector<const Device*> dropped_;
   std::size_t position_ = 0;

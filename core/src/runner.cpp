@@ -34,11 +34,20 @@ double task_bytes_limit(const Device& device, const Session& session) {
   return limit;
 }
 
+void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView> results,
+                double seconds) {
+  const auto seed = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+  if (const Fault fault =
+          stage.spot_check(task, {results, seed, seconds * check_operations_per_second})) {
+    throw Failure{Outcome::wrong_result, "spot check: " + *fault};
+  }
+}
+
 Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
-                         double whole_bytes) {
+                         Transfer::Rules rules) {
   // An untrusted result must be checked before it is committed, so it cannot be written in place.
-  const bool in_place = trusted(target) && target.variant.listed.in_place;
-  return run(target, stage, task, {in_place, whole_bytes}, false);
+  rules.in_place = trusted(target) && target.variant.listed.in_place;
+  return run(target, stage, task, rules, false);
 }
 
 Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
@@ -59,13 +68,8 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
     wrote_ = rules.in_place && failure.outcome == Outcome::cancelled;
     throw;
   }
-  if (proving || !trusted(target)) {
-    const auto seed = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
-    const auto results = transfer.results();
-    const double effort = proving ? 0 : seconds * check_operations_per_second;
-    if (const Fault fault = stage.spot_check(task, {results, seed, effort})) {
-      throw Failure{Outcome::wrong_result, "spot check: " + *fault};
-    }
+  if (proving || !(trusted(target) || rules.unchecked)) {
+    spot_check(stage, task, transfer.results(), proving ? 0 : seconds);
   }
   wrote_ = true;
   transfer.commit();

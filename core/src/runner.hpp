@@ -16,6 +16,10 @@ struct Target {
 /// The most bytes that one task may have on the device.
 double task_bytes_limit(const Device& device, const Session& session);
 
+/// Samples results that took `seconds` to get. Throws a `Failure` if they are wrong.
+void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView> results,
+                double seconds);
+
 /// Takes single tasks through run, spot check and commit. Functions throw `Failure`.
 class Runner {
  public:
@@ -26,8 +30,8 @@ class Runner {
     double bytes_moved = 0;
   };
 
-  /// Runs the task that `stage` last cut. A `Buffer` up to `whole_bytes` goes to the device whole.
-  Cost run(const Target& target, const Stage& stage, const Task& task, double whole_bytes);
+  /// Runs the task that `stage` last cut, in place if the variant is trusted with that.
+  Cost run(const Target& target, const Stage& stage, const Task& task, Transfer::Rules rules);
   /// Whether the last task that was run changed its operands, even in part.
   bool wrote() const { return wrote_; }
 

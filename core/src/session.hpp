@@ -136,6 +136,8 @@ class DeviceBuffer {
     auto owner = session_.lock();
     return owner && !owner->ended() ? owner : nullptr;
   }
+  /// Forgets the session, so that the buffer is not given back to it.
+  void disown() { session_.reset(); }
   int device() const { return device_; }
   BufferId id() const { return id_; }
 

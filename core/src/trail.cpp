@@ -21,6 +21,17 @@ void add_once(std::vector<Attempt>& attempts, const Attempt& skip) {
   if (find_like(attempts, skip) == attempts.end()) attempts.push_back(skip);
 }
 
+void extend(Report& report, const Report& later) {
+  for (const Attempt& attempt : later.attempts) {
+    if (attempt.outcome != Outcome::ok) add_once(report.attempts, attempt);
+  }
+  report.stages.insert(report.stages.end(), later.stages.begin(), later.stages.end());
+  for (const Report::Device& device : later.devices) {
+    if (std::ranges::count(report.devices, device.id, &Report::Device::id) == 0)
+      report.devices.push_back(device);
+  }
+}
+
 Trail::Trail(Log& log, std::string_view kernel, DType dtype, std::vector<Dims> shapes)
     : log_(log),
       report_{.kernel = std::string(kernel), .dtype = dtype, .shapes = std::move(shapes)} {}
@@ -54,6 +65,12 @@ void Trail::finished_stage(std::string_view name, bool helper, const Device& dev
     log_.write(LogLevel::debug, concat(report_.kernel, " finished on ", device.id(), " (", variant,
                                        "), ", device.info().name));
   }
+}
+
+void Trail::rebuilt(const Report& inner) {
+  Report summary = inner;
+  summary.stages = {{"rebuild " + inner.kernel, inner.device, inner.variant, inner.seconds}};
+  extend(report_, summary);
 }
 
 // The latest attempt stays last, because that is the one that says how the call ended.

@@ -8,6 +8,9 @@ namespace locum::detail {
 /// Adds a skip unless it is there already: a search may pass the same broken driver many times.
 void add_once(std::vector<Attempt>& attempts, const Attempt& skip);
 
+/// Adds a later report's failures, stages and devices.
+void extend(Report& report, const Report& later);
+
 /// Writes a call's report as it goes, and logs its fallbacks.
 class Trail {
  public:
@@ -20,6 +23,10 @@ class Trail {
   void finished_stage(std::string_view name, bool helper, const Device& device,
                       const std::string& variant, double seconds);
 
+  /// Adds a job that rebuilt a resident array: its failures, and a stage for it.
+  void rebuilt(const Report& inner);
+
+  const Report& report() const { return report_; }
   const std::vector<Attempt>& attempts() const { return report_.attempts; }
   /// The report, up to now. The trail is spent.
   Report take();

@@ -1,46 +1,10 @@
 #include "transfer.hpp"
 
-#include <numeric>
-
 #include "buffer.hpp"
+#include "packing.hpp"
 
 namespace locum::detail {
 namespace {
-
-/// The layout with its gaps closed. Axes keep their order in memory, and broadcasts stay so.
-Layout packed(const Layout& layout) {
-  std::array<std::size_t, max_rank> order{};
-  const auto axes = std::span(order).first(layout.rank());
-  std::iota(axes.rbegin(), axes.rend(), 0);
-  std::ranges::stable_sort(axes, {}, [&](auto axis) { return std::abs(layout.strides()[axis]); });
-  Dims strides = layout.strides();
-  std::int64_t next = 1;
-  for (const std::size_t axis : axes) {
-    if (strides[axis] == 0 || layout.shape()[axis] <= 1) continue;
-    strides[axis] = next;
-    next *= layout.shape()[axis];
-  }
-  return {layout.dtype(), layout.shape(), strides};
-}
-
-/// The layout with one index of each broadcast axis.
-Layout distinct(const Layout& layout) {
-  Dims shape = layout.shape();
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    if (layout.strides()[axis] == 0) shape[axis] = std::min<std::int64_t>(shape[axis], 1);
-  }
-  return {layout.dtype(), shape, layout.strides()};
-}
-
-std::int64_t packed_bytes(const Layout& layout) {
-  return distinct(layout).size() * size_of(layout.dtype());
-}
-
-bool is_packed(const Layout& layout) { return packed(layout).strides() == layout.strides(); }
-
-void copy_distinct(const ArrayView& from, const MutableView& to) {
-  copy({from.data(), distinct(from)}, {to.data(), distinct(to)});
-}
 
 // An operand that is written was made from a MutableView.
 MutableView writable(const ArrayView& view) { return {const_cast<void*>(view.data()), view}; }
@@ -50,7 +14,7 @@ MutableView writable(const ArrayView& view) { return {const_cast<void*>(view.dat
 MutableView Staging::get(std::size_t slot, const Layout& layout) {
   if (slot >= slots_.size()) slots_.resize(slot + 1);
   Array& memory = slots_[slot];
-  if (const std::int64_t bytes = packed_bytes(layout); memory.size() < bytes) {
+  if (const std::int64_t bytes = packed_bytes(layout) + Canary::size; memory.size() < bytes) {
     memory = Array();  // Free first.
     memory = Array(DType::u8, {bytes});
   }
@@ -63,9 +27,11 @@ Transfer::Transfer(const Connection& connection, const Task& task, Staging& stag
   bound_.reserve(task.operands.size());
   for (std::size_t i = 0; i < task.operands.size(); ++i) {
     const Operand& operand = task.operands[i];
-    bound_.push_back(connection.session->shares_memory() ? bind_in_host(i)
-                     : goes_whole(operand)               ? bind_to_whole(operand)
-                                                         : bind_to_copy(i));
+    const Place* place = i < rules.places.size() ? &rules.places[i] : nullptr;
+    bound_.push_back(place && place->buffer                ? bind_to_resident(operand, *place)
+                     : connection.session->shares_memory() ? bind_in_host(i)
+                     : goes_whole(operand)                 ? bind_to_whole(operand)
+                                                           : bind_to_copy(i));
   }
 }
 
@@ -84,11 +50,16 @@ BoundOperand Transfer::bind_in_host(std::size_t index) {
   return {staged, access, 0, 0, staged.data()};
 }
 
+BoundOperand Transfer::bind_to_resident(const Operand& operand, const Place& place) {
+  return {operand.view, operand.access, place.buffer->id(), place.offset};
+}
+
 BoundOperand Transfer::bind_to_copy(std::size_t index) {
   const auto& [view, access, unused] = task_.operands[index];
   const Layout layout = packed(view);
   const std::int64_t bytes = packed_bytes(layout);
-  const auto buffer = allocate(bytes);
+  const std::int64_t marked = access != Access::read && rules_.unchecked ? Canary::size : 0;
+  const auto buffer = allocate(bytes + marked);
   if (access != Access::write && is_packed(view)) {
     upload(*buffer, view.data(), bytes);
   } else if (access != Access::write) {
@@ -98,7 +69,12 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
   }
   if (access != Access::read && bytes > 0) {
     const MutableView staged = staging_.get(index, layout);
-    const std::span data(static_cast<std::byte*>(staged.data()), static_cast<std::size_t>(bytes));
+    const std::span data(static_cast<std::byte*>(staged.data()),
+                         static_cast<std::size_t>(bytes + marked));
+    if (marked > 0) {
+      before_.emplace_back(Canary::write(buffer->id(), bytes));
+      canaries_.push_back(Canary::expect_at(data.data() + bytes));
+    }
     after_.emplace_back(step::Read{buffer->id(), 0, data});
     staged_.emplace_back(index, staged);
     bytes_moved_ += static_cast<double>(bytes);
@@ -158,6 +134,7 @@ double Transfer::execute(step::Run run, Watch& watch) {
     steps = before_;
   }
   const double seconds = connection_.session->execute(connection_.index, steps, watch);
+  for (const Canary& canary : canaries_) canary.check();
   for (const auto& [buffer, copy] : new_copies_) BufferState::of(*buffer).add(copy);
   return seconds;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "canary.hpp"
 #include "device.hpp"
 
 namespace locum::detail {
@@ -14,12 +15,20 @@ class Staging {
   std::vector<Array> slots_;
 };
 
+/// Where an operand lies in a resident array's device memory. Without a buffer, it is on the host.
+struct Place {
+  std::shared_ptr<DeviceBuffer> buffer;
+  std::int64_t offset = 0;  ///< In elements.
+};
+
 /// Brings one task's operands to a device and its results back, without touching the operands.
 class Transfer {
  public:
   struct Rules {
-    bool in_place = false;   ///< The variant may write straight to the operands.
-    double whole_bytes = 0;  ///< A `Buffer` up to this size goes to the device whole.
+    bool in_place = false;            ///< The variant may write straight to the operands.
+    double whole_bytes = 0;           ///< A `Buffer` up to this size goes to the device whole.
+    std::span<const Place> places{};  ///< For each operand, or empty.
+    bool unchecked = false;  ///< An operand is not on the host, so there can be no spot check.
   };
 
   Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);
@@ -37,6 +46,7 @@ class Transfer {
   double bytes_moved() const { return bytes_moved_; }
 
  private:
+  static BoundOperand bind_to_resident(const Operand& operand, const Place& place);
   BoundOperand bind_in_host(std::size_t index);
   BoundOperand bind_to_copy(std::size_t index);
   BoundOperand bind_to_whole(const Operand& operand);
@@ -54,6 +64,7 @@ class Transfer {
   std::vector<std::pair<std::size_t, ArrayView>> staged_;
   std::vector<std::shared_ptr<DeviceBuffer>> buffers_;
   std::vector<std::pair<const Buffer*, std::shared_ptr<DeviceBuffer>>> new_copies_;
+  std::vector<Canary> canaries_;
   double bytes_moved_ = 0;
 };
 

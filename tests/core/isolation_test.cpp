@@ -16,12 +16,6 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::SizeIs;
 
-#ifdef __SANITIZE_THREAD__
-#define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "ThreadSanitizer cannot follow a fork"
-#else
-#define SKIP_IF_FORK_IS_UNSAFE() (void)0
-#endif
-
 class Isolation : public Scripted {
  protected:
   RuntimeOptions impatient(const std::string& backend) {

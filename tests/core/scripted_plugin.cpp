@@ -58,6 +58,9 @@ class Backend {
            const plugin::Control& control) const {
     const locum_operand& x = task.operand(0);
     const locum_operand& y = task.operand(1);
+    for (std::int64_t i = 0; i < y.shape[0] && y.access == LOCUM_WRITE; ++i) {
+      task.data<double>(1)[i * y.strides[0]] = 0;
+    }
     for (std::int64_t i = 0; i < y.shape[0] && !steady; ++i)
       task.data<double>(1)[i * y.strides[0]] += 1;
     const Rule* rule = enter(steady            ? "steady"
@@ -91,8 +94,9 @@ class Backend {
     std::memcpy(static_cast<std::byte*>(buffer) + offset, data, size);
   }
   void read(int, void* buffer, std::int64_t offset, void* data, std::int64_t size) const {
-    enter("read", {}, size);
+    const Rule* rule = enter("read", {}, size);
     std::memcpy(data, static_cast<std::byte*>(buffer) + offset, size);
+    if (rule != nullptr && rule->action == Action::garble) std::memset(data, 0x41, size);
   }
 #endif
 

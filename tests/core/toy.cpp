@@ -37,8 +37,8 @@ const Program& toy_program(const std::string& key) {
 
 Fault ToyStage::spot_check(const Task& task, const Sample& sample) const {
   if (sample.results[1].size() == 0) return std::nullopt;
-  const double expected =
-      *task.operands[1].view.data<double>() + 2 * *sample.results[0].data<double>();
+  const double expected = (access_ == Access::write ? 0 : *task.operands[1].view.data<double>()) +
+                          2 * *sample.results[0].data<double>();
   return *sample.results[1].data<double>() == expected ? Fault() : "the first element is wrong";
 }
 

@@ -13,19 +13,21 @@ const Program& toy_program(const std::string& key = "f64");
 class ToyStage final : public detail::RangeStage {
  public:
   /// `operations` is the claimed work of one element, so it decides how the job is cut.
-  ToyStage(const Program& program, const ArrayView& x, const MutableView& y, double operations)
-      : RangeStage(program, y.size(), {operations, 16}), x_(x), y_(y) {}
+  ToyStage(const Program& program, const ArrayView& x, const MutableView& y, double operations,
+           Access access = Access::update)
+      : RangeStage(program, y.size(), {operations, 16}), x_(x), y_(y), access_(access) {}
 
   Fault spot_check(const Task& task, const Sample& sample) const override;
 
  private:
   void describe(std::int64_t first, std::int64_t count, Task& task) override {
     task.operands = {Operand::read(x_.view().slice(0, first, count), &x_),
-                     Operand::update(y_.slice(0, first, count))};
+                     {y_.slice(0, first, count), access_, nullptr}};
   }
 
   Buffer x_;
   MutableView y_;
+  Access access_;  ///< With `write`, y = 2x.
 };
 
 /// One call's data. y is strided, so the elements between its own are guards.
@@ -44,6 +46,12 @@ struct Toy {
 
 /// Has about a hundred elements in its first task, and more tasks after it.
 inline Toy long_toy() { return Toy(4000, 4e5); }
+
+#ifdef __SANITIZE_THREAD__
+#define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "ThreadSanitizer cannot follow a fork"
+#else
+#define SKIP_IF_FORK_IS_UNSAFE() (void)0
+#endif
 
 class Scripted : public testing::Test {
  protected:

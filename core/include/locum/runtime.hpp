@@ -107,6 +107,8 @@ class LOCUM_API Runtime {
 
  private:
   friend class detail::Engine;
+  Runtime(const Runtime&) = default;
+
   std::shared_ptr<detail::EngineSlot> slot_;
 };
 

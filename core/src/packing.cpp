@@ -1,0 +1,53 @@
+#include "packing.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace locum::detail {
+namespace {
+
+/// The layout with one index of each broadcast axis.
+Layout distinct(const Layout& layout) {
+  Dims shape = layout.shape();
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    if (layout.strides()[axis] == 0) shape[axis] = std::min<std::int64_t>(shape[axis], 1);
+  }
+  return {layout.dtype(), shape, layout.strides()};
+}
+
+}  // namespace
+
+Layout packed(const Layout& layout) {
+  std::array<std::size_t, max_rank> order{};
+  const auto axes = std::span(order).first(layout.rank());
+  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::ranges::stable_sort(axes, {}, [&](auto axis) { return std::abs(layout.strides()[axis]); });
+  Dims strides = layout.strides();
+  std::int64_t next = 1;
+  for (const std::size_t axis : axes) {
+    if (strides[axis] == 0 || layout.shape()[axis] <= 1) continue;
+    strides[axis] = next;
+    next *= layout.shape()[axis];
+  }
+  return {layout.dtype(), layout.shape(), strides};
+}
+
+std::int64_t packed_bytes(const Layout& layout) {
+  return distinct(layout).size() * size_of(layout.dtype());
+}
+
+bool is_packed(const Layout& layout) { return packed(layout).strides() == layout.strides(); }
+
+bool lies_within(const ArrayView& part, const ArrayView& whole) {
+  const auto address = [](const ArrayView& view) {
+    return reinterpret_cast<std::uintptr_t>(view.data());
+  };
+  return part.size() > 0 &&
+         address(part) - address(whole) < static_cast<std::uintptr_t>(packed_bytes(whole));
+}
+
+void copy_distinct(const ArrayView& from, const MutableView& to) {
+  copy({from.data(), distinct(from)}, {to.data(), distinct(to)});
+}
+
+}  // namespace locum::detail

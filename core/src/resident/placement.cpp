@@ -1,0 +1,126 @@
+#include "resident/placement.hpp"
+
+#include "job_state.hpp"
+#include "packing.hpp"
+#include "resident/value.hpp"
+
+namespace locum::detail {
+namespace {
+
+Value& value_of(const Resident& array) { return *Holding::of(array).value; }
+
+/// The value's device memory, if the target can use it.
+std::shared_ptr<DeviceBuffer> copy_on(const Target& target, const Value& value) {
+  auto copy = value.copy();
+  const Connection& connection = target.connection;
+  return copy && copy->session() == connection.session && copy->device() == connection.index
+             ? copy
+             : nullptr;
+}
+
+bool fits(const Target& target, const Value& value, double whole_bytes) {
+  return !target.connection.session->shares_memory() &&
+         static_cast<double>(value.bytes() + Canary::size) <= whole_bytes;
+}
+
+}  // namespace
+
+ArrayView Placement::add(const Resident& array) {
+  Value& value = value_of(array);
+  if (&Engine::of(Holding::of(array).runtime) != &job_.engine) {
+    return array.view(job_.watch.inner_control());  // Another runtime's devices are out of reach.
+  }
+  if (value.home() != nullptr || !value.on_host()) inputs_.push_back(array);
+  return value.view();
+}
+
+void Placement::set_output(Value* output) {
+  output_ = output;
+  written_ = writing_ = updating_ = false;
+}
+
+Device* Placement::home() const {
+  const Value* largest = nullptr;
+  const auto claim = [](const Value& value) {
+    return std::pair(value.copy() != nullptr, value.bytes());
+  };
+  for (const Resident& array : inputs_) {
+    const Value& value = value_of(array);
+    if (value.home() != nullptr && (largest == nullptr || claim(value) > claim(*largest)))
+      largest = &value;
+  }
+  return largest == nullptr ? nullptr : largest->home();
+}
+
+Value* Placement::input_containing(const ArrayView& view) const {
+  for (const Resident& array : inputs_) {
+    if (lies_within(view, value_of(array).view())) return &value_of(array);
+  }
+  return nullptr;
+}
+
+bool Placement::in_output(const ArrayView& view) const {
+  return output_ != nullptr && lies_within(view, output_->view());
+}
+
+Transfer::Rules Placement::place(const Target& target, const Task& task, double whole_bytes) {
+  Transfer::Rules rules{.whole_bytes = whole_bytes};
+  if (inputs_.empty()) return rules;
+  if (updating_) throw OutputLost{};
+  writing_ = false;
+  places_.assign(task.operands.size(), {});
+  for (std::size_t i = 0; i < places_.size(); ++i) {
+    const ArrayView& view = task.operands[i].view;
+    Value* value = in_output(view) ? output_ : input_containing(view);
+    if (value == nullptr) continue;
+    const bool is_output = value == output_;
+    const std::ptrdiff_t bytes = static_cast<const std::byte*>(view.data()) -
+                                 static_cast<const std::byte*>(value->view().data());
+    places_[i] = {
+        is_output ? place_output(target, whole_bytes) : place_input(*value, target, whole_bytes),
+        bytes / size_of(view.dtype())};
+    if (!places_[i].buffer) continue;
+    rules.unchecked |= !value->on_host();
+    writing_ |= is_output;
+    updating_ |= is_output && task.operands[i].access == Access::update;
+  }
+  rules.places = places_;
+  return rules;
+}
+
+std::shared_ptr<DeviceBuffer> Placement::place_input(Value& input, const Target& target,
+                                                     double whole_bytes) {
+  if (auto copy = copy_on(target, input)) return copy;
+  input.bring_to_host(job_);
+  return fits(target, input, whole_bytes)
+             ? input.make_copy(target.device, target.connection, job_.watch)
+             : nullptr;
+}
+
+std::shared_ptr<DeviceBuffer> Placement::place_output(const Target& target, double whole_bytes) {
+  if (auto copy = copy_on(target, *output_)) return copy;
+  if (!written_ && fits(target, *output_, whole_bytes)) {
+    return output_->make_copy(target.device, target.connection, job_.watch);
+  }
+  output_to_host();
+  return nullptr;
+}
+
+void Placement::output_to_host() {
+  if (updating_ || (written_ && !output_->download(job_))) throw OutputLost{};
+  output_->drop_copy();
+  set_output(nullptr);
+}
+
+void Placement::committed() {
+  written_ |= writing_;
+  updating_ = false;
+  places_.clear();
+}
+
+void Placement::to_host(const ArrayView& view) {
+  if (in_output(view)) output_to_host();
+  if (Value* input = input_containing(view)) input->bring_to_host(job_);
+}
+
+}  // namespace locum::detail

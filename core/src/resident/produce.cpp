@@ -1,0 +1,105 @@
+// Makes a kernel's result, and keeps enough to make it again.
+#include "resident/produce.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "job_state.hpp"
+#include "packing.hpp"
+#include "resident/value.hpp"
+
+namespace locum::detail {
+namespace {
+
+// Past either, a result is copied to the host and its history is dropped.
+constexpr std::size_t most_steps = 128;
+std::int64_t most_history_bytes(const Value& result) {
+  return std::max<std::int64_t>(64 << 20, 4 * result.bytes());
+}
+
+/// Whether a rebuild would take too many calls, or host memory is held for its sake alone.
+bool history_is_too_long(const Value& result) {
+  std::unordered_set<const Value*> seen;
+  std::vector<std::shared_ptr<const Origin>> calls{result.origin()};
+  std::int64_t bytes = 0;
+  for (std::size_t i = 0; i < calls.size() && calls.size() <= most_steps; ++i) {
+    for (const auto& input : calls[i]->inputs) {
+      if (!seen.insert(input.get()).second) continue;
+      if (auto origin = input->origin()) {
+        calls.push_back(std::move(origin));
+      } else if (input->abandoned()) {
+        bytes += input->bytes();
+      }
+    }
+  }
+  return calls.size() > most_steps || bytes > most_history_bytes(result);
+}
+
+/// Null for an input that a recipe must copy, since it is not this runtime's to keep.
+std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
+  if (input.resident() == nullptr) return nullptr;
+  Holding& holding = Holding::of(*input.resident());
+  return &Engine::of(holding.runtime) == &job.engine ? holding.value : nullptr;
+}
+
+std::shared_ptr<Value> snapshot(const ArrayView& view) {
+  auto value = std::make_shared<Value>(packed(view));
+  copy_distinct(view, value->view());
+  value->set_on_host();
+  value->abandon();
+  return value;
+}
+
+/// A result stays on its device unless bringing it back costs less than copying the inputs.
+bool worth_leaving(const Value& result, std::span<const Input> inputs, const JobState& job) {
+  constexpr std::int64_t trifle = 1 << 16;
+  std::int64_t copied = 0;
+  for (const Input& input : inputs) copied += shared_value(input, job) ? 0 : packed_bytes(input);
+  return copied <= std::max(result.bytes(), trifle);
+}
+
+Origin origin_of(const JobState& job, std::span<const Input> inputs,
+                 std::span<const ArrayView> views, Recipe recipe) {
+  const Report& call = job.trail.report();
+  Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe)};
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const auto value = shared_value(inputs[i], job);
+    origin.inputs.push_back(value ? value : snapshot(views[i]));
+  }
+  return origin;
+}
+
+}  // namespace
+
+Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const Layout& layout,
+                 Recipe recipe) {
+  std::vector<ArrayView> views;
+  views.reserve(inputs.size());
+  for (const Input& input : inputs) views.push_back(job.use(input));
+  auto result = std::make_shared<Value>(layout);
+  Placement& placement = state.placement;
+  if (layout.size() > 1 && placement.home() != nullptr && worth_leaving(*result, inputs, state)) {
+    placement.set_output(result.get());
+  }
+  try {
+    recipe(job, views, result->view());
+  } catch (const OutputLost&) {
+    placement.set_output(nullptr);
+    recipe(job, views, result->view());
+  }
+  if (placement.output_on_device()) {
+    result->set_origin(origin_of(state, inputs, views, std::move(recipe)));
+    if (history_is_too_long(*result)) state.or_fail([&] { result->bring_to_host(state); });
+  } else {
+    result->set_on_host();
+    // So that the calls that follow return to the device, once it can serve them.
+    if (Device* home = placement.home(); home != nullptr) {
+      result->drop_copy();
+      if (layout.size() > 1) result->set_home(home);
+    }
+  }
+  placement.set_output(nullptr);
+  return Holding::make(state.runtime, std::move(result), job.finish());
+}
+
+}  // namespace locum::detail

@@ -1,0 +1,145 @@
+// The host's side of resident arrays: uploading and reading.
+#include "locum/resident.hpp"
+
+#include <algorithm>
+
+#include "backend.hpp"
+#include "job_state.hpp"
+#include "locum/error.hpp"
+#include "locum/text.hpp"
+#include "resident/value.hpp"
+
+namespace locum {
+namespace {
+
+using namespace detail;
+
+/// Tries the listed devices in order, until one has the value.
+class Upload {
+ public:
+  Upload(JobState& job, Value& value) : job_(job), value_(value) {}
+
+  void run() {
+    for (const Selector& selector : job_.engine.chain) {
+      if (selector.is_auto() ? try_accelerators() : try_each(selector, false)) return;
+    }
+  }
+
+ private:
+  bool try_accelerators() {
+    return std::ranges::any_of(job_.engine.backends, [&](const auto& backend) {
+      return backend->loaded() && !backend->last_resort() &&
+             try_each({backend->name(), backend.get()}, true);
+    });
+  }
+
+  bool try_each(const Selector& selector, bool automatic) {
+    const auto wanted = [&](Device& device) {
+      return std::ranges::count(tried_, &device) == 0 &&
+             !(automatic && device.info().type == DeviceType::cpu);
+    };
+    const auto skip = [&](const Attempt& attempt) {
+      if (!automatic || attempt.outcome != Outcome::unsupported) job_.trail.skipped(attempt);
+    };
+    while (Device* device = selector.find(wanted, job_.watch, skip)) {
+      tried_.push_back(device);
+      if (try_device(*device)) return true;
+    }
+    return false;
+  }
+
+  bool try_device(Device& device) {
+    const auto start = Clock::now();
+    try {
+      device.health().throw_if_resting();
+      const Connection connection = device.connect(job_.watch);
+      if (!connection.session->shares_memory()) send(device, connection);
+    } catch (const Failure& failure) {
+      if (failure.outcome == Outcome::cancelled) throw;
+      job_.trail.failed(device, {}, failure, seconds_since(start));
+      return false;
+    } catch (const SessionEnded&) {
+      return try_device(device);
+    }
+    job_.trail.succeeded(device, {}, seconds_since(start));
+    job_.trail.finished_stage("upload", false, device, {}, seconds_since(start));
+    return true;
+  }
+
+  void send(Device& device, const Connection& connection) {
+    const double limit = task_bytes_limit(device, *connection.session);
+    if (static_cast<double>(value_.bytes() + Canary::size) > limit) {
+      throw Failure{Outcome::out_of_memory, concat("the array has ", value_.bytes(),
+                                                   " bytes, and the device keeps none of ",
+                                                   static_cast<std::int64_t>(limit), " or more")};
+    }
+    if (value_.bytes() > 0) value_.make_copy(device, connection, job_.watch);
+  }
+
+  JobState& job_;
+  Value& value_;
+  std::vector<Device*> tried_;
+};
+
+Resident upload_in(JobState& job, Array data) {
+  auto value = std::make_shared<Value>(std::move(data));
+  job.or_fail([&] { Upload(job, *value).run(); });
+  return Holding::make(job.runtime, std::move(value), job.trail.take());
+}
+
+}  // namespace
+
+Resident Runtime::upload(const ArrayView& data, const Control& control) {
+  JobState job(*this, control, "upload", data.dtype(), {data.shape()});
+  if (data.data() == nullptr && data.size() > 0)
+    job.fail(Outcome::bad_argument, "the array is a null pointer");
+  Array dense(data.dtype(), data.shape());
+  copy(data, dense);
+  return upload_in(job, std::move(dense));
+}
+
+Resident Runtime::upload(Array&& data, const Control& control) {
+  JobState job(*this, control, "upload", data.dtype(), {data.shape()});
+  return upload_in(job, std::exchange(data, Array()));
+}
+
+Holding::Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
+    : runtime(Engine::share(owner)), value(std::move(held)), report(std::move(made_by)) {}
+
+Resident Holding::make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by) {
+  const Layout layout = value->view();
+  return {layout, std::make_shared<Holding>(owner, std::move(value), std::move(made_by))};
+}
+
+Resident::Resident(const Layout& layout, std::shared_ptr<Holding> holding)
+    : Layout(layout), holding_(std::move(holding)) {}
+
+ArrayView Resident::view(const Control& control) const {
+  Value& value = *holding_->value;
+  if (!value.on_host()) {
+    JobState job(holding_->runtime, control, "read", dtype(), {shape()});
+    job.or_fail([&] { value.bring_to_host(job); });
+    const std::lock_guard lock(holding_->report_mutex);
+    extend(holding_->report, job.trail.report());
+  }
+  return value.view();
+}
+
+std::string Resident::device() const {
+  const Value& value = *holding_->value;
+  const Device* home = value.home();
+  return home != nullptr && value.copy() ? home->id() : std::string();
+}
+
+Report Resident::report() const {
+  const std::lock_guard lock(holding_->report_mutex);
+  return holding_->report;
+}
+
+void Resident::require_one_element() const {
+  if (size() == 1) return;
+  throw Error(Outcome::bad_argument,
+              concat("an array of shape ", to_string(shape()), " is not one number"));
+}
+
+}  // namespace locum

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+
+#include "failure.hpp"
+#include "locum/kernel.hpp"
+
+namespace locum::detail {
+
+class JobState;
+struct Origin;
+
+/// The spot checks that a result missed by staying on its device, made once it has come back. Its
+/// recipe is followed again, but each task is only checked.
+class Review {
+ public:
+  /// Throws a `Failure` if `result` is wrong. It does nothing unless the inputs are on the host,
+  /// and the recipe's tasks write the result directly.
+  static void check(JobState& job, const Origin& origin, const MutableView& result, double seconds);
+
+  void run(Stage& stage);
+  void to_host(const ArrayView& view) const;
+
+ private:
+  Review(const MutableView& result, double seconds) : result_(result), seconds_(seconds) {}
+  bool in_result(const ArrayView& view) const;
+
+  MutableView result_;
+  double seconds_;
+  std::optional<Failure> failure_;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,188 @@
+#include "resident/value.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "canary.hpp"
+#include "job_state.hpp"
+#include "locum/error.hpp"
+#include "locum/text.hpp"
+#include "os/process.hpp"
+#include "packing.hpp"
+#include "resident/review.hpp"
+
+namespace locum::detail {
+namespace {
+
+Array reserve(std::int64_t bytes) { return {DType::u8, {bytes + Canary::size}}; }
+
+/// Short second reads spread over a buffer, which the first must agree with.
+class SecondLook {
+ public:
+  SecondLook(BufferId buffer, std::int64_t bytes, std::vector<Step>& steps)
+      : gap_(std::max(bytes / most, std::int64_t{1} << 20)) {
+    for (std::int64_t at = length; at + length <= bytes && count_ < most; at += gap_) {
+      steps.emplace_back(step::Read{buffer, at, samples_[count_++]});
+    }
+  }
+
+  void check(const std::byte* first_read) const {
+    for (std::int64_t i = 0; i < count_; ++i) {
+      if (std::memcmp(first_read + length + i * gap_, samples_[i].data(), length) != 0) {
+        throw Failure{Outcome::wrong_result, "two reads of the same device memory differ"};
+      }
+    }
+  }
+
+ private:
+  static constexpr std::int64_t most = 64;
+  static constexpr std::int64_t length = 64;
+
+  std::int64_t gap_;
+  std::int64_t count_ = 0;
+  std::array<std::array<std::byte, length>, most> samples_{};
+};
+
+}  // namespace
+
+Value::Value(Array elements)
+    : layout_(elements),
+      bytes_(packed_bytes(elements)),
+      storage_(std::move(elements)),
+      on_host_(true) {}
+
+Value::Value(const Layout& layout)
+    : layout_(layout), bytes_(packed_bytes(layout)), storage_(reserve(bytes_)) {}
+
+Device* Value::home() const {
+  const std::lock_guard lock(mutex_);
+  return fork_generation_ == os::fork_generation() ? home_ : nullptr;
+}
+
+void Value::set_home(Device* device) {
+  if (home() != device) drop_copy();
+  const std::lock_guard lock(mutex_);
+  fork_generation_ = os::fork_generation();
+  home_ = device;
+}
+
+std::shared_ptr<DeviceBuffer> Value::copy() const {
+  const std::lock_guard lock(mutex_);
+  return copy_ && fork_generation_ == os::fork_generation() && copy_->session() ? copy_ : nullptr;
+}
+
+std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection& connection,
+                                               Watch& watch) {
+  auto made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
+  const std::span elements(static_cast<const std::byte*>(view().data()),
+                           static_cast<std::size_t>(bytes_));
+  const std::array<Step, 2> steps{
+      step::Allocate{made->id(), bytes_ + Canary::size},
+      on_host_ ? step::Write{made->id(), 0, elements} : Canary::write(made->id(), bytes_)};
+  connection.session->execute(connection.index, steps, watch);
+  drop_copy();
+  const std::lock_guard lock(mutex_);
+  fork_generation_ = os::fork_generation();
+  home_ = &device;
+  return copy_ = std::move(made);
+}
+
+void Value::drop_copy() noexcept {
+  std::shared_ptr<DeviceBuffer> old;
+  {
+    const std::lock_guard lock(mutex_);
+    old.swap(copy_);
+    // A forked child must not speak to its parent's worker.
+    if (old && fork_generation_ != os::fork_generation()) old->disown();
+  }
+  if (const auto session = old ? old->session() : nullptr) {
+    old.reset();
+    session->tidy();
+  }
+}
+
+std::shared_ptr<const Origin> Value::origin() const {
+  const std::lock_guard lock(mutex_);
+  return origin_;
+}
+
+void Value::set_origin(Origin origin) {
+  const std::lock_guard lock(mutex_);
+  origin_ = std::make_shared<const Origin>(std::move(origin));
+}
+
+void Value::read_back(const DeviceBuffer& copy, Session& session, Watch& watch) {
+  auto* data = static_cast<std::byte*>(view().data());
+  const Canary canary = Canary::expect_at(data + bytes_);
+  std::vector<Step> steps{
+      step::Read{copy.id(), 0, {data, static_cast<std::size_t>(bytes_ + Canary::size)}}};
+  SecondLook second(copy.id(), bytes_, steps);
+  session.execute(copy.device(), steps, watch);
+  canary.check();
+  second.check(data);
+}
+
+bool Value::download(JobState& job) {
+  Device* device = home();
+  if (device == nullptr || abandoned_) return false;
+  const auto start = Clock::now();
+  Failure failure{.message = "a resident array was lost with its device", .remembered = true};
+  try {
+    const auto buffer = copy();
+    if (const auto session = buffer ? buffer->session() : nullptr) {
+      read_back(*buffer, *session, job.watch);
+      if (const auto made_by = origin()) Review::check(job, *made_by, view(), seconds_since(start));
+      return true;
+    }
+  } catch (const Failure& thrown) {
+    if (thrown.outcome == Outcome::cancelled) throw;
+    failure = thrown;
+    device->health().record_failure(failure);
+  } catch (const SessionEnded&) {
+  }
+  job.trail.failed(*device, {}, failure, seconds_since(start));
+  drop_copy();
+  return false;
+}
+
+void Value::rebuild(JobState& job, const Origin& origin) {
+  std::vector<ArrayView> inputs;
+  for (const auto& input : origin.inputs) {
+    input->bring_to_host(job);
+    inputs.emplace_back(input->view());
+  }
+  const Control control = job.watch.inner_control();
+  try {
+    Job inner(job.runtime, control, origin.kernel, origin.dtype, origin.shapes);
+    origin.recipe(inner, inputs, view());
+    job.trail.rebuilt(inner.finish());
+  } catch (const Error& error) {
+    if (error.outcome() == Outcome::cancelled) throw Failure{Outcome::cancelled, "cancelled"};
+    job.trail.rebuilt(error.report());
+    job.fail(error.outcome(), concat("a resident array cannot be rebuilt yet: ", error.what()));
+  }
+}
+
+void Value::bring_to_host(JobState& job) {
+  if (on_host_) return;
+  const auto turn = job.watch.lock(bringing_);
+  if (on_host_) return;
+  if (storage_.size() == 0) storage_ = reserve(bytes_);
+  std::shared_ptr<const Origin> made_by = origin();  // Destroyed after the lock below is released.
+  if (!download(job)) rebuild(job, *made_by);
+  on_host_ = true;
+  const std::lock_guard lock(mutex_);
+  origin_.reset();
+}
+
+void Value::abandon() noexcept {
+  abandoned_ = true;
+  drop_copy();
+  const std::unique_lock turn(bringing_, std::try_to_lock);
+  try {
+    if (turn && !on_host_) storage_ = Array();
+  } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.
+  }
+}
+
+}  // namespace locum::detail

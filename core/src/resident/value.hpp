@@ -1,0 +1,104 @@
+// What lies behind a `Resident`. A value outlives the host's handles for as long as a recipe needs
+// it, but its device memory does not.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "device.hpp"
+#include "locum/kernel.hpp"
+
+namespace locum::detail {
+
+class JobState;
+class Value;
+
+/// The call that made a value, kept so that it can be made again.
+struct Origin {
+  std::string kernel;
+  DType dtype;
+  std::vector<Dims> shapes;
+  std::vector<std::shared_ptr<Value>> inputs;
+  Recipe recipe;
+};
+
+/// Any thread may use it. Functions that take a job throw `Failure`.
+class Value {
+ public:
+  /// Takes over `elements`, which are on the host.
+  explicit Value(Array elements);
+  /// Reserves addresses for a packed layout. They cost no memory until they are written.
+  explicit Value(const Layout& layout);
+  Value(const Value&) = delete;
+  Value& operator=(const Value&) = delete;
+  ~Value() { drop_copy(); }
+
+  std::int64_t bytes() const { return bytes_; }
+  /// The addresses, which hold the elements only once the value is on the host.
+  MutableView view() { return {storage_.view().data(), layout_}; }
+  bool on_host() const { return on_host_; }
+  void set_on_host() { on_host_ = true; }
+
+  /// Where calls on it should run, or null. The device may since have been lost.
+  Device* home() const;
+  void set_home(Device* device);
+  /// The device memory, or null if there is none in a live session.
+  std::shared_ptr<DeviceBuffer> copy() const;
+  /// New device memory, in place of any other. It gets the elements if they are on the host.
+  std::shared_ptr<DeviceBuffer> make_copy(Device& device, const Connection& connection,
+                                          Watch& watch);
+  void drop_copy() noexcept;
+
+  /// Null once the value is on the host.
+  std::shared_ptr<const Origin> origin() const;
+  void set_origin(Origin origin);
+
+  /// Reads the device memory into the addresses. A failure of the device is added to the job's
+  /// report, and gives false.
+  bool download(JobState& job);
+  /// Downloads the value, or else rebuilds it, and then forgets its origin.
+  void bring_to_host(JobState& job);
+
+  /// Whether the host has dropped its last handle.
+  bool abandoned() const { return abandoned_; }
+  void abandon() noexcept;
+
+ private:
+  void read_back(const DeviceBuffer& copy, Session& session, Watch& watch);
+  void rebuild(JobState& job, const Origin& origin);
+
+  const Layout layout_;
+  const std::int64_t bytes_;
+  Array storage_;
+  std::atomic<bool> on_host_ = false;
+  std::atomic<bool> abandoned_ = false;
+  std::timed_mutex bringing_;
+
+  mutable std::mutex mutex_;
+  std::uint64_t fork_generation_ = 0;  ///< Of the process that `home_` and `copy_` belong to.
+  Device* home_ = nullptr;
+  std::shared_ptr<DeviceBuffer> copy_;
+  std::shared_ptr<const Origin> origin_;
+};
+
+/// The host's share in a value, which all copies of a `Resident` have in common.
+class Holding {
+ public:
+  Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by);
+  Holding(const Holding&) = delete;
+  Holding& operator=(const Holding&) = delete;
+  ~Holding() { value->abandon(); }
+
+  static Resident make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by);
+  static Holding& of(const Resident& array) { return *array.holding_; }
+
+  Runtime runtime;
+  const std::shared_ptr<Value> value;
+  std::mutex report_mutex;
+  Report report;
+};
+
+}  // namespace locum::detail
