@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
 option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(LOCUM_UNITY "Compile each folder as one unit" ON)
 option(LOCUM_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +23,7 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Results must not depend on whether the compiler chose to fuse a multiply and an add.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
                     $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)
@@ -35,4 +37,9 @@ if(BUILD_TESTING)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)
+endif()
+
+if(LOCUM_UNITY)
+  include(cmake/Unity.cmake)
+  locum_unify(${PROJECT_SOURCE_DIR})
 endif()

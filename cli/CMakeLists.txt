@@ -9,3 +9,6 @@ target_link_libraries(locum_cli PRIVATE
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH "$ORIGIN/${library_folder}")
 install(TARGETS locum_cli)
+
+# CLI11 takes half a minute to optimise, and runs once.
+set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)

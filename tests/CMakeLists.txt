@@ -10,7 +10,6 @@ find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/lib /u
 
 # Tests are many and their code is light, so they build unoptimised but for brute force.
 add_compile_options(-O0)
-set(CMAKE_POSITION_INDEPENDENT_CODE OFF)  # So that all can share one precompiled header.
 
 add_library(test_series STATIC support/series.cpp)
 target_include_directories(test_series PUBLIC .)
@@ -19,14 +18,12 @@ target_compile_options(test_series PRIVATE -O2)
 add_library(test_harness OBJECT support/harness.cpp)
 target_include_directories(test_harness PUBLIC .)
 target_link_libraries(test_harness PUBLIC locum::headers GTest::gmock Threads::Threads)
-target_precompile_headers(test_harness PRIVATE support/harness.hpp)
 
 # locum_test_program(name SOURCES ... LIBRARIES ...) makes test_name.
 function(locum_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 the "" "" "SOURCES;LIBRARIES")
   add_executable(test_${name} ${the_SOURCES})
   target_link_libraries(test_${name} PRIVATE test_harness ${the_LIBRARIES})
-  target_precompile_headers(test_${name} REUSE_FROM test_harness)
 endfunction()
 
 # Drivers keep their own caches in the build tree, not in the user's home.

@@ -6,8 +6,9 @@ locum_test(core
     toy.cpp
   LIBRARIES locum_core locum_hosting locum_internals)
 target_include_directories(test_core PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
-set_source_files_properties(selection_test.cpp toy.cpp PROPERTIES COMPILE_DEFINITIONS
-  "LOCUM_TEST_PLUGINS=\"${plugins}\";LOCUM_TEST_WORKER=\"${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/locum-worker\"")
+target_compile_definitions(test_core PRIVATE
+  LOCUM_TEST_PLUGINS="${plugins}"
+  LOCUM_TEST_WORKER="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/locum-worker")
 add_dependencies(test_core locum_worker)
 
 function(test_plugin name source folder)

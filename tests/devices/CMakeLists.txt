@@ -1,8 +1,8 @@
 locum_test_program(devices
   SOURCES doctor_test.cpp matrix_profile_test.cpp on_device.cpp ../support/property.cpp
   LIBRARIES locum_io rapidcheck test_series)
-set_source_files_properties(on_device.cpp PROPERTIES
-  COMPILE_DEFINITIONS "LOCUM_TEST_DATA=\"${LOCUM_TEST_DATA}\"")
+target_compile_definitions(test_devices PRIVATE
+  LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
 
 locum_add_test(devices.cpu COMMAND test_devices COST 50
   ENVIRONMENT LOCUM_BACKEND=cpu:0 LOCUM_TEST_SIZE=${LOCUM_TEST_SIZE})

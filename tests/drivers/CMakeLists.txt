@@ -7,8 +7,10 @@ target_include_directories(fault_layer PRIVATE ..)
 set_target_properties(fault_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 locum_test_program(drivers SOURCES real_drivers_test.cpp sweep_test.cpp LIBRARIES locum::locum test_series)
-set_source_files_properties(real_drivers_test.cpp sweep_test.cpp PROPERTIES COMPILE_DEFINITIONS
-  "LOCUM_TEST_LAYER=\"$<TARGET_FILE:fault_layer>\";LOCUM_TEST_OCLGRIND=\"${OCLGRIND_ICD}\";LOCUM_TEST_LOCALES=\"${CMAKE_CURRENT_BINARY_DIR}\"")
+target_compile_definitions(test_drivers PRIVATE
+  LOCUM_TEST_LAYER="$<TARGET_FILE:fault_layer>"
+  LOCUM_TEST_OCLGRIND="${OCLGRIND_ICD}"
+  LOCUM_TEST_LOCALES="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(test_drivers fault_layer)
 
 # A locale with decimal commas. localedef complains of the categories that it lacks.

@@ -2,6 +2,7 @@
 #include "locum/resident.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "backend.hpp"
 #include "job_state.hpp"
