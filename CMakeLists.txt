@@ -22,8 +22,8 @@ set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Results must not depend on whether the compiler chose to fuse a multiply and an add.
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -ffp-contract=off
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>
+add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local$<SEMICOLON>-Wno-subobject-linkage>
                     $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)

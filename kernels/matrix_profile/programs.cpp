@@ -15,18 +15,18 @@ namespace {
 
 using detail::concat;
 
-constexpr std::int64_t case_window = 11;
+constexpr std::int64_t window = 11;
 
 /// A random walk on an offset, with a spike, a gap and a flat stretch, so that every path is taken.
 Array awkward_samples(DType type, std::int64_t windows) {
-  const std::int64_t length = windows + case_window - 1;
+  const std::int64_t length = windows + window - 1;
   std::vector<double> walk(static_cast<std::size_t>(length));
   detail::Random random(static_cast<std::uint64_t>(windows));
   double level = 1000;
   for (double& value : walk) value = level += random.signed_unit();
   walk[length / 4] = 1e9;
   walk[length / 2] = std::numeric_limits<double>::quiet_NaN();
-  std::fill_n(walk.begin() + length * 3 / 4, case_window + 2, level);
+  std::fill_n(walk.begin() + length * 3 / 4, window + 2, level);
   Array samples(type, {length});
   if (type == DType::f32) std::ranges::copy(walk, samples.values<float>().begin());
   if (type == DType::f64) std::ranges::copy(walk, samples.values<double>().begin());
@@ -36,9 +36,9 @@ Array awkward_samples(DType type, std::int64_t windows) {
 /// A series and its windows' shapes, by the reference.
 struct Subject {
   Subject(DType type, std::int64_t windows)
-      : samples(awkward_samples(type, windows)), series(samples, type, case_window), nearest(windows) {
+      : samples(awkward_samples(type, windows)), series(samples, type, window), nearest(windows) {
     for (std::int64_t i = 0; i < windows; ++i)
-      shapes.push_back(reference::shape(samples, i, case_window));
+      shapes.push_back(reference::shape(samples, i, window));
   }
 
   /// The moments without a device. These samples need no scaling.
@@ -48,8 +48,8 @@ struct Subject {
     for (std::int64_t i = 0; i < count; ++i) {
       double mean = 0;
       double squares = 0;
-      for (std::int64_t k = 0; k < case_window; ++k) mean += (at(i + k) - at(i)) / case_window;
-      for (std::int64_t k = 0; k < case_window; ++k) squares += std::pow(at(i + k) - at(i) - mean, 2);
+      for (std::int64_t k = 0; k < window; ++k) mean += (at(i + k) - at(i)) / window;
+      for (std::int64_t k = 0; k < window; ++k) squares += std::pow(at(i + k) - at(i) - mean, 2);
       moments[LOCUM_MP_SCALE * count + i] = 1;
       moments[LOCUM_MP_CENTRE * count + i] = at(i);
       moments[LOCUM_MP_RESIDUAL * count + i] = mean;
@@ -122,7 +122,7 @@ std::vector<Case> prepare_cases(DType type) {
   const auto verify = [subject] {
     Fault fault;
     for (std::int64_t i = 0; i < subject->series.windows() && !fault; ++i) {
-      fault = check_moments(subject->samples, subject->series.moments(), case_window, i);
+      fault = check_moments(subject->samples, subject->series.moments(), window, i);
     }
     return fault;
   };
@@ -142,7 +142,7 @@ std::vector<Case> finish_cases(DType type) {
   const auto verify = [subject, distance] {
     Fault fault;
     for (std::int64_t i = 0; i < count && !fault; ++i) {
-      fault = check_distance(subject->samples, subject->samples, case_window, i,
+      fault = check_distance(subject->samples, subject->samples, window, i,
                              subject->nearest.index[i], (*distance)[i]);
     }
     return fault;

@@ -72,8 +72,8 @@ TEST_F(Npy, RefusesByName) {
       {npy("'<f8'", "(1,1,1,1,1,1,1,1,1)", ""), "more than 8 dimensions"},
       {npy("'<f8'", "(1,)", "", false, 4), "version 4.0"},
       {npy("'<f8'", "(1,)", "").substr(0, 20), "ends inside its .npy header"}};
-  for (const auto& failed : cases) {
-    EXPECT_THAT(error_of([&] { read_array(save(failed.first)); }), HasSubstr(refused.second));
+  for (const auto& refused : cases) {
+    EXPECT_THAT(error_of([&] { read_array(save(refused.first)); }), HasSubstr(refused.second));
   }
 }
 
