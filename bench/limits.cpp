@@ -164,8 +164,7 @@ Subject copy_limit() {
 
 Subject fma_limit(bool f64) {
   const auto work = [f64] {
-    double half = 0.5;
-    benchmark::DoNotOptimize(half);
+    const volatile double half = 0.5;  // Unknown to the compiler.
     return HWY_DYNAMIC_DISPATCH(multiply_add_in)(f64, half, 20'000'000);
   };
   const double each = work();
