@@ -6,6 +6,8 @@ add_library(locum_io STATIC
   cell.cpp
   column_choice.cpp
   input.cpp
+  label_column.cpp
+  labels.cpp
   lines.cpp
   npy.cpp
   npy_header.cpp
@@ -16,6 +18,7 @@ add_library(locum_io STATIC
   survey.cpp
   table.cpp
   table_layout.cpp
+  times.cpp
   utf8.cpp)
 target_include_directories(locum_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
 target_include_directories(locum_io SYSTEM PRIVATE ${LIBCSV_INCLUDE_DIR})

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "io/labels.hpp"
 #include "locum/array.hpp"
 
 namespace locum::cli {
@@ -15,6 +16,7 @@ struct Series {
   Array values;           ///< Rank 1. A gap in a text table is NaN.
   std::string column;     ///< The column's name, or empty.
   std::int64_t gaps = 0;  ///< How many values are not finite.
+  Labels labels;          ///< Empty unless a text table has times or labels.
   std::vector<std::string> warnings;
 };
 

@@ -53,16 +53,32 @@ RecordSplitter::State RecordSplitter::feed(const Line& line) {
     std::ranges::replace(without_tabs_, '\t', ' ');
     text = without_tabs_;
   }
-  state_ = State::open_quote;  // Until libcsv reports the end of the row.
-  if (!parse(text) || !parse("\n")) {
-    restart_parser();
-    state_ = State::bad_quote;
-  }
+  const bool plain = state_ != State::open_quote && !is_spaces(separator_) && !trim(text).empty() &&
+                     text.find('"') == std::string_view::npos;
+  plain ? split_plain(text) : split_by_libcsv(text);
   if (size() > max_columns) {
     source_.fail_at(first_line_, "more than the limit of ", max_columns,
                     " columns; put one value on each line, or use .npy");
   }
   return state_;
+}
+
+// Most lines have no quote, and libcsv spends longer on one than all the rest of reading does.
+void RecordSplitter::split_plain(std::string_view text) {
+  const auto delimiter = static_cast<char>(delimiter_of(separator_));
+  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
+    end = text.find(delimiter);
+    add_cell(trim(text.substr(0, end)));
+  }
+  state_ = State::complete;
+}
+
+void RecordSplitter::split_by_libcsv(std::string_view text) {
+  state_ = State::open_quote;  // Until libcsv reports the end of the row.
+  if (!parse(text) || !parse("\n")) {
+    restart_parser();
+    state_ = State::bad_quote;
+  }
 }
 
 void RecordSplitter::start_row(std::int64_t line) {

@@ -57,6 +57,8 @@ class RecordSplitter {
   static void on_cell(void* text, std::size_t size, void* self) noexcept;
   static void on_row_end(int terminator, void* self) noexcept;
   void add_cell(std::string_view cell);
+  void split_plain(std::string_view text);
+  void split_by_libcsv(std::string_view text);
   void start_row(std::int64_t line);
   void restart_parser();
   bool parse(std::string_view bytes);

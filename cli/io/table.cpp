@@ -1,26 +1,14 @@
 #include "io/table.hpp"
 
 #include "io/column_choice.hpp"
+#include "io/label_column.hpp"
 #include "io/number_column.hpp"
 #include "io/table_layout.hpp"
+#include "io/tally.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
 namespace {
-
-/// Rows of one sort, for a warning.
-struct Tally {
-  std::int64_t count = 0;
-  std::int64_t first_line = 0;
-
-  void add(std::int64_t line) {
-    if (count++ == 0) first_line = line;
-  }
-  std::string describe(std::string_view noun) const {
-    return detail::concat(count, " ", noun, count == 1 ? ", on" : "s, the first on", " line ",
-                          first_line);
-  }
-};
 
 /// A table's layout, and then its rows of values, each as wide as the layout.
 class Rows {
@@ -166,8 +154,11 @@ Series read_table_column(Source& source, const std::optional<std::string>& colum
       columns_where(layout, [&](const Column& c) { return !column && c.kind == CellKind::gap; });
 
   std::vector<NumberColumn> numbers{{source, layout, chosen}};
+  std::optional<LabelColumn> labels;
   while (const RecordSplitter* row = rows.next()) {
     numbers.front().add(*row);
+    if (!labels) labels.emplace(layout, chosen, *row);
+    labels->add(*row);
     for (const std::size_t other : undecided) {
       check_still_no_numbers(source, layout, *row, other, chosen);
     }
@@ -175,6 +166,7 @@ Series read_table_column(Source& source, const std::optional<std::string>& colum
   Series series;
   series.values = to_array(source, rows, numbers);
   series.column = layout.columns[chosen].name;
+  if (labels) series.labels = labels->finish(source);
   return series;
 }
 

@@ -9,7 +9,7 @@
 
 namespace locum::cli {
 
-/// One column's values and name. Warnings go to `source`.
+/// One column's values and name, and the labels beside it. Warnings go to `source`.
 Series read_table_column(Source& source, const std::optional<std::string>& column);
 
 /// Every column but times and labels: rank 1 for one column, else rank 2.

@@ -1,0 +1,123 @@
+#include "io/times.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <cmath>
+#include <utility>
+
+#include "io/cell.hpp"
+
+namespace locum::cli {
+namespace {
+
+class Scanner {
+ public:
+  explicit Scanner(std::string_view text) : text_(text) {}
+
+  bool ended() const { return text_.empty(); }
+  bool well_formed() const { return ended() && !failed_; }
+  bool at_digit() const { return !ended() && is_digit(text_.front()); }
+
+  bool take(char letter) {
+    if (!text_.starts_with(letter)) return false;
+    text_.remove_prefix(1);
+    return true;
+  }
+  int number(int digits, int most) {
+    int value = 0;
+    for (; digits > 0 && at_digit(); --digits, text_.remove_prefix(1)) {
+      value = 10 * value + (text_.front() - '0');
+    }
+    failed_ = failed_ || digits > 0 || value > most;
+    return value;
+  }
+  /// Minutes or seconds, which may be left out, and need no colon.
+  int sixtieths() { return take(':') || at_digit() ? number(2, 60) : 0; }
+
+ private:
+  std::string_view text_;
+  bool failed_ = false;
+};
+
+void add_clock(Scanner& text, Time& time) {
+  time.seconds += std::int64_t{3600} * text.number(2, 24);
+  time.seconds += std::int64_t{60} * text.sixtieths();
+  time.seconds += text.sixtieths();
+  if (text.take('.') || text.take(',')) {
+    double unit = 1;
+    while (text.at_digit()) time.fraction += (unit /= 10) * text.number(1, 9);
+  }
+  text.take(' ');
+  const std::int64_t sign = text.take('+') ? 1 : text.take('-') ? -1 : 0;
+  if (sign == 0) {
+    text.take('Z');
+    return;
+  }
+  time.seconds -= sign * 3600 * text.number(2, 24);
+  time.seconds -= sign * 60 * text.sixtieths();
+}
+
+std::string describe_step(double seconds) {
+  const auto rounded = [&](double unit) { return std::round(seconds / unit * 1000) / 1000; };
+  if (seconds >= 86400) return detail::concat(rounded(86400), " d");
+  if (seconds >= 3600) return detail::concat(rounded(3600), " h");
+  if (seconds >= 60) return detail::concat(rounded(60), " min");
+  return seconds >= 1 ? detail::concat(rounded(1), " s") : detail::concat(rounded(1e-3), " ms");
+}
+
+}  // namespace
+
+std::optional<Time> parse_time(std::string_view cell) {
+  Scanner text(cell);
+  const int year = text.number(4, 9999);
+  const bool dashes = text.take('-');
+  const auto month = static_cast<unsigned>(text.number(2, 12));
+  const bool has_day = !dashes || text.take('-');
+  const auto day = static_cast<unsigned>(has_day ? text.number(2, 31) : 1);
+  const auto date = std::chrono::year(year) / std::chrono::month(month) / std::chrono::day(day);
+  if (!date.ok()) return std::nullopt;
+  Time time{std::int64_t{86400} * std::chrono::sys_days(date).time_since_epoch().count()};
+  if (has_day && (text.take('T') || text.take(' '))) add_clock(text, time);
+  return text.well_formed() ? std::optional(time) : std::nullopt;
+}
+
+void Spacing::add(std::string_view text, std::int64_t line) {
+  constexpr std::size_t steps_for_usual = 1001;
+  const std::optional<Time> now = parse_time(text);
+  const std::optional<Time> before = std::exchange(last_, now);
+  if (!now || !before) return;
+  const double step =
+      static_cast<double>(now->seconds - before->seconds) + (now->fraction - before->fraction);
+  if (step == 0) return repeats_.add(line);
+  if (step < 0) return reversals_.add(line);
+  if (usual_ > 0) return judge({step, line});
+  first_steps_.push_back({step, line});
+  if (first_steps_.size() == steps_for_usual) settle_usual();
+}
+
+// The margin lets through a logger's jitter, and months of different lengths.
+void Spacing::judge(const Step& step) {
+  if (std::abs(step.seconds - usual_) > usual_ / 4) jumps_.add(step.line);
+}
+
+void Spacing::settle_usual() {
+  std::vector<double> sizes(first_steps_.size());
+  std::ranges::transform(first_steps_, sizes.begin(), &Step::seconds);
+  const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
+  std::nth_element(sizes.begin(), median, sizes.end());
+  usual_ = *median;
+  for (const Step& step : first_steps_) judge(step);
+}
+
+void Spacing::warn(Source& source) {
+  if (usual_ == 0 && !first_steps_.empty()) settle_usual();
+  const auto tell = [&](const Tally& tally, std::string_view noun, const std::string& note) {
+    if (tally.count == 0) return;
+    source.warn("the times have ", tally.describe(noun), note, "; rows are taken as evenly spaced");
+  };
+  tell(jumps_, "jump", " (the usual step is " + describe_step(usual_) + ")");
+  tell(repeats_, "repeat", "");
+  tell(reversals_, "reversal", "");
+}
+
+}  // namespace locum::cli
