@@ -1,3 +1,4 @@
 target_sources(locum PRIVATE
-  block.cpp constants.cpp direct_stages.cpp findings.cpp matrix_profile.cpp programs.cpp
-  reference.cpp series.cpp steps.cpp sweep_check.cpp sweep_stage.cpp)
+  arguments.cpp block.cpp constants.cpp direct_stages.cpp encoding.cpp findings.cpp
+  matrix_profile.cpp merge.cpp metric.cpp programs.cpp reference.cpp regimes.cpp search.cpp
+  series.cpp steps.cpp sweep_check.cpp sweep_stage.cpp)

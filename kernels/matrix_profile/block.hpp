@@ -15,6 +15,8 @@ struct Block {
   std::int64_t min_diagonal = 0;
   std::int64_t batch = 1;
   std::int64_t period = 0;
+  /// Added to a row's index where its nearest is kept, so that one row can be in several joins.
+  std::int64_t slot = 0;
 
   /// Windows from the first row to the last, over the whole batch.
   std::int64_t row_span() const { return (batch - 1) * period + rows; }

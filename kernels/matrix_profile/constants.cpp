@@ -3,44 +3,55 @@
 namespace locum::mp {
 namespace {
 
-/// The first and last window of a kind. If any is outside an exclusion zone, one of these is.
+/// The first and last window of a kind. If any is within reach, one of these is.
 struct Extremes {
   void add(std::int64_t index) {
     if (first < 0) first = index;
     last = index;
   }
-  std::int64_t outside(std::int64_t row, std::int64_t exclusion) const {
-    if (first < 0 || std::abs(first - row) > exclusion) return first;
-    return std::abs(last - row) > exclusion ? last : -1;
+  std::int64_t within(Reach reach, std::int64_t row) const {
+    if (first < 0 || first - row <= reach.up_to) return first;
+    return last - row >= reach.from ? last : -1;
   }
 
   std::int64_t first = -1;
   std::int64_t last = -1;
 };
 
-}  // namespace
-
-void settle_constants(const Series& rows, const Series& columns, std::int64_t exclusion,
-                      Nearest& nearest) {
+void settle_one(const Series& rows, const Series& columns, const Block& block, Reach reach,
+                Nearest& nearest) {
   constexpr float constant_to_varying = 0.5F;  // The gap of a distance of sqrt(window).
   Extremes constant;
   Extremes varying;
-  for (std::int64_t j = 0; j < columns.windows(); ++j) {
+  for (std::int64_t j = block.column; j < block.column + block.columns; ++j) {
     if (columns.norm(j) == 0) constant.add(j);
     if (columns.norm(j) > 0) varying.add(j);
   }
-  for (std::int64_t i = 0; i < rows.windows(); ++i) {
+  for (std::int64_t i = block.row; i < block.row + block.rows; ++i) {
     const auto offer = [&](const Extremes& kind, float gap) {
-      const std::int64_t index = kind.outside(i, exclusion);
-      if (index < 0 || !(gap < nearest.gap[i])) return;
-      nearest.gap[i] = gap;
-      nearest.index[i] = index;
+      const std::int64_t index = kind.within(reach, i);
+      if (index < 0 || !(gap < nearest.gap[block.slot + i])) return;
+      nearest.gap[block.slot + i] = gap;
+      nearest.index[block.slot + i] = index;
     };
     if (rows.norm(i) > 0) offer(constant, constant_to_varying);
     if (rows.norm(i) == 0) {
       offer(constant, 0);
       offer(varying, constant_to_varying);
     }
+  }
+}
+
+}  // namespace
+
+void settle_constants(const Series& rows, const Series& columns, const Block& block, Reach reach,
+                      Nearest& nearest) {
+  if (rows.metric().raw) return;
+  Block member = block;
+  for (std::int64_t k = 0; k < block.batch; ++k) {
+    settle_one(rows, columns, member, reach, nearest);
+    member.row += block.period;
+    member.column += block.period;
   }
 }
 

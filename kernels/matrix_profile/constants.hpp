@@ -1,12 +1,22 @@
 #pragma once
 
+#include <limits>
+
 #include "matrix_profile/sweep_stage.hpp"
 
 namespace locum::mp {
 
-/// Adds the pairs that have a constant window, which take no part in the sweep. Neighbours within
-/// `exclusion` do not count; -1 excludes none.
-void settle_constants(const Series& rows, const Series& columns, std::int64_t exclusion,
+/// Row i and column j may be neighbours if j - i <= `up_to` or j - i >= `from`.
+struct Reach {
+  static constexpr std::int64_t far = std::numeric_limits<std::int64_t>::max();
+
+  std::int64_t up_to = -far;
+  std::int64_t from = far;
+};
+
+/// Adds the pairs that have a constant window, which take no part in a normalised sweep. They are
+/// those of the block's rectangle that are within reach, whatever its `min_diagonal`.
+void settle_constants(const Series& rows, const Series& columns, const Block& block, Reach reach,
                       Nearest& nearest);
 
 }  // namespace locum::mp

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "locum/text.hpp"
 #include "matrix_profile/programs.hpp"
@@ -12,6 +13,10 @@ namespace locum::mp {
 namespace {
 
 using detail::concat;
+
+locum_mp_params params_for(std::int64_t window, bool raw) {
+  return {window, raw ? 1 : 0, 0, 0, 0, 0, 0};
+}
 
 Work per_window(const Series& series) { return {16 * static_cast<double>(series.window()), 64}; }
 
@@ -26,14 +31,26 @@ Fault sample_windows(const Sample& sample, std::int64_t count, std::int64_t wind
   return fault;
 }
 
+Fault compare_distance(std::int64_t index, double distance, double expected, std::int64_t window,
+                       bool raw, double tolerance) {
+  // Some devices flush subnormal differences.
+  const double floor = tolerance < 1e-6 ? std::numeric_limits<double>::min()
+                                        : double{std::numeric_limits<float>::min()};
+  const double root = std::sqrt(static_cast<double>(window));
+  const double allowed =
+      raw ? tolerance * std::min(expected, distance) + 2 * floor * root : tolerance * root;
+  if (distance == expected || std::abs(distance - expected) <= allowed) return std::nullopt;
+  return concat("the distance of window ", index, " is ", distance, ", not ", expected);
+}
+
 }  // namespace
 
 PrepareStage::PrepareStage(Series& series)
-    : RangeStage(prepare_program(series.type()), series.windows(), per_window(series)),
+    : RangeStage(program_for(Step::prepare, series.type()), series.windows(), per_window(series)),
       series_(series) {}
 
 void PrepareStage::describe(std::int64_t first, std::int64_t count, Task& task) {
-  task.set_params(locum_mp_params{series_.window(), 0, 0, 0, 0, 0});
+  task.set_params(params_for(series_.window(), false));
   task.operands = {Operand::read(series_.samples(first, count)),
                    Operand::write(series_.moments().slice(1, first, count))};
 }
@@ -66,14 +83,14 @@ Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int
 
 FinishStage::FinishStage(const Series& rows, const Series& columns,
                          std::span<const std::int64_t> neighbor, std::span<double> distance)
-    : RangeStage(finish_program(rows.type()), rows.windows(), per_window(rows)),
+    : RangeStage(program_for(Step::finish, rows.type()), rows.windows(), per_window(rows)),
       rows_(rows),
       columns_(columns),
       neighbor_(neighbor),
       distance_(distance) {}
 
 void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
-  task.set_params(locum_mp_params{rows_.window(), 0, 0, 0, 0, 0});
+  task.set_params(params_for(rows_.window(), rows_.metric().raw));
   task.operands = {Operand::read(rows_.samples(first, count)),
                    Operand::read(rows_.moments().slice(1, first, count)),
                    Operand::read(columns_.samples()),
@@ -85,20 +102,51 @@ void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
 Fault FinishStage::spot_check(const Task&, const Sample& sample) const {
   const auto& results = sample.results;
   return sample_windows(sample, results[5].size(), rows_.window(), [&](std::int64_t index) {
-    return check_distance(results[0], results[2], rows_.window(), index,
+    return check_distance(rows_, results[0], results[2], index,
                           results[4].data<std::int64_t>()[index], results[5].data<double>()[index]);
   });
 }
 
-Fault check_distance(const ArrayView& rows, const ArrayView& columns, std::int64_t window,
+Fault check_distance(const Series& like, const ArrayView& rows, const ArrayView& columns,
                      std::int64_t index, std::int64_t neighbor, double distance) {
+  const std::int64_t window = like.window();
+  const bool raw = like.metric().raw;
   const double expected = neighbor < 0
                               ? std::numeric_limits<double>::infinity()
-                              : reference::distance(reference::shape(rows, index, window),
-                                                    reference::shape(columns, neighbor, window));
-  const double allowed = 1e-8 * std::sqrt(static_cast<double>(window));
-  if (distance == expected || std::abs(distance - expected) <= allowed) return std::nullopt;
-  return concat("the distance of window ", index, " is ", distance, ", not ", expected);
+                              : reference::distance(rows.slice(0, index, window),
+                                                    columns.slice(0, neighbor, window), raw);
+  return compare_distance(index, distance, expected, window, raw, 1e-8);
+}
+
+SearchStage::SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
+                         std::span<double> distance)
+    : RangeStage(program_for(Step::search, samples.dtype()), std::ssize(distance),
+                 {3 * static_cast<double>(query.size()) + 300, 16}),
+      samples_(samples),
+      query_(query),
+      raw_(raw),
+      pattern_(raw ? reference::values(query) : reference::shape(query, 0, query.size())),
+      distance_(distance) {}
+
+void SearchStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+  task.set_params(params_for(query_.size(), raw_));
+  task.operands = {Operand::read(samples_.slice(0, first, count + query_.size() - 1)),
+                   Operand::read(std::as_const(pattern_)),
+                   Operand::write(distance_.slice(0, first, count))};
+}
+
+Fault SearchStage::spot_check(const Task&, const Sample& sample) const {
+  const ArrayView& distances = sample.results[2];
+  return sample_windows(sample, distances.size(), query_.size(), [&](std::int64_t index) {
+    return check(sample.results[0], index, distances.data<double>()[index]);
+  });
+}
+
+Fault SearchStage::check(const ArrayView& samples, std::int64_t index, double distance) const {
+  const std::int64_t window = query_.size();
+  const double expected = reference::distance(samples.slice(0, index, window), query_, raw_);
+  return compare_distance(index, distance, expected, window, raw_,
+                          samples.dtype() == DType::f32 ? 1e-4 : 1e-8);
 }
 
 }  // namespace locum::mp

@@ -1,4 +1,4 @@
-// The two stages that visit each window once, in f64: before the sweep and after it.
+// The stages that visit each window once: before the sweep, after it, and for a search.
 #pragma once
 
 #include "matrix_profile/series.hpp"
@@ -34,10 +34,29 @@ class FinishStage final : public detail::RangeStage {
   MutableView distance_;
 };
 
+/// Measures the distance from `query` to each window. Both are dense, and of one type.
+class SearchStage final : public detail::RangeStage {
+ public:
+  SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
+              std::span<double> distance);
+  Fault spot_check(const Task& task, const Sample& sample) const override;
+  Fault check(const ArrayView& samples, std::int64_t index, double distance) const;
+
+ private:
+  void describe(std::int64_t first, std::int64_t count, Task& task) override;
+
+  ArrayView samples_;
+  ArrayView query_;
+  bool raw_;
+  std::vector<double> pattern_;  ///< The query as the task gets it.
+  MutableView distance_;
+};
+
 /// Compare one window's results with the reference.
 Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int64_t window,
                     std::int64_t index);
-Fault check_distance(const ArrayView& rows, const ArrayView& columns, std::int64_t window,
+/// `like` gives the window and the metric.
+Fault check_distance(const Series& like, const ArrayView& rows, const ArrayView& columns,
                      std::int64_t index, std::int64_t neighbor, double distance);
 
 }  // namespace locum::mp

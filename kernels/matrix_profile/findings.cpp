@@ -1,88 +1,69 @@
-// Motifs and discords: walks over a finished profile.
-#include <algorithm>
-#include <set>
+// Motifs, discords and chains: walks over a finished profile.
+#include "locum/findings.hpp"
 
-#include "locum/error.hpp"
-#include "locum/matrix_profile.hpp"
-#include "locum/text.hpp"
+#include "matrix_profile/arguments.hpp"
+#include "matrix_profile/walk.hpp"
 
 namespace locum {
-namespace {
 
-/// The windows reported so far, in one series.
-class Reported {
- public:
-  explicit Reported(std::int64_t window) : window_(window) {}
-
-  void add(std::int64_t index) { indices_.insert(index); }
-  bool near(std::int64_t index) const {
-    const auto next = indices_.upper_bound(index - window_);
-    return next != indices_.end() && *next < index + window_;
-  }
-
- private:
-  std::int64_t window_;
-  std::set<std::int64_t> indices_;
-};
-
-/// Offers the rows that have a neighbour to `take`, by rising `sign * distance` and then index,
-/// until it has taken `count`. A heap spares sorting the rows that are never reached.
-template <class Take>
-void walk(const Profile& profile, double sign, std::int64_t count, const Take& take) {
-  if (count < 0) {
-    throw Error(Outcome::bad_argument, detail::concat("cannot find ", count, " of anything"));
-  }
-  if (profile.neighbor.size() != profile.distance.size()) {
-    throw Error(Outcome::bad_argument, "the profile's distances and neighbours differ in length");
-  }
-  if (count == 0) return;
-  std::vector<std::pair<double, std::int64_t>> rows;
-  for (std::int64_t i = 0; i < std::ssize(profile.distance); ++i) {
-    if (profile.neighbor[i] >= 0) rows.emplace_back(sign * profile.distance[i], i);
-  }
-  std::ranges::make_heap(rows, std::greater());
-  while (count > 0 && !rows.empty()) {
-    std::ranges::pop_heap(rows, std::greater());
-    const std::int64_t row = rows.back().second;
-    rows.pop_back();
-    if (take(Finding{row, profile.neighbor[row], profile.distance[row]})) --count;
-  }
-}
-
-bool is_constant(const Profile& profile, std::int64_t index) {
-  return index < std::ssize(profile.constant) && profile.constant[index];
-}
-
-}  // namespace
+using namespace mp;
 
 std::vector<Finding> motifs(const Profile& profile, std::int64_t count) {
+  require(check_whole_profile(profile));
+  require(check_count(count, "motifs"));
   std::vector<Finding> found;
   Reported rows(profile.window);
   Reported second_series(profile.window);
   Reported& neighbors = profile.self_join ? rows : second_series;
-  walk(profile, 1, count, [&](Finding pair) {
-    if (is_constant(profile, pair.index) ||
-        (profile.self_join && is_constant(profile, pair.neighbor)) || rows.near(pair.index) ||
-        neighbors.near(pair.neighbor)) {
-      return false;
-    }
+  const auto constant = [&](std::int64_t index) {
+    return index < std::ssize(profile.constant) && profile.constant[index];
+  };
+  const auto eligible = [&](std::int64_t row) {
+    const std::int64_t neighbor = profile.neighbor[row];
+    return neighbor >= 0 && !constant(row) && !(profile.self_join && constant(neighbor)) &&
+           !rows.near(row) && !neighbors.near(neighbor);
+  };
+  walk(profile.distance, 1, count, eligible, [&](std::int64_t row) {
+    Finding pair{row, profile.neighbor[row], profile.distance[row]};
     rows.add(pair.index);
     neighbors.add(pair.neighbor);
     if (profile.self_join && pair.index > pair.neighbor) std::swap(pair.index, pair.neighbor);
     found.push_back(pair);
-    return true;
   });
   return found;
 }
 
 std::vector<Finding> discords(const Profile& profile, std::int64_t count) {
+  require(check_whole_profile(profile));
+  require(check_count(count, "discords"));
   std::vector<Finding> found;
   Reported rows(profile.window);
-  walk(profile, -1, count, [&](const Finding& row) {
-    if (rows.near(row.index)) return false;
-    rows.add(row.index);
-    found.push_back(row);
-    return true;
+  const auto eligible = [&](std::int64_t row) {
+    return profile.neighbor[row] >= 0 && !rows.near(row);
+  };
+  walk(profile.distance, -1, count, eligible, [&](std::int64_t row) {
+    rows.add(row);
+    found.push_back({row, profile.neighbor[row], profile.distance[row]});
+  });
+  return found;
+}
+
+std::vector<std::vector<std::int64_t>> chains(const Profile& profile) {
+  require(check_whole_profile(profile));
+  const std::vector<std::int64_t>& left = profile.left.neighbor;
+  const std::vector<std::int64_t>& right = profile.right.neighbor;
+  if (left.empty()) require("chains need a profile that was made with left_right");
+  const auto linked = [&](std::int64_t from, std::int64_t to) {
+    return 0 <= from && from < to && to < std::ssize(left) && right[from] == to && left[to] == from;
+  };
+  std::vector<std::vector<std::int64_t>> found;
+  for (std::int64_t start = 0; start < std::ssize(left); ++start) {
+    if (linked(left[start], start) || !linked(start, right[start])) continue;
+    std::vector<std::int64_t>& chain = found.emplace_back(1, start);
+    while (linked(chain.back(), right[chain.back()])) chain.push_back(right[chain.back()]);
+  }
+  std::ranges::sort(found, [](const auto& a, const auto& b) {
+    return a.size() != b.size() ? a.size() > b.size() : a.front() < b.front();
   });
   return found;
 }

@@ -1,9 +1,13 @@
+// Every form of the matrix profile: prepare the series, sweep its cells, measure what was found.
 #include "locum/matrix_profile.hpp"
 
+#include <cmath>
+
 #include "locum/text.hpp"
+#include "matrix_profile/arguments.hpp"
 #include "matrix_profile/constants.hpp"
 #include "matrix_profile/direct_stages.hpp"
-#include "matrix_profile/sweep_stage.hpp"
+#include "matrix_profile/merge.hpp"
 
 namespace locum {
 namespace {
@@ -11,79 +15,300 @@ namespace {
 using detail::concat;
 using namespace mp;
 
-void check_series(Job& job, const ArrayView& series, const char* name, std::int64_t window) {
-  if (series.rank() != 1) {
-    job.reject(
-        concat(name, " must have one dimension, and has the shape ", to_string(series.shape())));
+constexpr std::int64_t largest_index = std::int64_t{1} << 56;
+
+/// A profile without rows, which records the options.
+Profile checked_options(Job& job, const ProfileOptions& options, bool self_join) {
+  if (!self_join && options.exclusion)
+    job.reject("a join against a second series has no exclusion");
+  if (!self_join && options.left_right) {
+    job.reject("a join against a second series has no left and right neighbours");
   }
-  if (series.dtype() == DType::c64 || series.dtype() == DType::c128) {
-    job.reject(concat(name, " must be real, and is ", to_string(series.dtype())));
+  if (options.exclusion.value_or(0) < 0) {
+    job.reject(concat("the exclusion is ", *options.exclusion, ", and must not be negative"));
   }
-  if (window < 3) job.reject(concat("the window is ", window, ", and must be at least 3"));
-  if (window > series.size()) {
-    job.reject(concat("the window of ", window, " does not fit ", name, ", which has ",
-                      series.size(), " samples"));
-  }
-  if (series.data() == nullptr) job.reject(concat(name, " is a null pointer"));
+  Profile profile;
+  profile.window = options.window;
+  if (self_join) profile.exclusion = options.exclusion.value_or((options.window + 3) / 4);
+  profile.self_join = self_join;
+  profile.raw = options.raw;
+  return profile;
 }
 
-void prepare(Job& job, Series& series) {
+/// The least j - i of a self-join's pairs, kept clear of overflow.
+std::int64_t first_diagonal(const Profile& profile) {
+  return std::min(profile.exclusion, 4 * largest_index) + 1;
+}
+
+/// `series` is one or more, each of `length` samples.
+void prepare(Job& job, Series& series, std::int64_t length) {
   PrepareStage stage(series);
   job.run(stage, {"prepare"});
+  series.divide(length);
   series.make_steps();
 }
 
-Profile finish(Job& job, const Series& rows, const Series& columns, Nearest nearest) {
-  const auto count = static_cast<std::size_t>(rows.windows());
-  Profile profile{std::vector<double>(count), std::move(nearest.index), std::vector<bool>(count),
-                  rows.window(), &rows == &columns};
-  for (std::int64_t i = 0; i < rows.windows(); ++i) {
-    if (rows.norm(i) == 0) profile.constant[i] = true;
-  }
-  FinishStage stage(rows, columns, profile.neighbor, profile.distance);
+void sweep(Job& job, const Series& rows, const Series& columns, const std::vector<Block>& blocks,
+           Nearest& of_rows, Nearest* of_columns) {
+  SweepStage stage(rows, columns, blocks, of_rows, of_columns);
+  job.run(stage, {"sweep"});
+}
+
+Neighbors measure(Job& job, const Series& rows, const Series& columns,
+                  std::vector<std::int64_t> neighbor) {
+  Neighbors result{std::vector<double>(neighbor.size()), std::move(neighbor)};
+  FinishStage stage(rows, columns, result.neighbor, result.distance);
   job.run(stage, {"finish"});
-  profile.report = job.finish();
+  return result;
+}
+
+void set_rows(Profile& profile, const Series& series, Neighbors rows) {
+  static_cast<Neighbors&>(profile) = std::move(rows);
+  profile.constant.resize(profile.distance.size());
+  for (std::int64_t i = 0; i < series.windows(); ++i) {
+    if (series.norm(i) == 0) profile.constant[i] = true;
+  }
+}
+
+void shift(Neighbors& rows, std::int64_t by) {
+  for (std::int64_t& neighbor : rows.neighbor) neighbor += neighbor < 0 ? 0 : by;
+}
+
+/// No neighbours yet, but the distances of `known` to beat.
+Nearest to_beat(const Series& series, const Neighbors& known) {
+  Nearest nearest(series.windows(), series.metric());
+  std::ranges::transform(known.distance, nearest.gap.begin(), [&](double distance) {
+    return series.metric().held_gap(distance, series.window());
+  });
+  return nearest;
+}
+
+/// Joins each of the series in `samples`, of `length` samples each, with itself. `earlier` gives
+/// the options, and the rows of any beginning that has been joined already.
+Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const Profile& earlier,
+                  bool left_right, const std::function<void(const Series&)>& check = {}) {
+  const std::int64_t window = earlier.window;
+  Series series(samples, sweep_encoding_for(job, samples, samples, earlier.raw, window), window);
+  if (check) check(series);
+  prepare(job, series, length);
+
+  const std::int64_t windows = length - window + 1;
+  const std::int64_t known = std::ssize(earlier.distance);
+  const std::int64_t diagonal = first_diagonal(earlier);
+  const Block all{0, windows, 0, windows, diagonal, samples.size() / length, length};
+  const Block fresh{0, windows, known, windows - known, diagonal - known, all.batch, length};
+  const auto finish = [&](Nearest& nearest, Reach reach, const Neighbors& before) {
+    settle_constants(series, series, all, reach, nearest);
+    Neighbors rows = measure(job, series, series, std::move(nearest.index));
+    keep_nearer(rows, before);
+    return rows;
+  };
+
+  Profile profile;
+  if (left_right) {
+    Nearest left = to_beat(series, earlier.left);
+    Nearest right = to_beat(series, earlier.right);
+    sweep(job, series, series, {fresh}, right, &left);
+    profile.left = finish(left, {.up_to = -diagonal}, earlier.left);
+    profile.right = finish(right, {.from = diagonal}, earlier.right);
+    set_rows(profile, series, profile.left);
+    keep_nearer(profile, profile.right);
+  } else {
+    Nearest nearest = to_beat(series, earlier);
+    sweep(job, series, series, {fresh}, nearest, &nearest);
+    set_rows(profile, series, finish(nearest, {-diagonal, diagonal}, earlier));
+  }
+  profile.window = window;
+  profile.exclusion = earlier.exclusion;
+  profile.raw = earlier.raw;
   return profile;
+}
+
+/// For each series in `b`, a profile of all the series in `a` against it.
+std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, const ArrayView& b,
+                          std::int64_t b_length, const Profile& blank) {
+  const Encoding encoding = sweep_encoding_for(job, a, b, blank.raw, blank.window);
+  Series rows(a, encoding, blank.window);
+  Series columns(b, encoding, blank.window);
+  prepare(job, rows, a_length);
+  prepare(job, columns, b_length);
+
+  const std::int64_t count = rows.windows();
+  std::vector<Block> blocks;
+  for (std::int64_t k = 0; k < b.size() / b_length; ++k) {
+    blocks.push_back(
+        {0, count, k * b_length, b_length - blank.window + 1, -count, 1, 0, k * count});
+  }
+  Nearest nearest(count * std::ssize(blocks), encoding.metric);
+  sweep(job, rows, columns, blocks, nearest, nullptr);
+  std::vector<Profile> profiles(blocks.size(), blank);
+  for (std::size_t k = 0; k < blocks.size(); ++k) {
+    settle_constants(rows, columns, blocks[k], {.up_to = Reach::far}, nearest);
+    const auto first = nearest.index.begin() + blocks[k].slot;
+    set_rows(profiles[k], rows, measure(job, rows, columns, {first, first + count}));
+    shift(profiles[k], -blocks[k].column);
+  }
+  return profiles;
+}
+
+/// The profile of one of the series that `whole` has end to end.
+Profile cut_out(const Profile& whole, std::int64_t first, std::int64_t length, Profile profile) {
+  const std::int64_t end = first + length - profile.window + 1;
+  const auto cut = [&]<class Rows>(const Rows& rows) {
+    return rows.empty() ? Rows() : Rows(rows.begin() + first, rows.begin() + end);
+  };
+  const auto take = [&](Neighbors& ours, const Neighbors& all) {
+    ours = {cut(all.distance), cut(all.neighbor)};
+    if (profile.self_join) shift(ours, -first);
+  };
+  take(profile, whole);
+  take(profile.left, whole.left);
+  take(profile.right, whole.right);
+  profile.constant = cut(whole.constant);
+  return profile;
+}
+
+/// Catches the likely mistakes: another series, or the new samples alone.
+void check_beginning(Job& job, const Profile& earlier, const Series& series) {
+  const std::int64_t rows = std::ssize(earlier.distance);
+  for (std::int64_t row = 0; row < rows; row += rows / 8 + 1) {
+    const std::int64_t neighbor = earlier.neighbor[row];
+    if (neighbor >= rows ||
+        (neighbor >= 0 && check_distance(series, series.samples(), series.samples(), row, neighbor,
+                                         earlier.distance[row]))) {
+      job.reject("the series does not begin with the samples that the profile was made from");
+    }
+  }
+}
+
+void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const BlockPlace& place,
+                     bool left_right, BlockProfile& block) {
+  const std::int64_t window = block.rows.window;
+  const Encoding encoding = sweep_encoding_for(job, a, b, block.rows.raw, window);
+  Series rows(a, encoding, window);
+  Series columns(b, encoding, window);
+  prepare(job, rows, a.size());
+  prepare(job, columns, b.size());
+
+  const std::int64_t diagonal = first_diagonal(block.rows) + place.first_row - place.first_column;
+  const Block cells{0, rows.windows(), 0, columns.windows(), diagonal};
+  Nearest right(cells.rows, encoding.metric);
+  Nearest left(cells.columns, encoding.metric);
+  sweep(job, rows, columns, {cells}, right, &left);
+  settle_constants(rows, columns, cells, {.from = diagonal}, right);
+  settle_constants(columns, rows, {0, cells.columns, 0, cells.rows}, {.up_to = -diagonal}, left);
+
+  block.columns = block.rows;
+  block.columns.first = place.first_column;
+  set_rows(block.rows, rows, measure(job, rows, columns, std::move(right.index)));
+  set_rows(block.columns, columns, measure(job, columns, rows, std::move(left.index)));
+  shift(block.rows, place.first_column);
+  shift(block.columns, place.first_row);
+  if (!left_right) return;
+  block.rows.left = no_neighbors(cells.rows);
+  block.rows.right = {block.rows.distance, block.rows.neighbor};
+  block.columns.left = {block.columns.distance, block.columns.neighbor};
+  block.columns.right = no_neighbors(cells.columns);
 }
 
 }  // namespace
 
-Profile matrix_profile(Runtime& runtime, const ArrayView& series, const ProfileOptions& options) {
+Profile matrix_profile(Runtime& runtime, const Input& series, const ProfileOptions& options) {
   Job job(runtime, options.control, LOCUM_MP_KERNEL, series.dtype(), {series.shape()});
-  check_series(job, series, "the series", options.window);
-  const std::int64_t asked = options.exclusion.value_or((options.window + 3) / 4);
-  if (asked < 0) job.reject(concat("the exclusion is ", asked, ", and must not be negative"));
-
-  Series windows(series, sweep_type(series), options.window);
-  prepare(job, windows);
-  const std::int64_t count = windows.windows();
-  const std::int64_t exclusion = std::min(asked, count);
-  Nearest nearest(count);
-  SweepStage sweep(windows, windows, {0, count, 0, count, exclusion + 1}, nearest, &nearest);
-  job.run(sweep, {"sweep"});
-  settle_constants(windows, windows, exclusion, nearest);
-  return finish(job, windows, windows, std::move(nearest));
+  const ArrayView a = checked_series(job, series, "the series", options.window, options.control);
+  Profile profile =
+      self_join(job, a, a.size(), checked_options(job, options, true), options.left_right);
+  profile.report = job.finish();
+  return profile;
 }
 
-Profile matrix_profile(Runtime& runtime, const ArrayView& series, const ArrayView& against,
+Profile matrix_profile(Runtime& runtime, const Input& series, const Input& against,
                        const ProfileOptions& options) {
+  return profile_block(runtime, series, against, {.self_join = false}, options).rows;
+}
+
+std::vector<Profile> matrix_profiles(Runtime& runtime, const Input& series,
+                                     const ProfileOptions& options) {
+  Job job(runtime, options.control, LOCUM_MP_KERNEL, series.dtype(), {series.shape()});
+  const SeriesRows a(job, series, "the series", options.window, options.control);
+  Profile blank = checked_options(job, options, true);
+  if (a.count() == 0) return {};
+  const Profile whole = self_join(job, a.joined(), a.length(), blank, options.left_right);
+  blank.report = job.finish();
+  std::vector<Profile> profiles;
+  profiles.reserve(static_cast<std::size_t>(a.count()));
+  for (std::int64_t k = 0; k < a.count(); ++k) {
+    profiles.push_back(cut_out(whole, k * a.length(), a.length(), blank));
+  }
+  return profiles;
+}
+
+std::vector<Profile> matrix_profiles(Runtime& runtime, const Input& series, const Input& against,
+                                     const ProfileOptions& options) {
   Job job(runtime, options.control, LOCUM_MP_KERNEL, series.dtype(),
           {series.shape(), against.shape()});
-  check_series(job, series, "the series", options.window);
-  check_series(job, against, "the second series", options.window);
-  if (options.exclusion) job.reject("a join against a second series has no exclusion");
+  const SeriesRows a(job, series, "the series", options.window, options.control);
+  const SeriesRows b(job, against, "the second series", options.window, options.control);
+  Profile blank = checked_options(job, options, false);
+  if (a.count() == 0 || b.count() == 0) return {};
+  const std::vector<Profile> wholes =
+      join(job, a.joined(), a.length(), b.joined(), b.length(), blank);
+  blank.report = job.finish();
+  // One stage for each series of `against`, in every report, would grow with their square.
+  std::vector<Report::Stage>& stages = blank.report.stages;
+  while (stages.size() > 1 && stages.back().name == stages[stages.size() - 2].name) {
+    stages[stages.size() - 2].seconds += stages.back().seconds;
+    stages.pop_back();
+  }
+  std::vector<Profile> profiles;
+  profiles.reserve(static_cast<std::size_t>(a.count() * b.count()));
+  for (std::int64_t k = 0; k < a.count(); ++k) {
+    for (const Profile& whole : wholes) {
+      profiles.push_back(cut_out(whole, k * a.length(), a.length(), blank));
+    }
+  }
+  return profiles;
+}
 
-  const DType type = std::max(sweep_type(series), sweep_type(against));
-  Series rows(series, type, options.window);
-  Series columns(against, type, options.window);
-  prepare(job, rows);
-  prepare(job, columns);
-  Nearest nearest(rows.windows());
-  SweepStage sweep(rows, columns, {0, rows.windows(), 0, columns.windows(), -rows.windows()},
-                   nearest, nullptr);
-  job.run(sweep, {"sweep"});
-  settle_constants(rows, columns, -1, nearest);
-  return finish(job, rows, columns, std::move(nearest));
+Profile extend(Runtime& runtime, const Profile& earlier, const Input& series,
+               const Control& control) {
+  Job job(runtime, control, LOCUM_MP_KERNEL, series.dtype(), {series.shape()});
+  if (const Fault fault = check_whole_profile(earlier)) job.reject(*fault);
+  if (earlier.distance.empty() || !earlier.self_join || earlier.exclusion < 0) {
+    job.reject("only a finished self-join can be extended");
+  }
+  const std::int64_t before = std::ssize(earlier.distance) + earlier.window - 1;
+  if (series.size() < before) {
+    job.reject(concat("the profile was made from ", before, " samples, and the series has only ",
+                      series.size(), "; give the old samples followed by the new"));
+  }
+  const ArrayView a = checked_series(job, series, "the series", earlier.window, control);
+  Profile profile = self_join(job, a, a.size(), earlier, !earlier.left.distance.empty(),
+                              [&](const Series& whole) { check_beginning(job, earlier, whole); });
+  profile.report = job.finish();
+  return profile;
+}
+
+BlockProfile profile_block(Runtime& runtime, const Input& rows, const Input& columns,
+                           const BlockPlace& place, const ProfileOptions& options) {
+  const Control& control = options.control;
+  Job job(runtime, control, LOCUM_MP_KERNEL, rows.dtype(), {rows.shape(), columns.shape()});
+  const ArrayView a = checked_series(job, rows, "the series", options.window, control);
+  const ArrayView b = checked_series(job, columns, "the second series", options.window, control);
+  for (const std::int64_t first : {place.first_row, place.first_column}) {
+    if (first < 0 || first > largest_index) job.reject(concat("a block cannot start at ", first));
+  }
+  BlockProfile block{checked_options(job, options, place.self_join)};
+  block.rows.first = place.first_row;
+  if (place.self_join) {
+    self_join_block(job, a, b, place, options.left_right, block);
+  } else {
+    block.rows = std::move(join(job, a, a.size(), b, b.size(), block.rows).front());
+    shift(block.rows, place.first_column);
+  }
+  block.rows.report = job.finish();
+  if (place.self_join) block.columns.report = block.rows.report;
+  return block;
 }
 
 }  // namespace locum

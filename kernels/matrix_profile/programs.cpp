@@ -35,10 +35,13 @@ Array awkward_samples(DType type, std::int64_t windows) {
 
 /// A series and its windows' shapes, by the reference.
 struct Subject {
-  Subject(DType type, std::int64_t windows)
-      : samples(awkward_samples(type, windows)), series(samples, type, window), nearest(windows) {
-    for (std::int64_t i = 0; i < windows; ++i)
-      shapes.push_back(reference::shape(samples, i, window));
+  Subject(const Metric& metric, std::int64_t windows)
+      : samples(awkward_samples(metric.type, windows)),
+        series(samples, {metric}, window),
+        nearest(windows, metric) {
+    for (std::int64_t i = 0; i < windows; ++i) {
+      shapes.push_back(metric.shape(samples, i, window));
+    }
   }
 
   /// The moments without a device. These samples need no scaling.
@@ -69,13 +72,14 @@ struct Subject {
 
 Fault check_nearest(const Subject& subject, const Subject& other, std::span<const double> best,
                     const char* side) {
+  const Metric& metric = subject.series.metric();
   for (std::int64_t i = 0; i < std::ssize(best); ++i) {
     const std::int64_t index = subject.nearest.index[i];
     if (index < 0 && std::isinf(best[i])) continue;
-    const double allowed = gap_tolerance(subject.series.type(), best[i]);
+    const double allowed = metric.tolerance(subject.shapes[i], best[i]);
     if (index < 0 || std::isinf(best[i]) ||
-        !(std::abs(reference::gap(subject.shapes[i], other.shapes[index]) - best[i]) <= allowed) ||
-        !(std::abs(subject.nearest.gap[i] - best[i]) <= allowed)) {
+        !(std::abs(metric.gap(subject.shapes[i], other.shapes[index]) - best[i]) <= allowed) ||
+        !(std::abs(metric.decode(subject.nearest.gap[i]) - best[i]) <= allowed)) {
       return concat(side, ' ', i, " has the wrong neighbour");
     }
   }
@@ -91,7 +95,7 @@ Fault check_by_brute_force(const Subject& rows, const Subject& columns, const Bl
     if (i - base >= block.rows || !rows.swept(i)) continue;
     for (std::int64_t j = std::max(base, i + block.min_diagonal); j < base + block.columns; ++j) {
       if (!columns.swept(j)) continue;
-      const double gap = reference::gap(rows.shapes[i], columns.shapes[j]);
+      const double gap = rows.series.metric().gap(rows.shapes[i], columns.shapes[j]);
       of_rows[i] = std::min(of_rows[i], gap);
       of_columns[j] = std::min(of_columns[j], gap);
     }
@@ -100,25 +104,27 @@ Fault check_by_brute_force(const Subject& rows, const Subject& columns, const Bl
   return fault || !with_columns ? fault : check_nearest(columns, rows, of_columns, "column");
 }
 
-Case sweep_case(const char* name, DType type, const Block& block, bool with_columns) {
-  const auto rows = std::make_shared<Subject>(type, block.row_span());
-  const auto columns = std::make_shared<Subject>(type, block.column_span() + 1);
+Case sweep_case(const char* name, const Metric& metric, const Block& block, bool with_columns) {
+  const auto rows = std::make_shared<Subject>(metric, block.row_span());
+  const auto columns = std::make_shared<Subject>(metric, block.column_span() + 1);
   rows->prepare();
   columns->prepare();
   return {name,
-          std::make_shared<SweepStage>(rows->series, columns->series, block, rows->nearest,
-                                       with_columns ? &columns->nearest : nullptr),
+          std::make_shared<SweepStage>(rows->series, columns->series, std::vector{block},
+                                       rows->nearest, with_columns ? &columns->nearest : nullptr),
           [=] { return check_by_brute_force(*rows, *columns, block, with_columns); }};
 }
 
+template <bool Raw>
 std::vector<Case> sweep_cases(DType type) {
-  return {sweep_case("wide block", type, {0, 59, 0, 2603, -58}, true),
-          sweep_case("triangle", type, {0, 331, 0, 331, 4}, true),
-          sweep_case("batch of joins", type, {0, 37, 0, 45, -36, 3, 50}, false)};
+  const Metric metric{type, Raw, Raw ? 4.0 : 1.0};
+  return {sweep_case("wide block", metric, {0, 59, 0, 2603, -58}, true),
+          sweep_case("triangle", metric, {0, 331, 0, 331, 4}, true),
+          sweep_case("batch of joins", metric, {0, 37, 0, 45, -36, 3, 50}, false)};
 }
 
 std::vector<Case> prepare_cases(DType type) {
-  const auto subject = std::make_shared<Subject>(type, 2603);
+  const auto subject = std::make_shared<Subject>(Metric{type}, 2603);
   const auto verify = [subject] {
     Fault fault;
     for (std::int64_t i = 0; i < subject->series.windows() && !fault; ++i) {
@@ -129,9 +135,9 @@ std::vector<Case> prepare_cases(DType type) {
   return {{"moments", std::make_shared<PrepareStage>(subject->series), verify}};
 }
 
-std::vector<Case> finish_cases(DType type) {
+Case finish_case(const Metric& metric) {
   constexpr std::int64_t count = 2603;
-  const auto subject = std::make_shared<Subject>(type, count);
+  const auto subject = std::make_shared<Subject>(metric, count);
   const auto distance = std::make_shared<std::vector<double>>(count);
   subject->prepare();
   std::vector<std::int64_t>& neighbor = subject->nearest.index;
@@ -142,14 +148,38 @@ std::vector<Case> finish_cases(DType type) {
   const auto verify = [subject, distance] {
     Fault fault;
     for (std::int64_t i = 0; i < count && !fault; ++i) {
-      fault = check_distance(subject->samples, subject->samples, window, i,
+      fault = check_distance(subject->series, subject->samples, subject->samples, i,
                              subject->nearest.index[i], (*distance)[i]);
     }
     return fault;
   };
   const Series& series = subject->series;
-  return {
-      {"distances", std::make_shared<FinishStage>(series, series, neighbor, *distance), verify}};
+  return {metric.raw ? "raw distances" : "distances",
+          std::make_shared<FinishStage>(series, series, neighbor, *distance), verify};
+}
+
+std::vector<Case> finish_cases(DType type) {
+  return {finish_case({type, true}), finish_case({type})};
+}
+
+Case search_case(DType type, std::int64_t length, bool raw) {
+  const auto samples = std::make_shared<Array>(awkward_samples(type, 331));
+  const auto distance = std::make_shared<std::vector<double>>(samples->size() - length + 1);
+  const auto stage =
+      std::make_shared<SearchStage>(*samples, samples->view().slice(0, 5, length), raw, *distance);
+  const auto verify = [=] {
+    Fault fault;
+    for (std::int64_t i = 0; i < std::ssize(*distance) && !fault; ++i) {
+      fault = stage->check(*samples, i, (*distance)[i]);
+    }
+    return fault;
+  };
+  return {concat(raw ? "raw query of " : "query of ", length), stage, verify};
+}
+
+std::vector<Case> search_cases(DType type) {
+  return {search_case(type, 43, false), search_case(type, window, true),
+          search_case(type, window, false)};
 }
 
 /// One stage's programs, for f32 and f64. They are registered, and never destroyed.
@@ -170,14 +200,17 @@ class Programs {
   std::array<Program, 2> programs_;
 };
 
-const Programs& prepare = *new Programs("prepare", prepare_cases, true);
-const Programs& sweep = *new Programs("sweep", sweep_cases, false);
-const Programs& finish = *new Programs("finish", finish_cases, true);
+// In the order of `Step`.
+const auto& programs = *new std::array<Programs, 5>{{{"prepare", prepare_cases, true},
+                                                     {"sweep", sweep_cases<false>, false},
+                                                     {"raw_sweep", sweep_cases<true>, false},
+                                                     {"finish", finish_cases, true},
+                                                     {"search", search_cases, false}}};
 
 }  // namespace
 
-const Program& prepare_program(DType type) { return prepare.of(type); }
-const Program& sweep_program(DType type) { return sweep.of(type); }
-const Program& finish_program(DType type) { return finish.of(type); }
+const Program& program_for(Step step, DType type) {
+  return programs[static_cast<std::size_t>(step)].of(type);
+}
 
 }  // namespace locum::mp

@@ -4,9 +4,9 @@
 
 namespace locum::mp {
 
+enum class Step { prepare, sweep, raw_sweep, finish, search };
+
 /// `type` is f32 or f64. Each comes with its known-answer cases.
-const Program& prepare_program(DType type);
-const Program& sweep_program(DType type);
-const Program& finish_program(DType type);
+const Program& program_for(Step step, DType type);
 
 }  // namespace locum::mp

@@ -6,10 +6,15 @@
 
 namespace locum::mp::reference {
 
+std::vector<double> values(const ArrayView& samples) {
+  if (samples.dtype() == DType::f32) {
+    return {samples.data<float>(), samples.data<float>() + samples.size()};
+  }
+  return {samples.data<double>(), samples.data<double>() + samples.size()};
+}
+
 Shape shape(const ArrayView& samples, std::int64_t first, std::int64_t window) {
-  Shape x = samples.dtype() == DType::f32
-                ? Shape(samples.data<float>() + first, samples.data<float>() + first + window)
-                : Shape(samples.data<double>() + first, samples.data<double>() + first + window);
+  Shape x = values(samples.slice(0, first, window));
   double largest = std::numeric_limits<double>::min();
   for (const double value : x) {
     if (!std::isfinite(value)) return {};
@@ -33,8 +38,16 @@ double gap(const Shape& a, const Shape& b) {
   return sum / 2;
 }
 
-double distance(const Shape& a, const Shape& b) {
-  return std::sqrt(2 * static_cast<double>(std::max<std::size_t>(a.size(), 1)) * gap(a, b));
+double distance(const ArrayView& a, const ArrayView& b, bool raw) {
+  const std::int64_t window = a.size();
+  if (!raw) {
+    return std::sqrt(2 * static_cast<double>(window) *
+                     gap(shape(a, 0, window), shape(b, 0, window)));
+  }
+  double length = 0;
+  for (std::int64_t k = 0; k < window; ++k)
+    length = std::hypot(length, sample(a, k) - sample(b, k));
+  return std::isnan(length) ? std::numeric_limits<double>::infinity() : length;
 }
 
 bool is_constant(const Shape& shape) {

@@ -16,12 +16,15 @@ inline double sample(const ArrayView& samples, std::int64_t index) {
                                        : samples.data<double>()[index];
 }
 
+std::vector<double> values(const ArrayView& samples);
+
 Shape shape(const ArrayView& samples, std::int64_t first, std::int64_t window);
 
 /// One less the correlation: d^2 / (2 window). Infinite if either window is not finite.
 double gap(const Shape& a, const Shape& b);
 
-double distance(const Shape& a, const Shape& b);
+/// Between two whole windows. Infinite if either is not finite.
+double distance(const ArrayView& a, const ArrayView& b, bool raw);
 
 bool is_constant(const Shape& shape);
 

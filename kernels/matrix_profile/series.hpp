@@ -1,28 +1,25 @@
 #pragma once
 
-#include <optional>
-
 #include "locum/kernel.hpp"
 #include "locum/tasks/matrix_profile.h"
+#include "matrix_profile/encoding.hpp"
 
 namespace locum::mp {
-
-/// f32 if the series is f32 and can be swept so on any device; otherwise f64.
-DType sweep_type(const ArrayView& series);
 
 /// A series with all that the stages need to know of its windows.
 class Series {
  public:
-  /// Borrows `series` if it is dense and of type `type` already.
-  Series(const ArrayView& series, DType type, std::int64_t window);
+  /// Borrows `series` if it is dense and encoded already.
+  Series(const ArrayView& series, const Encoding& encoding, std::int64_t window);
 
-  DType type() const { return samples_.dtype(); }
+  const Metric& metric() const { return metric_; }
+  DType type() const { return metric_.type; }
   std::int64_t window() const { return window_; }
-  std::int64_t windows() const { return samples_.size() - window_ + 1; }
-  const ArrayView& samples() const { return samples_; }
+  std::int64_t windows() const { return samples().size() - window_ + 1; }
+  const ArrayView& samples() const { return samples_.view(); }
   /// The samples of `count` windows.
   ArrayView samples(std::int64_t first, std::int64_t count) const {
-    return samples_.slice(0, first, count + window_ - 1);
+    return samples().slice(0, first, count + window_ - 1);
   }
 
   /// The prepare stage fills these.
@@ -31,6 +28,8 @@ class Series {
   /// 0 for a constant window, and NaN for a gap.
   double norm(std::int64_t index) const { return norms_[index]; }
 
+  /// For series of `length` samples laid end to end: makes gaps of the windows that span two.
+  void divide(std::int64_t length);
   /// Derives the sweep's steps and restarts from the moments.
   void make_steps();
   std::span<const std::uint8_t> states() const { return states_.values<std::uint8_t>(); }
@@ -39,10 +38,10 @@ class Series {
 
  private:
   std::int64_t window_;
-  Array converted_;
-  ArrayView samples_;
+  Metric metric_;
+  Samples samples_;
   Array moments_;
-  const double* norms_;
+  double* norms_;
   Array steps_;
   Array states_;
   Buffer samples_buffer_;

@@ -13,8 +13,10 @@ using detail::concat;
 
 class SideCheck {
  public:
-  SideCheck(const locum_mp_params& params, const Task& task, const Sample& sample, Axis axis)
+  SideCheck(const locum_mp_params& params, const Metric& metric, const Task& task,
+            const Sample& sample, Axis axis)
       : params_(params),
+        metric_(metric),
         rows_(axis == Axis::rows),
         ours_(sample.results.subspan(rows_ ? 0 : LOCUM_MP_SIDE)),
         theirs_(sample.results.subspan(rows_ ? LOCUM_MP_SIDE : 0)),
@@ -45,9 +47,9 @@ class SideCheck {
   Fault check_line(std::int64_t line, int rivals) {
     const auto [begin, end] = cells_of(line);
     if (begin >= end || our_states_[line] == LOCUM_MP_ABSENT) return std::nullopt;
-    const auto shape = reference::shape(ours_[LOCUM_MP_SAMPLES_AT], line, params_.window);
-    const double claimed = gap_of(returned_[line]);
-    const double allowed = gap_tolerance(ours_[LOCUM_MP_SAMPLES_AT].dtype(), claimed);
+    const auto shape = metric_.shape(ours_[LOCUM_MP_SAMPLES_AT], line, params_.window);
+    const double claimed = metric_.decode(gap_of(returned_[line]));
+    const double allowed = metric_.tolerance(shape, claimed);
     if (const std::uint32_t index = index_of(returned_[line]); index != LOCUM_MP_NONE) {
       if (const double gap = gap_to(shape, index); !(std::abs(gap - claimed) <= allowed)) {
         return concat(name(line), " has the gap ", claimed, " where it is ", gap);
@@ -76,13 +78,13 @@ class SideCheck {
   }
 
   double gap_to(const reference::Shape& shape, std::int64_t other) const {
-    return reference::gap(shape,
-                          reference::shape(theirs_[LOCUM_MP_SAMPLES_AT], other, params_.window));
+    return metric_.gap(shape, metric_.shape(theirs_[LOCUM_MP_SAMPLES_AT], other, params_.window));
   }
 
   std::string name(std::int64_t line) const { return concat(rows_ ? "row " : "column ", line); }
 
   const locum_mp_params& params_;
+  const Metric& metric_;
   bool rows_;
   std::span<const ArrayView> ours_;
   std::span<const ArrayView> theirs_;
@@ -95,14 +97,10 @@ class SideCheck {
 
 }  // namespace
 
-double gap_tolerance(DType type, double gap) {
-  return type == DType::f32 ? 1e-3 : 1e-8 + 1e-6 * gap;
-}
-
-Fault check_sweep(const locum_mp_params& params, const Task& task, const Sample& sample, Axis axis,
-                  std::span<const std::int64_t> blanks) {
+Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> blanks) {
   constexpr int rivals = 3;
-  SideCheck check(params, task, sample, axis);
+  SideCheck check(params, metric, task, sample, axis);
   Fault fault = check.check_form();
   for (const std::int64_t line : blanks) {
     if (!fault) fault = check.check_line(line, rivals);

@@ -13,16 +13,21 @@ constexpr int blanks_per_side = 3;
 
 }  // namespace
 
-SweepStage::SweepStage(const Series& rows, const Series& columns, const Block& block,
+SweepStage::SweepStage(const Series& rows, const Series& columns, const std::vector<Block>& blocks,
                        Nearest& of_rows, Nearest* of_columns)
     : rows_{rows, &of_rows}, columns_{columns, of_columns} {
-  const Block cells = block.trimmed();
+  for (const Block& block : blocks) {
+    if (const Block cells = block.trimmed(); cells.rows > 0) pending_.push_back(cells);
+  }
   // Without any cell there is still one task, of an empty triangle, so that a device is named.
-  pending_.push_back(cells.rows > 0 ? cells : Block{0, 1, 0, 1, 1});
-  cells_left_ = pending_.back().cells();
+  if (pending_.empty()) pending_.push_back({0, 1, 0, 1, 1});
+  for (const Block& block : pending_) cells_left_ += block.cells();
 }
 
-const Program& SweepStage::program() const { return sweep_program(rows_.series.type()); }
+const Program& SweepStage::program() const {
+  const Metric& metric = rows_.series.metric();
+  return program_for(metric.raw ? Step::raw_sweep : Step::sweep, metric.type);
+}
 
 Work SweepStage::remaining() const {
   const auto windows = static_cast<double>(rows_.series.windows() + columns_.series.windows());
@@ -54,11 +59,17 @@ void SweepStage::cut(const Work& limit, Task& task) {
     if (first.rows > 0) pending_.push_back(first);
   }
   const Block& block = pending_.back();
-  params_ = {rows_.series.window(), block.rows,  block.columns,
-             block.min_diagonal,    block.batch, block.period};
+  params_ = {rows_.series.window(),
+             rows_.series.metric().raw ? 1 : 0,
+             block.rows,
+             block.columns,
+             block.min_diagonal,
+             block.batch,
+             block.period};
   task.set_params(params_);
   task.operations = work_of(block).operations;
   task.operands.reserve(std::size_t{2} * LOCUM_MP_SIDE);
+  rows_.slot = block.slot;
   add_operands(rows_, block.row, block.row_span(), task);
   add_operands(columns_, block.column, block.column_span(), task);
 }
@@ -71,31 +82,34 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
   if (side.best.size() < count) side.best = Array(DType::u64, {count});
   const auto best = side.best.values<std::uint64_t>();
   for (std::int64_t i = 0; i < count; ++i) {
-    best[i] = pack(side.nearest->gap[first + i], LOCUM_MP_NONE);
+    best[i] = pack(side.nearest->gap[side.slot + first + i], LOCUM_MP_NONE);
   }
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
   // windows are therefore sent with no gap to beat, for the spot check to see them answered.
   side.blanks.clear();
   for (int blank = 0; blank < blanks_per_side; ++blank) {
-    best[side.blanks.emplace_back(random_.below(count))] = pack(LOCUM_MP_NO_GAP, LOCUM_MP_NONE);
+    best[side.blanks.emplace_back(random_.below(count))] =
+        pack(side.series.metric().no_gap(), LOCUM_MP_NONE);
   }
   task.operands.push_back(Operand::update(side.best.view().slice(0, 0, count)));
 }
 
 Fault SweepStage::spot_check(const Task& task, const Sample& sample) const {
-  if (Fault fault = check_sweep(params_, task, sample, Axis::rows, rows_.blanks)) return fault;
+  if (Fault fault =
+          check_sweep(params_, rows_.series.metric(), task, sample, Axis::rows, rows_.blanks))
+    return fault;
   if (columns_.nearest == nullptr) return std::nullopt;
-  return check_sweep(params_, task, sample, Axis::columns, columns_.blanks);
+  return check_sweep(params_, rows_.series.metric(), task, sample, Axis::columns, columns_.blanks);
 }
 
 void SweepStage::merge(const Side& side, const Side& other) {
   if (side.nearest == nullptr) return;
   const auto best = side.best.values<std::uint64_t>();
   for (std::int64_t i = 0; i < side.count; ++i) {
-    float& gap = side.nearest->gap[side.first + i];
+    float& gap = side.nearest->gap[side.slot + side.first + i];
     if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gap)) continue;
     gap = gap_of(best[i]);
-    side.nearest->index[side.first + i] = other.first + index_of(best[i]);
+    side.nearest->index[side.slot + side.first + i] = other.first + index_of(best[i]);
   }
 }
 

@@ -10,8 +10,8 @@ namespace locum::mp {
 
 /// Each window's nearest so far.
 struct Nearest {
-  explicit Nearest(std::int64_t windows)
-      : gap(static_cast<std::size_t>(windows), LOCUM_MP_NO_GAP),
+  Nearest(std::int64_t windows, const Metric& metric)
+      : gap(static_cast<std::size_t>(windows), metric.no_gap()),
         index(static_cast<std::size_t>(windows), -1) {}
 
   std::vector<float> gap;
@@ -26,13 +26,13 @@ inline float gap_of(std::uint64_t best) {
 }
 inline std::uint32_t index_of(std::uint64_t best) { return static_cast<std::uint32_t>(best); }
 
-/// Searches a block of cells, and merges what each task finds into the nearest so far. A block that
+/// Searches blocks of cells, and merges what each task finds into the nearest so far. A block that
 /// is too large for the device is halved until it fits, so a failed task is simply cut again.
 class SweepStage final : public Stage {
  public:
   /// `of_columns` may be `&of_rows`, or null if the columns' nearest are not wanted.
-  SweepStage(const Series& rows, const Series& columns, const Block& block, Nearest& of_rows,
-             Nearest* of_columns);
+  SweepStage(const Series& rows, const Series& columns, const std::vector<Block>& blocks,
+             Nearest& of_rows, Nearest* of_columns);
 
   const Program& program() const override;
   bool done() const override { return pending_.empty(); }
@@ -48,6 +48,7 @@ class SweepStage final : public Stage {
     Array best{};  ///< As the task gets them and, after the commit, as it left them.
     std::int64_t first = 0;
     std::int64_t count = 0;
+    std::int64_t slot = 0;
     std::vector<std::int64_t> blanks{};
   };
 

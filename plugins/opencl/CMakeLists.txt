@@ -1,7 +1,8 @@
 locum_plugin(opencl device.cpp errors.cpp facts.cpp memory.cpp plugin.cpp programs.cpp units.cpp
   matrix_profile/matrix_profile.cpp)
 locum_embed(plugin_opencl prelude.cl
-  matrix_profile/common.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl)
+  matrix_profile/common.cl matrix_profile/search.cl
+  matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

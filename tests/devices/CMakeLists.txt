@@ -1,5 +1,6 @@
 locum_test_program(devices
   SOURCES doctor_test.cpp matrix_profile_test.cpp on_device.cpp ../support/property.cpp
+          time_series_test.cpp
   LIBRARIES locum_io rapidcheck test_series)
 target_compile_definitions(test_devices PRIVATE
   LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")

@@ -1,9 +1,7 @@
 #include <numeric>
 
-#include "devices/on_device.hpp"
-#include "io/input.hpp"
+#include "devices/profile_checks.hpp"
 #include "support/property.hpp"
-#include "support/series.hpp"
 
 namespace locum::test {
 namespace {
@@ -11,34 +9,6 @@ namespace {
 using testing::DoubleNear;
 using testing::Each;
 using testing::ElementsAre;
-using Values = std::vector<double>;
-
-Values read(const std::string& name, const std::optional<std::string>& column = {}) {
-  const cli::Series series = cli::read_series(published(name), column);
-  return {series.values.values<double>().begin(), series.values.values<double>().end()};
-}
-
-template <class T>
-void expect_brute_force(const Profile& profile, const std::vector<T>& a, const std::vector<T>& b,
-                        std::int64_t exclusion) {
-  const auto rows = Windows(a, profile.window).shapes();
-  const auto columns = Windows(b, profile.window).shapes();
-  ASSERT_EQ(profile.distance.size(), rows.size());
-  for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
-    const double best =
-        std::min(least_squared_distance(rows[i], columns, 0, i - std::max(exclusion, 0L)),
-                 least_squared_distance(rows[i], columns, i + exclusion + 1, std::ssize(columns)));
-    const std::int64_t j = profile.neighbor[i];
-    if (best == inf) {
-      ASSERT_TRUE(j == -1 && profile.distance[i] == inf) << "row " << i;
-      continue;
-    }
-    ASSERT_TRUE(j >= 0 && j < std::ssize(columns) && std::abs(i - j) > exclusion) << "row " << i;
-    const double found = squared_distance(rows[i], columns[j]);
-    ASSERT_LE(found, best + allowed_excess(best, profile.window, sizeof(T) == 4)) << "row " << i;
-    ASSERT_NEAR(profile.distance[i], std::sqrt(found), 1e-10) << "row " << i;
-  }
-}
 
 class MatrixProfile : public OnDevice {
  protected:
@@ -56,24 +26,20 @@ class MatrixProfile : public OnDevice {
     return all;
   }
 
-  /// With guards round the input: NaN there would show in any window that strayed.
   template <class T>
   static void check(const Values& values, std::int64_t window,
                     std::optional<std::int64_t> exclusion = {}) {
-    const std::vector<T> series(values.begin(), values.end());
-    std::vector<T> guarded(series.size() + 2, static_cast<T>(nan));
-    std::ranges::copy(series, guarded.begin() + 1);
-    expect_brute_force(profile(std::span(guarded).subspan(1, series.size()), window, exclusion),
-                       series, series, exclusion.value_or((window + 3) / 4));
+    const Typed series(values, sizeof(T) == 4);
+    expect_self_join(profile(series.view(), window, exclusion), series, {window, exclusion});
   }
 
   template <class T>
   static void check_join(const Values& first, const Values& second, std::int64_t window) {
-    const std::vector<T> a(first.begin(), first.end());
-    const std::vector<T> b(second.begin(), second.end());
-    const Profile result = matrix_profile(runtime(), a, b, {.window = window});
+    const Typed a(first, sizeof(T) == 4);
+    const Typed b(second, sizeof(T) == 4);
+    const Profile result = matrix_profile(runtime(), a.view(), b.view(), {.window = window});
     expect_ran(result.report);
-    expect_brute_force(result, a, b, -1);
+    expect_join(result, a, b, {.window = window});
   }
 
   static void check_both(const Values& series, std::int64_t window) {
@@ -165,9 +131,9 @@ TEST_P(MatrixProfile, OffsetsScalesSpikesAndGaps) {
 TEST_P(MatrixProfile, AStridedViewIsReadAsItIs) {
   const Values values = uniform(120);
   const std::vector<float> all(values.begin(), values.end());
-  std::vector<float> backwards;
+  Values backwards;
   for (int i = 119; i >= 0; i -= 2) backwards.push_back(all[i]);
-  expect_brute_force(profile({all.data() + 119, {60}, {-2}}, 8), backwards, backwards, 2);
+  expect_self_join(profile({all.data() + 119, {60}, {-2}}, 8), {backwards, true}, {.window = 8});
 }
 
 TEST_P(MatrixProfile, F64IsRefusedAndNeverLowered) {
@@ -229,14 +195,14 @@ TEST_P(MatrixProfile, ManyTasksMergeToThePlantedAnswer) {
 
 TEST_P(MatrixProfile, PublishedMotifsAndDiscords) {
   LOCUM_NEEDS(std::filesystem::exists(published("")) && has_f64() && sized(false, true, true));
-  const Profile steam = profile(read("steamgen/Steamgen.csv", "steam flow"), 640);
+  const Profile steam = profile(read_published("steamgen/Steamgen.csv", "steam flow"), 640);
   const Finding motif = motifs(steam, 1).at(0);
   EXPECT_EQ(std::pair(motif.index, motif.neighbor), std::pair(643L, 8724L));
   EXPECT_NEAR(motif.distance, 5.4916198277694726, 1e-9);
   EXPECT_EQ(discords(steam, 1).at(0).index, 3864);
   EXPECT_NEAR(discords(steam, 1).at(0).distance, 23.476168367302023, 1e-9);
 
-  const Profile taxi = profile(read("nab/nyc_taxi.csv"), 48);
+  const Profile taxi = profile(read_published("nab/nyc_taxi.csv"), 48);
   EXPECT_EQ(motifs(taxi, 1).at(0).neighbor, 2604);
   EXPECT_NEAR(motifs(taxi, 1).at(0).distance, 0.288864, 1e-6);
   std::vector<std::int64_t> odd;
@@ -247,17 +213,18 @@ TEST_P(MatrixProfile, PublishedMotifsAndDiscords) {
 TEST_P(MatrixProfile, PublishedProfileAndRealTraces) {
   LOCUM_NEEDS(std::filesystem::exists(published("")) && sized(false, false, true));
   if (has_f64()) {
-    const Profile walk = profile(read("scamp/randomwalk8K.txt"), 100, 24);
-    EXPECT_THAT(walk.distance,
-                testing::Pointwise(DoubleNear(1e-6), read("scamp/mp_randomwalk8K_w100.txt")));
+    const Profile walk = profile(read_published("scamp/randomwalk8K.txt"), 100, 24);
+    EXPECT_THAT(
+        walk.distance,
+        testing::Pointwise(DoubleNear(1e-6), read_published("scamp/mp_randomwalk8K_w100.txt")));
     EXPECT_EQ(Values(walk.neighbor.begin(), walk.neighbor.end()),
-              read("scamp/mpi_randomwalk8K_w100.txt"));
+              read_published("scamp/mpi_randomwalk8K_w100.txt"));
   }
   for (const char* name : {"nab/art_daily_flatmiddle.csv", "nab/art_daily_perfect_square_wave.csv",
                            "nab/ec2_disk_write_bytes_1ef3de.csv",
                            "scamp/poorly_conditioned_test.txt", "scamp/randomwalk1K_nan.txt"}) {
     SCOPED_TRACE(name);
-    check_both(read(name), 32);
+    check_both(read_published(name), 32);
   }
 }
 

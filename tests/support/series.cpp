@@ -21,12 +21,14 @@ std::vector<double> make_series(std::string_view kind, std::int64_t count, std::
   std::vector<double> values(count);
   double level = 0;
   double scale = 1;
+  double offset = 0;
   bool stuck = false;
   for (std::int64_t i = 0; i < count; ++i) {
     const double noise = normal(generator);
     const auto time = static_cast<double>(i);
     if (kind == "flat" && one_in(3 * window)) stuck = !stuck;
     if (kind == "scales" && one_in(3 * window)) scale = std::pow(10.0, std::tanh(noise) * 30);
+    if (kind == "levels" && one_in(9 * window)) offset = 1e5 * std::round(noise);
     level += stuck ? 0 : noise;
     double& value = values[i] = level * scale;
     if (kind == "noise") value = noise;
@@ -35,6 +37,7 @@ std::vector<double> make_series(std::string_view kind, std::int64_t count, std::
     if (kind == "spiky" && one_in(3 * window)) value = 1e9 * noise;
     if (kind == "gaps" && one_in(3 * window)) value = noise > 1 ? inf : nan;
     if (kind == "decay") value = noise * std::exp(-60 * time / static_cast<double>(count));
+    if (kind == "levels") value = offset + noise;
     if (kind == "steps") value = std::floor(level / 3);
   }
   return values;
@@ -46,6 +49,7 @@ std::vector<double> Windows::shape(std::int64_t index) const {
   long double squares = 0;
   for (const long double value : part) mean += (value - part[0]) / window_;
   if (!std::isfinite(mean)) return {};
+  if (raw_) return {part.begin(), part.end()};
   for (const long double value : part)
     squares += (value - part[0] - mean) * (value - part[0] - mean);
   const long double inverse = squares == 0 ? 0 : 1 / std::sqrt(squares / window_);
@@ -80,6 +84,15 @@ double least_squared_distance(const std::vector<double>& row,
     least = std::min(least, squared_distance(row, columns[j]));
   }
   return least;
+}
+
+double allowed_excess(double best, const std::vector<double>& row, bool f32, bool raw) {
+  const auto window = static_cast<double>(row.size());
+  double mean = 0;
+  double squares = raw ? 0 : window;
+  for (const double value : row) mean += (value - row[0]) / window;
+  for (const double value : row) squares += raw ? std::pow(value - row[0] - mean, 2) : 0;
+  return f32 ? 2e-3 * squares + (raw ? 1e-3 * best : 0) : 2e-8 * squares + 1e-6 * best;
 }
 
 }  // namespace locum::test

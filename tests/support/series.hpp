@@ -16,18 +16,19 @@ inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 /// The minimal standard generator's first `count` values, in (0, 1).
 std::vector<double> uniform(std::int64_t count);
 
-inline constexpr std::string_view series_kinds[] = {"walk",  "noise", "sine",  "flat",  "periodic",
-                                                    "spiky", "gaps",  "decay", "steps", "scales"};
+inline constexpr std::string_view series_kinds[] = {"walk",     "noise",  "sine",  "flat",
+                                                    "periodic", "spiky",  "gaps",  "decay",
+                                                    "steps",    "scales", "levels"};
 
 std::vector<double> make_series(std::string_view kind, std::int64_t count, std::int64_t window,
                                 std::uint64_t seed = 1);
 
-/// The windows of a series, z-normalised in extended precision.
+/// The windows of a series, z-normalised in extended precision, or else raw.
 class Windows {
  public:
   template <class T>
-  Windows(const std::vector<T>& series, std::int64_t window)
-      : series_(series.begin(), series.end()), window_(window) {}
+  Windows(const std::vector<T>& series, std::int64_t window, bool raw = false)
+      : series_(series.begin(), series.end()), window_(window), raw_(raw) {}
 
   std::int64_t count() const { return std::ssize(series_) - window_ + 1; }
   /// Empty if the window is not finite, and zeros if it is constant.
@@ -37,6 +38,7 @@ class Windows {
  private:
   std::vector<long double> series_;
   std::int64_t window_;
+  bool raw_;
 };
 
 /// Infinite if either is empty.
@@ -47,9 +49,7 @@ double least_squared_distance(const std::vector<double>& row,
                               const std::vector<std::vector<double>>& columns, std::int64_t first,
                               std::int64_t end);
 
-/// How far a neighbour's squared distance may exceed the best one's.
-inline double allowed_excess(double best, std::int64_t window, bool f32) {
-  return 2 * static_cast<double>(window) * (f32 ? 1e-3 : 1e-8) + (f32 ? 0 : 1e-6 * best);
-}
+/// How far the squared distance of `row`'s neighbour may exceed the best one's.
+double allowed_excess(double best, const std::vector<double>& row, bool f32, bool raw);
 
 }  // namespace locum::test

@@ -1,4 +1,4 @@
-// The moments of each window, and the distance of each pair: direct sums, in f64.
+// The moments of each window, and its distance to a neighbour or a query: direct sums, in f64.
 #include <cmath>
 #include <limits>
 
@@ -89,15 +89,14 @@ void prepare_run(const Prepare<T>& task, Range windows) {
   for (; i < windows.end; ++i) prepare_lanes<1>(Single(), task, i);
 }
 
-/// One window, less its mean and at unit length.
+/// One window, less its mean and at unit length. By default, just as it is.
 template <class T>
 struct Shape {
-  Shape(const typename Finish<T>::Side& side, std::int64_t i)
-      : samples(side.samples + i),
-        scale(side.moments[LOCUM_MP_SCALE][i]),
-        centre(side.moments[LOCUM_MP_CENTRE][i]),
-        residual(side.moments[LOCUM_MP_RESIDUAL][i]),
-        inverse(1 / side.moments[LOCUM_MP_NORM][i]) {}
+  static Shape of(const typename Finish<T>::Side& side, std::int64_t i) {
+    const Table<const double>& moments = side.moments;
+    return {side.samples + i, moments[LOCUM_MP_SCALE][i], moments[LOCUM_MP_CENTRE][i],
+            moments[LOCUM_MP_RESIDUAL][i], 1 / moments[LOCUM_MP_NORM][i]};
+  }
 
   template <class D>
   HWY_INLINE hn::Vec<D> at(D d, std::int64_t k) const {
@@ -106,15 +105,15 @@ struct Shape {
   }
 
   const T* samples;
-  double scale;
-  double centre;
-  double residual;
-  double inverse;
+  double scale = 1;
+  double centre = 0;
+  double residual = 0;
+  double inverse = 1;
 };
 
 // Differences, not a dot product: near a match, 1 - r would cancel to nothing.
-template <class T>
-HWY_INLINE double squared_difference(const Shape<T>& a, const Shape<T>& b, std::int64_t window) {
+template <class A, class B>
+double squared_difference(const Shape<A>& a, const Shape<B>& b, std::int64_t window) {
   const Wide d;
   const auto lanes = static_cast<std::int64_t>(hn::Lanes(d));
   auto sums = hn::Zero(d);
@@ -131,20 +130,230 @@ HWY_INLINE double squared_difference(const Shape<T>& a, const Shape<T>& b, std::
   return sum;
 }
 
+constexpr double infinity = std::numeric_limits<double>::infinity();
+
+/// The plain distance between two windows, at any scale.
+template <class A, class B>
+double raw_distance(const A* a, const B* b, std::int64_t window) {
+  const double sum = squared_difference<A, B>({a}, {b}, window);
+  if (std::isnan(sum)) return infinity;
+  if (sum > 1e-250 && sum < infinity) return std::sqrt(sum);
+  if (sum == 0 && std::equal(a, a + window, b)) return 0;
+  double length = 0;
+  for (std::int64_t k = 0; k < window; ++k) length = std::hypot(length, double{a[k]} - b[k]);
+  return length;
+}
+
+template <class T>
+double distance_between(const Finish<T>& task, std::int64_t i, std::int64_t j) {
+  if (task.raw) return raw_distance(task.rows.samples + i, task.columns.samples + j, task.window);
+  const bool row_constant = task.rows.moments[LOCUM_MP_NORM][i] == 0;
+  const bool column_constant = task.columns.moments[LOCUM_MP_NORM][j] == 0;
+  const double sum = row_constant || column_constant
+                         ? static_cast<double>(row_constant != column_constant)
+                         : squared_difference(Shape<T>::of(task.rows, i),
+                                              Shape<T>::of(task.columns, j), task.window);
+  return std::sqrt(static_cast<double>(task.window) * sum);
+}
+
 template <class T>
 void finish_run(const Finish<T>& task, Range windows) {
   for (std::int64_t i = windows.begin; i < windows.end; ++i) {
-    const std::int64_t j = task.neighbor[i];
-    double sum = std::numeric_limits<double>::infinity();
-    if (j >= 0) {
-      const bool row_constant = task.rows.moments[LOCUM_MP_NORM][i] == 0;
-      const bool column_constant = task.columns.moments[LOCUM_MP_NORM][j] == 0;
-      sum = row_constant || column_constant
-                ? static_cast<double>(row_constant != column_constant)
-                : squared_difference<T>({task.rows, i}, {task.columns, j}, task.window);
-    }
-    task.distance[i] = std::sqrt(static_cast<double>(task.window) * sum);
+    task.distance[i] =
+        task.neighbor[i] < 0 ? infinity : distance_between(task, i, task.neighbor[i]);
   }
+}
+
+/// Compares a query with blocks of adjacent windows, at one multiply-add a sample.
+///
+/// A block's windows overlap in a core. Samples are centred on the core's mean, and each window's
+/// sums grow outwards from the core, so nothing outside a window ever enters them.
+template <class T>
+class Searcher {
+  static constexpr std::int64_t lanes = hn::MaxLanes(Wide());
+  static constexpr std::int64_t depth = 8;
+  static constexpr std::int64_t longest_block = 1024;
+
+ public:
+  explicit Searcher(const Search<T>& task)
+      : task_(task),
+        window_(task.window),
+        query_squares_(squared_difference<double, double>({task.query}, {task.query, 0}, window_)) {
+  }
+
+  void run(Range windows) {
+    // A core of half the window keeps its mean close to the window's. Short ones need no such care.
+    const std::int64_t block = task_.raw       ? longest_block
+                               : window_ < 128 ? std::min<std::int64_t>(window_, 64)
+                                               : std::min(longest_block, window_ / 128 * 64);
+    const bool ordinary = has_ordinary_sizes(windows) && (!task_.raw || query_squares_ < 1e250);
+    for (std::int64_t i = windows.begin; i < windows.end;) {
+      const std::int64_t count = std::min(block, windows.end - i);
+      if (!ordinary) {
+        for (std::int64_t j = i; j < i + count; ++j) task_.distance[j] = careful_distance(j);
+      } else if (task_.raw) {
+        search_raw(i, count);
+      } else {
+        search_normalised(i, count);
+      }
+      i += count;
+    }
+  }
+
+ private:
+  /// Whether no square of a difference between samples can overflow or vanish.
+  bool has_ordinary_sizes(Range windows) const {
+    if constexpr (std::is_same_v<T, float>) return true;
+    std::int64_t odd = 0;
+    for (std::int64_t i = windows.begin; i < windows.end + window_ - 1; ++i) {
+      const double size = std::abs(task_.samples[i]);
+      odd += ((size > 0) & (size < 1e-100)) | ((size > 1e100) & (size < infinity));
+    }
+    return odd == 0;
+  }
+
+  double careful_distance(std::int64_t i) const {
+    if (task_.raw) return raw_distance(task_.samples + i, task_.query, window_);
+    double moments[LOCUM_MP_MOMENTS];
+    prepare_lanes<1>(Single(), Prepare<T>{window_, task_.samples + i, {moments, 1}}, 0);
+    const double norm = moments[LOCUM_MP_NORM];
+    if (!(norm > 0)) return norm == 0 ? from_constant() : infinity;
+    return from_shape(Shape<T>::of({task_.samples + i, {moments, 1}}, 0));
+  }
+
+  double from_constant() const {
+    return query_squares_ == 0 ? 0 : std::sqrt(static_cast<double>(window_));
+  }
+
+  /// What is below rounding is an exact match.
+  double from_shape(const Shape<T>& shape) const {
+    const double sum = squared_difference<T, double>(shape, {task_.query}, window_);
+    return sum < 1e-27 ? 0 : std::sqrt(static_cast<double>(window_) * sum);
+  }
+
+  /// For `count` windows from `first`, sums `term` over their centred samples and the query's.
+  template <class Term>
+  HWY_INLINE void slide(std::int64_t first, std::int64_t count, double centre, const Term& term) {
+    std::fill_n(totals_, (count + depth * lanes - 1) / (depth * lanes) * (depth * lanes), 0);
+    for (std::int64_t start = 0; start < window_; start += longest_block) {
+      const std::int64_t length = std::min(longest_block, window_ - start);
+      const T* samples = task_.samples + first + start;
+      for (std::int64_t k = 0; k < count + length - 1; ++k) centred_[k] = samples[k] - centre;
+      for (std::int64_t at = 0; at < count; at += depth * lanes) {
+        slide_vectors(centred_ + at, task_.query + start, length, totals_ + at, term);
+      }
+    }
+  }
+
+  // Query samples a vector apart meet the same vectors of the series, which are loaded once.
+  template <class Term>
+  static HWY_INLINE void slide_vectors(const double* x, const double* query, std::int64_t length,
+                                       double* totals, const Term& term) {
+    constexpr std::int64_t together = 4;
+    const Wide d;
+    hn::Vec<Wide> sum[depth];
+    for (std::int64_t v = 0; v < depth; ++v) sum[v] = hn::Zero(d);
+    std::int64_t k = 0;
+    for (; k + together * lanes <= length; k += together * lanes) {
+#pragma GCC unroll 1
+      for (std::int64_t lane = k; lane < k + lanes; ++lane) {
+        for (std::int64_t u = 0; u < together; ++u) {
+          const auto q = hn::Set(d, query[lane + u * lanes]);
+          for (std::int64_t v = 0; v < depth; ++v) {
+            sum[v] = term(hn::LoadU(d, x + lane + (u + v) * lanes), q, sum[v]);
+          }
+        }
+      }
+    }
+    for (; k < length; ++k) {
+      for (std::int64_t v = 0; v < depth; ++v) {
+        sum[v] = term(hn::LoadU(d, x + k + v * lanes), hn::Set(d, query[k]), sum[v]);
+      }
+    }
+    for (std::int64_t v = 0; v < depth; ++v) {
+      hn::StoreU(hn::LoadU(d, totals + v * lanes) + sum[v], d, totals + v * lanes);
+    }
+  }
+
+  void search_raw(std::int64_t first, std::int64_t count) {
+    slide(first, count, 0,
+          [](auto x, auto q, auto sum) HWY_ATTR { return hn::MulAdd(x - q, x - q, sum); });
+    for (std::int64_t i = 0; i < count; ++i) {
+      const double sum = totals_[i];
+      task_.distance[first + i] = sum > 1e-250 ? std::sqrt(sum)
+                                  : sum >= 0   ? careful_distance(first + i)
+                                               : infinity;
+    }
+  }
+
+  struct Sums {
+    void add(double x) {
+      plain += x;
+      squares += x * x;
+    }
+    double plain = 0;
+    double squares = 0;
+  };
+
+  static Sums sums_about(double centre, const T* samples, std::int64_t count) {
+    const Wide d;
+    auto plain = hn::Zero(d);
+    auto squares = hn::Zero(d);
+    std::int64_t k = 0;
+    for (; k + lanes <= count; k += lanes) {
+      const auto x = load_wide(d, samples + k) - hn::Set(d, centre);
+      plain += x;
+      squares = hn::MulAdd(x, x, squares);
+    }
+    Sums sums{hn::GetLane(hn::SumOfLanes(d, plain)), hn::GetLane(hn::SumOfLanes(d, squares))};
+    for (; k < count; ++k) sums.add(samples[k] - centre);
+    return sums;
+  }
+
+  void search_normalised(std::int64_t first, std::int64_t count) {
+    const T* samples = task_.samples + first;
+    const T* core = samples + count - 1;
+    const std::int64_t core_size = window_ - count + 1;
+    const double centre =
+        *core + sums_about(*core, core, core_size).plain / static_cast<double>(core_size);
+    slide(first, count, centre,
+          [](auto x, auto q, auto sum) HWY_ATTR { return hn::MulAdd(x, q, sum); });
+
+    Sums before = sums_about(centre, core, core_size);
+    for (std::int64_t i = count - 1; i >= 0; --i) {
+      heads_[i] = before;
+      if (i > 0) before.add(samples[i - 1] - centre);
+    }
+    const auto length = static_cast<double>(window_);
+    const double share = 1 / length;
+    Sums after;
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (i > 0) after.add(samples[i + window_ - 1] - centre);
+      const double plain = heads_[i].plain + after.plain;
+      const double norm = std::sqrt(heads_[i].squares + after.squares - plain * plain * share);
+      const double squared = 1 + query_squares_ - 2 * totals_[i] / norm;
+      double& distance = task_.distance[first + i];
+      if (!(norm > 0)) {
+        distance = norm == 0 ? from_constant() : infinity;
+      } else if (squared > 1e-3) {
+        distance = std::sqrt(length * squared);
+      } else {  // So near a match, the dot product has cancelled too much.
+        distance = from_shape({samples + i, 1, centre, plain * share, 1 / norm});
+      }
+    }
+  }
+
+  const Search<T>& task_;
+  std::int64_t window_;
+  double query_squares_;
+  double centred_[2 * longest_block]{};
+  double totals_[longest_block];
+  Sums heads_[longest_block];  ///< From each window's start to the core's end.
+};
+
+template <class T>
+void search_run(const Search<T>& task, Range windows) {
+  Searcher<T>(task).run(windows);
 }
 
 }  // namespace locum::cpu::mp::HWY_NAMESPACE
@@ -165,6 +374,14 @@ void finish(Target target, const Finish<T>& task, Range windows) {
   code[target](task, windows);
 }
 
+template <class T>
+void search(Target target, const Search<T>& task, Range windows) {
+  constexpr ByTarget<void(const Search<T>&, Range)> code = LOCUM_BY_TARGET(search_run<T>);
+  code[target](task, windows);
+}
+
+template void search(Target, const Search<float>&, Range);
+template void search(Target, const Search<double>&, Range);
 template void prepare(Target, const Prepare<float>&, Range);
 template void prepare(Target, const Prepare<double>&, Range);
 template void finish(Target, const Finish<float>&, Range);

@@ -30,15 +30,28 @@ void run_prepare(const Call& call, std::int64_t window) {
 }
 
 template <class T>
-void run_finish(const Call& call, std::int64_t window) {
+void run_finish(const Call& call, std::int64_t window, bool raw) {
   const plugin::Task& from = call.task;
   const Finish<T> task{window,
+                       raw,
                        {from.data<const T>(0), table<const double>(from, 1)},
                        {from.data<const T>(2), table<const double>(from, 3)},
                        from.data<const std::int64_t>(4),
                        from.data<double>(5)};
   for_runs(call, from.operand(5).shape[0], window,
            [&](Range run) { finish(call.target, task, run); });
+}
+
+template <class T>
+void run_search(const Call& call, std::int64_t window, bool raw) {
+  const plugin::Task& from = call.task;
+  const Search<T> task{window, raw, from.data<const T>(0), from.data<const double>(1),
+                       from.data<double>(2)};
+  const std::int64_t windows = from.operand(2).shape[0];
+  const std::int64_t run = std::clamp<std::int64_t>((1 << 18) / window, 1, 64) * 64;
+  call.pool.for_each((windows + run - 1) / run, call.control, [&](std::int64_t i) {
+    search(call.target, task, {i * run, std::min(windows, (i + 1) * run)});
+  });
 }
 
 template <class T>
@@ -96,9 +109,13 @@ std::vector<Tile> tiles_of(const locum_mp_params& params, int threads) {
 }
 
 template <class T>
-void run_sweep(const Call& call, const locum_mp_params& params) {
-  const Sweep<T> task{params.window, params.min_diagonal, side<T>(call.task, 0),
-                      side<T>(call.task, LOCUM_MP_SIDE), call.control};
+void run_sweep(const Call& call, const locum_mp_params& params, bool raw) {
+  const Sweep<T> task{params.window,
+                      raw,
+                      params.min_diagonal,
+                      side<T>(call.task, 0),
+                      side<T>(call.task, LOCUM_MP_SIDE),
+                      call.control};
   const std::vector<Tile> tiles = tiles_of(params, call.pool.threads());
   call.pool.for_each(std::ssize(tiles) * params.batch, call.control, [&](std::int64_t i) {
     const auto [rows, columns] = tiles[i / params.batch];
@@ -112,8 +129,9 @@ template <class T>
 void run_as(const Call& call, std::string_view stage) {
   const auto params = call.task.params<locum_mp_params>();
   if (stage == "prepare") run_prepare<T>(call, params.window);
-  if (stage == "sweep") run_sweep<T>(call, params);
-  if (stage == "finish") run_finish<T>(call, params.window);
+  if (stage.ends_with("sweep")) run_sweep<T>(call, params, stage == "raw_sweep");
+  if (stage == "finish") run_finish<T>(call, params.window, params.raw != 0);
+  if (stage == "search") run_search<T>(call, params.window, params.raw != 0);
 }
 
 std::string_view stage_of(std::string_view program) { return program.substr(0, program.find('/')); }
@@ -126,8 +144,8 @@ void run(const Call& call) {
 std::uint32_t flags(std::string_view program) {
   const std::string_view stage = stage_of(program);
   if (!program.ends_with("/f32") && !program.ends_with("/f64")) unknown_program(program);
-  if (stage == "prepare" || stage == "finish") return LOCUM_VARIANT_IN_PLACE;
-  if (stage != "sweep") unknown_program(program);
+  if (stage == "prepare" || stage == "finish" || stage == "search") return LOCUM_VARIANT_IN_PLACE;
+  if (stage != "sweep" && stage != "raw_sweep") unknown_program(program);
   return 0;  // Each tile allocates.
 }
 

@@ -36,9 +36,19 @@ struct Finish {
     Table<const double> moments;
   };
   std::int64_t window;
+  bool raw;
   Side rows;
   Side columns;
   const std::int64_t* neighbor;
+  double* distance;
+};
+
+template <class T>
+struct Search {
+  std::int64_t window;
+  bool raw;
+  const T* samples;
+  const double* query;
   double* distance;
 };
 
@@ -51,6 +61,7 @@ struct Sweep {
     std::uint64_t* best;  ///< Shared between threads. Null if not wanted.
   };
   std::int64_t window;
+  bool raw;
   std::int64_t min_diagonal;
   Side rows;
   Side columns;
@@ -64,6 +75,8 @@ template <class T>
 void prepare(Target target, const Prepare<T>& task, Range windows);
 template <class T>
 void finish(Target target, const Finish<T>& task, Range windows);
+template <class T>
+void search(Target target, const Search<T>& task, Range windows);
 template <class T>
 void sweep_tile(Target target, const Sweep<T>& task, Range rows, Range columns);
 

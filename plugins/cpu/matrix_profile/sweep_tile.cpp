@@ -4,6 +4,8 @@
 // column l * Depth + v, so the step down a diagonal moves each vector of covariances to the next
 // register, and only the last needs a shuffle. A cell costs three multiply-adds; anything that
 // improves a best leaves the loop, which about one row in fifty does.
+//
+// In a raw sweep, minus a cell's D stands in for both its covariance and its correlation.
 #include "matrix_profile/tile_rows.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -16,7 +18,7 @@ namespace locum::cpu::mp::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// The dot products of one window with a run of the other side's.
-template <class T>
+template <class T, bool Raw>
 class DotProducts {
   using Side = typename Sweep<T>::Side;
 
@@ -63,8 +65,9 @@ class DotProducts {
       for (std::size_t k = start; k < std::min(shape_.size(), start + part); ++k) {
         for (std::size_t v = 0; v < Count; ++v) {
           const auto sample = hn::LoadU(d, theirs.samples + first + v * lanes + k);
-          sum[v] =
-              hn::MulAdd(hn::MulSub(sample, scale[v], centre[v]), hn::Set(d, shape_[k]), sum[v]);
+          const auto ours = hn::Set(d, shape_[k]);
+          const auto x = hn::MulSub(sample, scale[v], Raw ? ours : centre[v]);
+          sum[v] = Raw ? hn::NegMulAdd(x, x, sum[v]) : hn::MulAdd(x, ours, sum[v]);
         }
       }
       for (std::size_t v = 0; v < Count; ++v) total[v] += sum[v];
@@ -75,36 +78,37 @@ class DotProducts {
   std::vector<T> shape_;
 };
 
-template <class T, std::size_t Depth>
+template <class T, bool Raw, std::size_t Depth>
 class Strip {
   using D = hn::ScalableTag<T>;
   using V = hn::Vec<D>;
   static constexpr std::size_t lanes = hn::MaxLanes(D());
   static constexpr T infinity = std::numeric_limits<T>::infinity();
+  static constexpr T slack = Score<T, Raw>::slack;
 
  public:
   static constexpr std::int64_t width = Depth * lanes;
 
   /// If the strip is `fresh`, the rows' edge holds its first column's own covariances.
-  Strip(const Sweep<T>& task, TileRows<T>& tile, Range columns, bool fresh)
-      : task_(task), tile_(tile), columns_(columns) {
+  Strip(const Sweep<T>& task, TileRows<T, Raw>& tile, Range columns, bool fresh)
+      : task_(task), tile_(tile), columns_(columns), fresh_(fresh) {
     const auto& steps = task.columns.steps;
     for (std::int64_t c = 0; c < width; ++c) {
       const std::size_t at = place(c);
       const std::int64_t j = columns.begin + c;
       const bool real = j < columns.end;
       const bool steps_in = real && !(fresh && c == 0);
-      df_[at] = steps_in ? steps[LOCUM_MP_DF][j] : 0;
+      df_[at] = steps_in ? steps[LOCUM_MP_DF][j] : Raw && !real ? infinity : 0;
       dg_[at] = steps_in ? steps[LOCUM_MP_DG][j] : 0;
       inverse_[at] = real ? steps[LOCUM_MP_INVERSE][j] : 0;
-      threshold_[at] = real ? threshold_of<T>(task.columns.best, j) : infinity;
+      threshold_[at] = real ? Score<T, Raw>::threshold_of(task.columns.best, j) : infinity;
       column_[at] = real ? static_cast<T>(c) : -1;
       nearest_[at] = -1;
       cov_[at] = 0;
     }
   }
 
-  void sweep(DotProducts<T>& dots, std::int64_t row_end) {
+  void sweep(DotProducts<T, Raw>& dots, std::int64_t row_end) {
     for (const Range run : tile_.runs) {
       if (run.begin >= row_end) break;
       T direct[width];
@@ -119,8 +123,8 @@ class Strip {
     for (std::int64_t c = 0; c < columns_.size(); ++c) {
       const std::size_t at = place(c);
       if (nearest_[at] < 0) continue;
-      publish(task_.columns.best[columns_.begin + c], threshold_[at],
-              tile_.first + static_cast<std::int64_t>(nearest_[at]));
+      Score<T, Raw>::publish(task_.columns.best[columns_.begin + c], threshold_[at],
+                             tile_.first + static_cast<std::int64_t>(nearest_[at]));
     }
   }
 
@@ -140,6 +144,7 @@ class Strip {
     const auto up_one_lane =
         hn::IndicesFromVec(d, hn::And(hn::Iota(bits, lanes - 1), hn::Set(bits, lanes - 1)));
     const auto first_lane = hn::FirstN(d, 1);
+    [[maybe_unused]] const auto given = hn::FirstN(d, fresh_ ? 1 : 0);
     const auto* HWY_RESTRICT rows = tile_.rows.data();
     T* HWY_RESTRICT edge = tile_.edge.data();
     V cov[Depth];
@@ -154,12 +159,20 @@ class Strip {
       edge[row] = hn::GetLane(turned);
       const V df = hn::Set(d, rows[row].df);
       const V dg = hn::Set(d, rows[row].dg);
-      const V bar = hn::Min(lowest, hn::Set(d, rows[row].threshold)) * hn::Set(d, rows[row].norm);
+      V bar = hn::Min(lowest, hn::Set(d, rows[row].threshold));
+      if constexpr (!Raw) bar *= hn::Set(d, rows[row].norm);
       V highest;
       for (std::size_t v = Depth; v-- > 0;) {
         const V before = v == 0 ? entering : cov[v - 1];
-        cov[v] = hn::MulAdd(dg, load(df_, v), hn::MulAdd(df, load(dg_, v), before));
-        const V scaled = cov[v] * load(inverse_, v);
+        if constexpr (Raw) {
+          const V in = df - load(df_, v);
+          const V out = dg - load(dg_, v);
+          cov[v] = hn::NegMulAdd(in, in, hn::MulAdd(out, out, before));
+          if (v == 0) cov[v] = hn::IfThenElse(given, before, cov[v]);
+        } else {
+          cov[v] = hn::MulAdd(dg, load(df_, v), hn::MulAdd(df, load(dg_, v), before));
+        }
+        const V scaled = Raw ? cov[v] : cov[v] * load(inverse_, v);
         highest = v == Depth - 1 ? scaled : hn::Max(highest, scaled);
       }
       if (HWY_UNLIKELY(!hn::AllFalse(d, highest > bar))) break;
@@ -182,7 +195,7 @@ class Strip {
       const V r = hn::IfThenElse(column < first_column, hn::Set(d, -infinity),
                                  load(cov_, v) * load(inverse_, v) * inverse);
       const auto better = r > load(threshold_, v);
-      hn::Store(hn::IfThenElse(better, r + hn::Set(d, slack<T>), load(threshold_, v)), d,
+      hn::Store(hn::IfThenElse(better, r + hn::Set(d, slack), load(threshold_, v)), d,
                 threshold_ + v * lanes);
       hn::Store(hn::IfThenElse(better, hn::Set(d, static_cast<T>(row)), load(nearest_, v)), d,
                 nearest_ + v * lanes);
@@ -193,7 +206,7 @@ class Strip {
     if (hn::AllFalse(d, best > hn::Set(d, threshold))) return;
     const V top = hn::MaxOfLanes(d, best);
     const V tied = hn::IfThenElse(best == top, best_column, hn::Set(d, infinity));
-    threshold = hn::GetLane(top) + slack<T>;
+    threshold = hn::GetLane(top) + slack;
     tile_.nearest[row] = static_cast<std::int32_t>(columns_.begin) +
                          static_cast<std::int32_t>(hn::GetLane(hn::MinOfLanes(d, tied)));
   }
@@ -206,18 +219,19 @@ class Strip {
   HWY_ALIGN T column_[width];   ///< Within the strip; -1 for padding.
   HWY_ALIGN T nearest_[width];  ///< A row of the tile, or -1.
   const Sweep<T>& task_;
-  TileRows<T>& tile_;
+  TileRows<T, Raw>& tile_;
   Range columns_;
+  bool fresh_;
 };
 
-template <class T>
+template <class T, bool Raw>
 void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
-  using Wide = Strip<T, 8>;
-  using Narrow = Strip<T, 2>;
+  using Wide = Strip<T, Raw, 8>;
+  using Narrow = Strip<T, Raw, 2>;
   columns.begin = std::max(columns.begin, rows.begin + task.min_diagonal);
   rows.end = std::min(rows.end, columns.end - task.min_diagonal);
-  TileRows<T> tile(task.rows, rows);
-  DotProducts<T> dots(task.window);
+  TileRows<T, Raw> tile(task.rows, rows);
+  DotProducts<T, Raw> dots(task.window);
   for (const Range run : runs_of(task.columns.states, columns)) {
     for (std::int64_t j = run.begin; j < run.end; j += Wide::width) {
       task.control.throw_if_cancelled();
@@ -236,6 +250,11 @@ void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
   tile.publish_all();
 }
 
+template <class T>
+void sweep_either(const Sweep<T>& task, Range rows, Range columns) {
+  (task.raw ? sweep_strips<T, true> : sweep_strips<T, false>)(task, rows, columns);
+}
+
 }  // namespace locum::cpu::mp::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -244,7 +263,7 @@ namespace locum::cpu::mp {
 
 template <class T>
 void sweep_tile(Target target, const Sweep<T>& task, Range rows, Range columns) {
-  constexpr ByTarget<void(const Sweep<T>&, Range, Range)> code = LOCUM_BY_TARGET(sweep_strips<T>);
+  constexpr ByTarget<void(const Sweep<T>&, Range, Range)> code = LOCUM_BY_TARGET(sweep_either<T>);
   code[target](task, rows, columns);
 }
 

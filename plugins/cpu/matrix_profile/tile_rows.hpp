@@ -9,30 +9,35 @@
 
 namespace locum::cpu::mp {
 
-template <class T>
-inline constexpr T slack = sizeof(T) == 4 ? LOCUM_MP_SLACK_F32 : LOCUM_MP_SLACK_F64;
+/// A cell's score is higher for a nearer pair: its correlation or, if `Raw`, minus its D. A
+/// window's threshold is the score that a cell must exceed to improve it.
+template <class T, bool Raw>
+struct Score {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  static constexpr int dropped_bits = 8 * sizeof(T) - 32;
+  static constexpr T slack = Raw ? 0 : sizeof(T) == 4 ? LOCUM_MP_SLACK_F32 : LOCUM_MP_SLACK_F64;
 
-/// The correlation that a cell must exceed to improve window `i`.
-template <class T>
-T threshold_of(std::uint64_t* best, std::int64_t i) {
-  if (best == nullptr) return std::numeric_limits<T>::infinity();
-  const std::uint64_t packed = std::atomic_ref(best[i]).load(std::memory_order_relaxed);
-  // The gap may have been rounded up to a float, and its own cell must not beat it.
-  const T gap = std::bit_cast<float>(static_cast<std::uint32_t>(packed >> 32)) * T(1 - 0x1p-23);
-  return gap == 0 ? std::numeric_limits<T>::infinity() : 1 - gap + slack<T>;
-}
-
-/// Offers the cell that raised a threshold to `threshold`.
-template <class T>
-void publish(std::uint64_t& best, T threshold, std::int64_t index) {
-  const auto gap = static_cast<float>(std::max<T>(0, 1 - (threshold - slack<T>)));
-  const std::uint64_t ours =
-      std::uint64_t{std::bit_cast<std::uint32_t>(gap)} << 32 | static_cast<std::uint32_t>(index);
-  const std::atomic_ref shared(best);
-  for (std::uint64_t seen = shared.load(std::memory_order_relaxed);
-       ours < seen && !shared.compare_exchange_weak(seen, ours, std::memory_order_relaxed);) {
+  static T threshold_of(std::uint64_t* best, std::int64_t i) {
+    const auto gap = static_cast<std::uint32_t>(
+        best == nullptr ? 0 : std::atomic_ref(best[i]).load(std::memory_order_relaxed) >> 32);
+    if (gap == 0) return std::numeric_limits<T>::infinity();
+    if constexpr (Raw) return -std::bit_cast<T>(Bits{gap} << dropped_bits);
+    // The gap may have been rounded up to a float, and its own cell must not beat it.
+    return 1 - std::bit_cast<float>(gap) * T(1 - 0x1p-23) + slack;
   }
-}
+
+  /// Offers the cell that raised a threshold to `threshold`.
+  static void publish(std::uint64_t& best, T threshold, std::int64_t index) {
+    const T gap = std::max<T>(0, Raw ? -threshold : 1 - (threshold - slack));
+    const std::uint64_t held = Raw ? std::bit_cast<Bits>(gap) >> dropped_bits
+                                   : std::bit_cast<std::uint32_t>(static_cast<float>(gap));
+    const std::uint64_t ours = held << 32 | static_cast<std::uint32_t>(index);
+    const std::atomic_ref shared(best);
+    for (std::uint64_t seen = shared.load(std::memory_order_relaxed);
+         ours < seen && !shared.compare_exchange_weak(seen, ours, std::memory_order_relaxed);) {
+    }
+  }
+};
 
 /// The runs within `range`: each starts afresh, and the rest of it follows by the recurrence.
 inline std::vector<Range> runs_of(const std::uint8_t* states, Range range) {
@@ -45,7 +50,7 @@ inline std::vector<Range> runs_of(const std::uint8_t* states, Range range) {
   return runs;
 }
 
-template <class T>
+template <class T, bool Raw>
 struct TileRows {
   struct Row {
     T df;
@@ -64,14 +69,16 @@ struct TileRows {
     for (const Range run : runs) {
       for (std::int64_t i = run.begin; i < run.end; ++i) {
         rows[i - first] = {side.steps[LOCUM_MP_DF][i], side.steps[LOCUM_MP_DG][i],
-                           1 / side.steps[LOCUM_MP_INVERSE][i], threshold_of<T>(side.best, i)};
+                           1 / side.steps[LOCUM_MP_INVERSE][i],
+                           Score<T, Raw>::threshold_of(side.best, i)};
       }
     }
   }
 
   void publish_all() const {
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (nearest[i] >= 0) publish(side.best[first + i], rows[i].threshold, nearest[i]);
+      if (nearest[i] >= 0)
+        Score<T, Raw>::publish(side.best[first + i], rows[i].threshold, nearest[i]);
     }
   }
 

@@ -9,7 +9,32 @@
 
 #define SLACK as_float((uint)SLACK_BITS)
 #define PENDING 0xFFFFFFFEu  // The index of a gap that the first pass lowered.
+
+#if F64
+#define top_word(x) as_int2(x).y
+#else
+#define top_word(x) as_int(x)
+#endif
+
+// A cell has a gap_t, and a window a bound_t for it to beat. In a raw sweep `cov` is the cell's D.
+#if RAW
+typedef int gap_t;
+typedef int bound_t;
+#define UNBEATABLE INT_MIN
+#define ALWAYS_BEATEN INT_MAX
+#define looser max
+#define gap_of(cov, row_inverse, column_inverse) max(top_word(cov), 0)
+#define advanced(cov, row_df, row_dg, df, dg) \
+  ((row_df - df) * (row_df - df) + (cov - (row_dg - dg) * (row_dg - dg)))
+#else
+typedef real gap_t;
+typedef float bound_t;
 #define UNBEATABLE (-1.0f)
+#define ALWAYS_BEATEN INFINITY
+#define looser fmax
+#define gap_of(cov, row_inverse, column_inverse) (1 - cov * row_inverse * column_inverse)
+#define advanced(cov, row_df, row_dg, df, dg) (row_dg * df + (row_df * dg + cov))
+#endif
 
 #if PLAIN_READS
 #define peek(word) (*(word))
@@ -76,20 +101,23 @@ uint state_of(const Side* side, int i) {
 }
 
 // A cell counts if its gap is below this.
-float gap_to_beat(const Side* side, int i, int pass) {
-  const float gap = as_float(peek(side->best + 2 * (long)i + 1));
-#if !ATOMICS_64
-  if (pass == 1) {
-    const bool wanted = peek(side->best + 2 * (long)i) == PENDING;
-    return wanted ? gap * (1.0f + 0x1p-22f) + 2.0f * SLACK : UNBEATABLE;
-  }
+bound_t gap_to_beat(const Side* side, int i, int pass) {
+  const uint held = peek(side->best + 2 * (long)i + 1);
+#if RAW
+  const bound_t just_above = held + 2, just_below = held;
+#else
+  const bound_t just_above = as_float(held) * (1.0f + 0x1p-22f) + 2.0f * SLACK;
+  const bound_t just_below = as_float(held) * (1.0f - 0x1p-22f) - SLACK;
 #endif
-  return gap == 0.0f ? UNBEATABLE : gap * (1.0f - 0x1p-22f) - SLACK;
+  if (!ATOMICS_64 && pass == 1) {
+    return peek(side->best + 2 * (long)i) == PENDING ? just_above : UNBEATABLE;
+  }
+  return held == 0 ? UNBEATABLE : just_below;
 }
 
-void offer(const Side* side, int i, real gap, int index, int pass) {
+void offer(const Side* side, int i, gap_t gap, int index, int pass) {
   volatile global uint* best = side->best + 2 * (long)i;
-  const uint bits = gap > 0 ? as_uint((float)gap) : 0u;
+  const uint bits = RAW ? (uint)gap : gap > 0 ? as_uint((float)gap) : 0u;
 #if ATOMICS_64
   atom_min((volatile global ulong*)best, upsample(bits, (uint)(side->base + index)));
 #else
@@ -108,7 +136,11 @@ real direct_cov(const Side* a, int i, const Side* b, int j, long window) {
   global const real* x = a->samples + i;
   global const real* y = b->samples + j;
   real total = -(real)window * step_of(a, RESIDUAL, i) * step_of(b, RESIDUAL, j);
+#if RAW
+#define TERM(k) ((x[k] * a_scale - y[k] * b_scale) * (x[k] * a_scale - y[k] * b_scale))
+#else
 #define TERM(k) ((x[k] * a_scale - a_centre) * (y[k] * b_scale - b_centre))
+#endif
   for (long left = window; left > 0; left -= 256, x += 256, y += 256) {
     const int count = (int)min(left, 256L);
     real sum = 0;

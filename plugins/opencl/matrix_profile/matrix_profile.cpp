@@ -1,4 +1,4 @@
-// The matrix profile's sweep. Its other stages are light, and belong on the CPU.
+// The matrix profile's sweeps and search. Its other stages are light, and belong on the CPU.
 #include "locum/tasks/matrix_profile.h"
 
 #include <bit>
@@ -17,6 +17,24 @@ constexpr std::string_view tiled_source =
 constexpr std::string_view portable_source =
 #include "matrix_profile/sweep_portable.cl.inc"
     ;
+constexpr std::string_view search_source =
+#include "matrix_profile/search.cl.inc"
+    ;
+
+struct Key {
+  explicit Key(std::string_view program)
+      : f64(program.ends_with("/f64")),
+        raw(program.starts_with("raw_sweep/")),
+        search(program.starts_with("search/")) {
+    if (!(f64 || program.ends_with("/f32")) || !(raw || search || program.starts_with("sweep/"))) {
+      throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+    }
+  }
+
+  bool f64;
+  bool raw;
+  bool search;
+};
 
 struct Shape {
   std::string_view name;
@@ -45,9 +63,12 @@ Shape tuned_shape(const Facts& facts, bool f64) {
   return shape;
 }
 
-std::vector<Shape> shapes_for(const Facts& facts, bool f64) {
+std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
   std::vector<Shape> shapes;
-  if (const Shape tuned = tuned_shape(facts, f64); tuned.items >= 8) shapes.push_back(tuned);
+  const Shape tuned =
+      key.search ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
+                 : tuned_shape(facts, key.f64);
+  if (tuned.items >= 8) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
     shapes.push_back({"portable", std::min<std::int64_t>(64, facts.group_limit), 1, 0, 0.1});
   }
@@ -60,14 +81,16 @@ bool has_64_bit_atomics(const Facts& facts) {
          facts.has_extension("cl_khr_int64_extended_atomics");
 }
 
-Source source_for(const Facts& facts, const Shape& shape, bool f64) {
+Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
+  const bool f64 = key.f64;
+  if (key.search) return Source(facts.has_f64()).define("F64_SAMPLES", f64).add(search_source);
   const float slack = f64 ? static_cast<float>(LOCUM_MP_SLACK_F64) : LOCUM_MP_SLACK_F32;
   // OpenCL leaves a plain read undefined while atomics change the word. Where the hardware is known
   // to give the old or the new value, it is much the cheaper.
   const bool plain_reads = facts.is_nvidia() || facts.listed.driver.starts_with("Portable");
   Source source(f64);
   source.define("ATOMICS_64", has_64_bit_atomics(facts)).define("PLAIN_READS", plain_reads);
-  source.define("SLACK_BITS", std::bit_cast<std::uint32_t>(slack));
+  source.define("RAW", key.raw).define("SLACK_BITS", std::bit_cast<std::uint32_t>(slack));
   source.define("SCALE", LOCUM_MP_SCALE).define("CENTRE", LOCUM_MP_CENTRE);
   source.define("RESIDUAL", LOCUM_MP_RESIDUAL).define("INVERSE", LOCUM_MP_INVERSE);
   source.define("DF", LOCUM_MP_DF).define("DG", LOCUM_MP_DG).define("ABSENT", LOCUM_MP_ABSENT);
@@ -79,17 +102,14 @@ Source source_for(const Facts& facts, const Shape& shape, bool f64) {
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
-  if (program != "sweep/f32" && program != "sweep/f64") {
-    throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
-  }
-  const bool f64 = program.ends_with("f64");
-  facts.require(f64);
+  const Key key(program);
+  facts.require(key.f64);
   std::vector<plugin::Variant> offered;
-  for (const Shape& shape : shapes_for(facts, f64)) {
+  for (const Shape& shape : shapes_for(facts, key)) {
     offered.push_back(
         {std::string(shape.name),
-         source_for(facts, shape, f64).fingerprint() + '/' + std::to_string(shape.items), 0,
-         facts.speed(f64) * shape.efficiency});
+         source_for(facts, shape, key).fingerprint() + '/' + std::to_string(shape.items), 0,
+         facts.speed(key.f64) * shape.efficiency});
   }
   return offered;
 }
@@ -120,12 +140,18 @@ std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, st
   return divide_up(height, divide_up(height, std::min(rows, tallest)));
 }
 
-void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
-  const Facts& facts = device.facts();
-  const bool f64 = task.program().ends_with("f64");
-  const Shape shape = named(shapes_for(facts, f64), variant);
-  const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, f64)));
+void launch_search(Launcher& device, const plugin::Task& task, std::int64_t items) {
+  const auto params = task.params<locum_mp_params>();
+  const std::int64_t windows = task.operand(2).shape[0];
+  Arguments arguments;
+  arguments.operand(task.operand(0)).operand(task.operand(1)).operand(task.operand(2));
+  device.launch(arguments.numbers({windows, params.window, params.raw}), divide_up(windows, items),
+                items);
+}
 
+void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape,
+                  std::int64_t items) {
+  const Facts& facts = device.facts();
   const auto params = task.params<locum_mp_params>();
   const std::int64_t width = items * shape.span;
   const std::int64_t bands =
@@ -141,6 +167,16 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
                        task.operand_count() == 2 * LOCUM_MP_SIDE, tile_rows, tiles, bands, pass});
     device.launch(arguments, tiles * bands * params.batch, items);
   }
+}
+
+void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
+  const Facts& facts = device.facts();
+  const Key key(task.program());
+  const Shape shape = named(shapes_for(facts, key), variant);
+  const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
+
+  if (key.search) return launch_search(device, task, items);
+  launch_sweep(device, task, shape, items);
 }
 
 }  // namespace

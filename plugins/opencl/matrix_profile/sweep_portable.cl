@@ -17,10 +17,10 @@ kernel void run(SWEEP_ARGUMENTS) {
     if (state == RESTART || i == first) {
       cov = direct_cov(&rows, i, &columns, j, window);
     } else {
-      cov = step_of(&rows, DF, i) * step_of(&columns, DG, j) + cov;
-      cov = step_of(&rows, DG, i) * step_of(&columns, DF, j) + cov;
+      cov = advanced(cov, step_of(&rows, DF, i), step_of(&rows, DG, i), step_of(&columns, DF, j),
+                     step_of(&columns, DG, j));
     }
-    const real gap = 1 - cov * step_of(&rows, INVERSE, i) * step_of(&columns, INVERSE, j);
+    const gap_t gap = gap_of(cov, step_of(&rows, INVERSE, i), step_of(&columns, INVERSE, j));
     if (gap < gap_to_beat(&rows, i, pass)) offer(&rows, i, gap, j, pass);
     if (with_columns && gap < gap_to_beat(&columns, j, pass)) offer(&columns, j, gap, i, pass);
   }

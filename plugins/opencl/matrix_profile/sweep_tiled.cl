@@ -5,20 +5,14 @@
 // a best. All else is in the rare path. SPAN is odd, which keeps the loads free of bank conflicts.
 #define COLUMNS (ITEMS * SPAN + CHUNK)
 
-#if F64
-#define sign_word(x) as_int2(x).y
-#else
-#define sign_word(x) as_int(x)
-#endif
-
 typedef struct {
   local real4* row;  // DF, DG, norm, INVERSE
-  local float* row_gap;
+  local bound_t* row_gap;
   local real* df;
   local real* dg;
   local real* inverse;  // Negated for a restart.
-  local float* gap;
-  local float* reach;  // The largest gap of SPAN columns from here; infinite near a restart.
+  local bound_t* gap;
+  local bound_t* reach;  // The largest gap of SPAN columns from here; infinite near a restart.
   int first_row;
   int first_column;
 } Chunk;
@@ -72,14 +66,14 @@ void stage(const Chunk* chunk, const Side* rows, const Side* columns, int length
     const int j = chunk->first_column + c;
     const bool inside = j >= 0 && j < columns->count;
     real inverse = inside ? step_of(columns, INVERSE, j) : 0;
-    chunk->df[c] = inside ? step_of(columns, DF, j) : 0;
+    chunk->df[c] = inverse != 0 ? step_of(columns, DF, j) : RAW ? INFINITY : 0;
     chunk->dg[c] = inside ? step_of(columns, DG, j) : 0;
     if (c + SPAN <= width + length) {
-      float reach = chunk->gap[c];
+      bound_t reach = chunk->gap[c];
 #pragma unroll
-      for (int d = 1; d < SPAN; ++d) reach = fmax(reach, chunk->gap[c + d]);
+      for (int d = 1; d < SPAN; ++d) reach = looser(reach, chunk->gap[c + d]);
       for (int r = max(c, first_restart); r <= min(c + SPAN - 1, last_restart); ++r) {
-        if (state_of(columns, chunk->first_column + r) == RESTART) reach = INFINITY;
+        if (state_of(columns, chunk->first_column + r) == RESTART) reach = ALWAYS_BEATEN;
       }
       chunk->reach[c] = reach;
     }
@@ -94,7 +88,7 @@ void rare_path(const Chunk* chunk, const Side* rows, const Side* columns, long w
                int k, int first, real* cov, const real* seeds, uint* seeds_used) {
   const int i = chunk->first_row + k;
   const real row_inverse = chunk->row[k].w;
-  real best = chunk->row_gap[k];
+  gap_t best = chunk->row_gap[k];
   int nearest = -1;
 #pragma unroll 1
   for (int d = 0; d < SPAN; ++d) {
@@ -105,7 +99,7 @@ void rare_path(const Chunk* chunk, const Side* rows, const Side* columns, long w
       cov[d] = (*seeds_used >> d & 1) ? direct_cov(rows, i, columns, j, window) : seeds[d];
       *seeds_used |= 1u << d;
     }
-    const real gap = 1 - cov[d] * fabs(inverse) * row_inverse;
+    const gap_t gap = gap_of(cov[d], row_inverse, fabs(inverse));
     if (gap < chunk->gap[first + d]) offer(columns, j, gap, i, pass);
     if (gap < best) {
       best = gap;
@@ -118,7 +112,7 @@ void rare_path(const Chunk* chunk, const Side* rows, const Side* columns, long w
 kernel void run(SWEEP_ARGUMENTS) {
   local real4 row[CHUNK];
   local real df[COLUMNS], dg[COLUMNS], inverse[COLUMNS];
-  local float row_gap[CHUNK], gap[COLUMNS], reach[COLUMNS];
+  local bound_t row_gap[CHUNK], gap[COLUMNS], reach[COLUMNS];
   local int marks[3];
   const bool intact = SWEEP_SEALED;
   const long base = intact ? BATCH_BASE : 0;
@@ -186,16 +180,28 @@ kernel void run(SWEEP_ARGUMENTS) {
         held_dg[newest] = dg[ours + k + SPAN - 1];
         held_inverse[newest] = inverse[ours + k + SPAN - 1];
         const real4 values = row[k];
-        const real bar = values.z - fmax(row_gap[k], reach[ours + k]) * values.z;
+        const bound_t bound = looser(row_gap[k], reach[ours + k]);
+        if (!RAW || s > 0 || k > 0 || !fresh) {
+#pragma unroll
+          for (int d = 0; d < SPAN; ++d) {
+            const int held = (s + d) % SPAN;
+            cov[d] = advanced(cov[d], values.x, values.y, held_df[held], held_dg[held]);
+          }
+        }
+#if RAW
+        int least = INT_MAX;
+#pragma unroll
+        for (int d = 0; d < SPAN; ++d) least = min(least, top_word(cov[d]));
+        const bool promising = least < bound;
+#else
+        const real bar = values.z - bound * values.z;
         int signs = -1;
 #pragma unroll
-        for (int d = 0; d < SPAN; ++d) {
-          const int held = (s + d) % SPAN;
-          cov[d] = values.x * held_dg[held] + cov[d];
-          cov[d] = values.y * held_df[held] + cov[d];
-          signs &= sign_word(cov[d] * held_inverse[held] - bar);
-        }
-        if (signs >= 0) {
+        for (int d = 0; d < SPAN; ++d)
+          signs &= top_word(cov[d] * held_inverse[(s + d) % SPAN] - bar);
+        const bool promising = signs >= 0;
+#endif
+        if (promising) {
 #pragma unroll
           for (int d = 0; d < SPAN; ++d) spilled[d] = cov[d];
           rare_path(&chunk, &rows, &columns, window, pass, k, ours + k, spilled, seeds,

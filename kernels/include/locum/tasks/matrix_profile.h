@@ -1,4 +1,5 @@
-/* The tasks of the kernel "matrix_profile". A plugin may offer any of them; most need only sweep.
+/* The tasks of the kernel "matrix_profile". A plugin may offer any of them, and most
+ * leave prepare and finish to the CPU.
  *
  * T is the program's type, f32 or f64. A series of w windows has w + window - 1 samples. The last
  * axis of every operand has stride 1.
@@ -12,7 +13,8 @@
 
 typedef struct locum_mp_params {
   int64_t window;
-  /* The rest is for the sweep. Its cells are (i + k * period, j + k * period) for i < rows,
+  int64_t raw; /* For finish and search: 1 for plain Euclidean distance. */
+  /* The rest is for the sweeps. Their cells are (i + k * period, j + k * period) for i < rows,
    * j < columns, k < batch and j - i >= min_diagonal. Indices stay below 2^30. */
   int64_t rows;
   int64_t columns;
@@ -62,11 +64,26 @@ enum {
 #define LOCUM_MP_SLACK_F32 1e-5f
 #define LOCUM_MP_SLACK_F64 1e-12
 
+/* ---- "raw_sweep/T": the same for plain Euclidean distance -----------------------------------
+ * x is sample * SCALE, with one SCALE throughout, and INVERSE is 1 unless the window is ABSENT.
+ * A cell's D is the sum of the squared differences of its windows' x, below 2^124 for f32 and
+ * 2^1014 for f64. DF is the x that entered the window, and DG the one that left it, so that
+ *   D(i, j) = D(i - 1, j - 1) - (DG[i] - DG[j])^2 + (DF[i] - DF[j])^2.
+ * A gap is the top 32 bits of max(0, D) as a T, which order as D does. There is no slack. */
+#define LOCUM_MP_NO_RAW_GAP 0x7F700000u /* Beaten by every cell. */
+
 /* ---- "finish/T": the distance from each row to its neighbour, directly, in f64 --------------
  *   0, 2  samples   T    read   The rows', then the neighbours'.
  *   1, 3  moments   f64  read
  *   4     neighbor  i64  read   [w]  An index into 2 and 3, or -1 for an infinite distance.
  *   5     distance  f64  write  [w]
- * A constant window is 0 from another, and sqrt(window) from any other window. */
+ * A constant window is 0 from another, and sqrt(window) from any other window, unless raw. */
+
+/* ---- "search/T": the distance from one query to each window ---------------------------------
+ *   0  samples   T    read
+ *   1  query     f64  read   [window]  If raw, its samples, which are finite and exact as T.
+ *                                      Otherwise its x / NORM, or zeros if it is constant.
+ *   2  distance  f64  write  [w]       Infinite for a window that is not finite.
+ * It is computed in f64. For f32 samples, a device without f64 may use f32. */
 
 #endif /* LOCUM_TASKS_MATRIX_PROFILE_H */

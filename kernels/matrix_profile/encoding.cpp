@@ -1,0 +1,149 @@
+#include "matrix_profile/encoding.hpp"
+
+#include <cmath>
+#include <limits>
+#include <utility>
+
+#include "locum/text.hpp"
+
+namespace locum::mp {
+namespace {
+
+template <class T, class Function>
+void for_each_sample(const ArrayView& series, const Function& function) {
+  const T* data = series.data<T>();
+  const std::int64_t stride = series.strides()[0];
+  for (std::int64_t i = 0, count = series.size(); i < count; ++i) function(i, data[i * stride]);
+}
+
+/// Some devices flush subnormal numbers, so a series that has them is multiplied by a power of two,
+/// which changes no normalised distance. Returns that factor, or 0 if the largest leaves no room.
+template <class T>
+double lift(const ArrayView& series) {
+  using Limits = std::numeric_limits<T>;
+  constexpr T factor = 2 / Limits::epsilon();
+  std::int64_t subnormal = 0;
+  std::int64_t large = 0;
+  for_each_sample<T>(series, [&](std::int64_t, T value) {
+    const T size = std::abs(value);
+    subnormal += (size < Limits::min()) & (size > 0);
+    large += (size > Limits::max() / factor) & (size <= Limits::max());
+  });
+  return subnormal == 0 ? 1 : large == 0 ? factor : 0;
+}
+
+/// What to subtract so that 64-bit integers, such as counters, convert exactly if they can.
+template <class T>
+T exact_origin(std::initializer_list<ArrayView> all) {
+  T low = std::numeric_limits<T>::max();
+  T high = std::numeric_limits<T>::min();
+  for (const ArrayView& series : all) {
+    for_each_sample<T>(series, [&](std::int64_t, T value) {
+      low = std::min(low, value);
+      high = std::max(high, value);
+    });
+  }
+  const auto range = static_cast<std::uint64_t>(high) - static_cast<std::uint64_t>(low);
+  return range <= std::uint64_t{1} << 53 ? low : 0;
+}
+
+/// Empty if the series can be used as it is.
+template <class From, class To>
+Array convert(const ArrayView& series, const Encoding& encoding) {
+  const bool raw = encoding.metric.raw;
+  From origin = 0;
+  To factor = 1;
+  if constexpr (std::is_integral_v<From> && sizeof(From) == 8) {
+    origin = raw ? static_cast<From>(encoding.origin) : exact_origin<From>({series});
+  }
+  if constexpr (std::is_same_v<From, To>) {
+    if (!raw) factor = static_cast<To>(std::max(1.0, lift<From>(series)));
+    if (factor == 1 && series.contiguous()) return {};
+  }
+  Array result(dtype_of<To>, series.shape());
+  To* out = result.values<To>().data();
+  for_each_sample<From>(series, [&](std::int64_t i, From value) {
+    out[i] = static_cast<To>(value - origin) * factor;
+  });
+  return result;
+}
+
+Array converted(const ArrayView& series, const Encoding& encoding) {
+  if (encoding.metric.type == DType::f32) return convert<float, float>(series, encoding);
+  return with_type(series.dtype(), [&]<class From>(From) {
+    if constexpr (std::is_arithmetic_v<From>) return convert<From, double>(series, encoding);
+    return Array();
+  });
+}
+
+/// What a raw sweep must resolve, and what it must hold.
+struct Span {
+  template <class T>
+  void add_values(const ArrayView& series) {
+    double last = std::numeric_limits<double>::quiet_NaN();
+    for_each_sample<T>(series, [&](std::int64_t, double value) {
+      if (!std::isfinite(value)) return;
+      largest = std::max(largest, std::abs(value));
+      const double step = std::abs(value - std::exchange(last, value));
+      if (step > 0) finest = std::min(finest, step);
+    });
+  }
+
+  void add(const ArrayView& series) {
+    if (series.dtype() == DType::f32) return add_values<float>(series);
+    if (series.dtype() == DType::f64) return add_values<double>(series);
+    largest = std::max(largest, 0x1p64);
+    finest = std::min(finest, 1.0);
+  }
+
+  /// Brings the largest squared distance just under its bound. 0 if the finest then vanishes.
+  double scale(DType type, std::int64_t window) const {
+    const bool f32 = type == DType::f32;
+    const int top = (f32 ? 59 : 504) - std::ilogb(static_cast<double>(window)) / 2;
+    const int exponent = std::min(top - std::ilogb(largest), f32 ? 126 : 1022);
+    const double factor = std::ldexp(1.0, exponent);
+    return finest * factor >= (f32 ? 0x1p-56 : 0x1p-505) ? factor : 0;
+  }
+
+  double largest = std::numeric_limits<double>::min();
+  double finest = std::numeric_limits<double>::infinity();  ///< Between successive samples.
+};
+
+}  // namespace
+
+Encoding encoding_for(const ArrayView& a, const ArrayView& b, bool raw) {
+  const auto suits_f32 = [raw](const ArrayView& series) {
+    if (series.dtype() != DType::f32) return false;
+    const double factor = lift<float>(series);
+    return raw ? factor == 1 : factor != 0;
+  };
+  Encoding encoding{{suits_f32(a) && (&a == &b || suits_f32(b)) ? DType::f32 : DType::f64, raw}};
+  if (raw && a.dtype() == b.dtype()) {
+    if (a.dtype() == DType::i64) encoding.origin = exact_origin<std::int64_t>({a, b});
+    if (a.dtype() == DType::u64) encoding.origin = exact_origin<std::uint64_t>({a, b});
+  }
+  return encoding;
+}
+
+Encoding sweep_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bool raw,
+                            std::int64_t window) {
+  Encoding encoding = encoding_for(a, b, raw);
+  if (!raw) return encoding;
+  Span span;
+  span.add(a);
+  if (&a != &b) span.add(b);
+  Metric& metric = encoding.metric;
+  if (span.scale(metric.type, window) == 0) metric.type = DType::f64;
+  metric.scale = span.scale(metric.type, window);
+  if (metric.scale == 0) {
+    job.reject(detail::concat("raw distances cannot span both a sample of size ", span.largest,
+                              " and a step of ", span.finest, "; write NaN for missing values"));
+  }
+  return encoding;
+}
+
+Samples::Samples(const ArrayView& series, const Encoding& encoding)
+    : converted_(converted(series, encoding)),
+      view_(converted_.size() == 0 ? series : std::as_const(converted_).view()) {}
+
+}  // namespace locum::mp
