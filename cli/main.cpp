@@ -30,6 +30,7 @@ class CommandLine {
     app_.require_subcommand(1);
     add_device_commands();
     add_profile();
+    add_search();
   }
 
   int run(int argc, char** argv) {
@@ -93,8 +94,37 @@ class CommandLine {
     parser
         .add_option("--dtype", flags.dtype, "Convert first; f32 runs on more devices, and faster")
         ->transform(CLI::IsMember({"f32", "f64"}, CLI::ignore_case));
+    parser.add_flag("--raw", flags.raw, "Plain Euclidean distance: level and scale matter");
+    parser
+        .add_flag("--left-right", flags.left_right,
+                  "Add the nearest earlier and later windows to --out")
+        ->excludes(against);
     add_count(parser, "--motifs", flags.motifs, "Closest pairs to list");
     add_count(parser, "--discords", flags.discords, "Most unusual windows to list");
+    parser.add_flag("--chains", flags.chains, "List the longest chain: a pattern that drifts")
+        ->excludes(against);
+    add_count(parser, "--regimes", flags.regimes, "Cut the series into this many regimes")
+        ->excludes(against);
+    parser.add_option("--out", flags.out, "Write a row for each window")->type_name("FILE.csv");
+    parser.add_option("--plot", flags.plot, "Draw the series and its profile")
+        ->type_name("FILE.svg");
+    parser.add_flag("--json", flags.json, "Print JSON");
+  }
+
+  void add_search() {
+    SearchFlags& flags = search_;
+    CLI::App& parser = add("search", "search", "Find where a pattern occurs in a series",
+                           [&flags](Context& context) { return find_matches(context, flags); });
+    parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
+        ->required();
+    auto* query = parser.add_option("QUERY", flags.query, "A file that holds the pattern");
+    auto* at = add_count(parser, "--at", flags.at, "Or the row of FILE where it starts, from 0")
+                   ->excludes(query);
+    at->needs(add_count(parser, "--window", flags.window, "And its length")->needs(at));
+    parser.add_option("--column", flags.column, "A name, or a number from 1");
+    parser.add_option("--query-column", flags.query_column, "The query's column")->needs(query);
+    add_count(parser, "--top", flags.top, "Matches to list [5]");
+    parser.add_flag("--raw", flags.raw, "Plain Euclidean distance: level and scale matter");
     parser.add_option("--out", flags.out, "Write a row for each window")->type_name("FILE.csv");
     parser.add_flag("--json", flags.json, "Print JSON");
   }
@@ -105,6 +135,7 @@ class CommandLine {
   Context::Command command_;
   bool json_ = false;
   ProfileFlags profile_;
+  SearchFlags search_;
 };
 
 }  // namespace

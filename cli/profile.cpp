@@ -1,8 +1,8 @@
 // `locum profile`: from files to findings.
 #include <cmath>
 
-#include "commands.hpp"
 #include "locum/text.hpp"
+#include "profile_flags.hpp"
 #include "profile_output.hpp"
 
 namespace locum::cli {
@@ -28,9 +28,7 @@ Array converted(Array values, const std::string& path) {
   });
 }
 
-Series load(Context& context, const std::string& path, const std::optional<std::string>& column,
-            const std::optional<std::string>& dtype) {
-  Series series = context.read_series(path, column);
+Series as_dtype(Series series, const std::string& path, const std::optional<std::string>& dtype) {
   if (dtype == "f32") series.values = converted<float>(std::move(series.values), path);
   if (dtype == "f64" && series.values.dtype() == DType::f32) {
     series.values = converted<double>(std::move(series.values), path);
@@ -38,28 +36,64 @@ Series load(Context& context, const std::string& path, const std::optional<std::
   return series;
 }
 
+void add_findings(Context& context, const ProfileFlags& flags, Analysis& analysis) {
+  const Profile& profile = analysis.profile;
+  const std::int64_t unasked = flags.motifs || flags.discords ? 0 : findings_by_default;
+  for (const Finding& pair : motifs(profile, flags.motifs.value_or(unasked))) {
+    Search others = occurrences(context.runtime(), analysis.subject.series.values, profile, pair,
+                                {.control = {.stop = context.control().stop}});
+    analysis.motifs.push_back({pair, std::move(others.matches)});
+  }
+  analysis.discords = discords(profile, flags.discords.value_or(unasked));
+  if (flags.chains) {
+    const auto all = chains(profile);
+    analysis.chain = all.empty() ? std::vector<std::int64_t>() : all.front();
+  }
+  if (!flags.regimes) return;
+  analysis.regimes = regimes(profile, *flags.regimes);
+  if (const std::int64_t found = std::ssize(analysis.regimes->boundaries) + 1;
+      found < *flags.regimes) {
+    tell(
+        "warning",
+        detail::concat("found only ", found, " of ", *flags.regimes,
+                       " regimes; boundaries keep five windows from each other and from the ends"));
+  }
+}
+
 }  // namespace
 
 ExitStatus profile(Context& context, const ProfileFlags& flags) {
+  if (flags.regimes == 0) refuse("--regimes must be at least 1");
+  check_paths({flags.file, flags.against}, {flags.out, flags.plot});
   const auto out = open_output(flags.out);
-  const Series series = load(context, flags.file, flags.column, flags.dtype);
-  std::optional<Series> against;
-  if (flags.against) against = load(context, *flags.against, flags.against_column, flags.dtype);
-
-  const ProfileOptions options{
-      .window = flags.window, .exclusion = flags.exclusion, .control = context.control()};
-  Analysis analysis{
-      series, against ? matrix_profile(context.runtime(), series.values, against->values, options)
-                      : matrix_profile(context.runtime(), series.values, options)};
-  context.keep(analysis.profile.report);
-  const std::int64_t unasked = flags.motifs || flags.discords ? 0 : findings_by_default;
-  analysis.motifs = motifs(analysis.profile, flags.motifs.value_or(unasked));
-  analysis.discords = discords(analysis.profile, flags.discords.value_or(unasked));
-
-  if (out) {
-    write_csv(analysis, *out, context);
-    out->commit();
+  const auto plot = open_output(flags.plot);
+  const Series series =
+      as_dtype(context.read_series(flags.file, flags.column), flags.file, flags.dtype);
+  Series against;
+  if (flags.against) {
+    against = as_dtype(read_second(context, *flags.against, flags.against_column, flags.column),
+                       *flags.against, flags.dtype);
   }
+
+  const ProfileOptions options{.window = flags.window,
+                               .exclusion = flags.exclusion,
+                               .raw = flags.raw,
+                               .left_right = flags.left_right || flags.chains,
+                               .control = context.control()};
+  const Profile result =
+      flags.against ? matrix_profile(context.runtime(), series.values, against.values, options)
+                    : matrix_profile(context.runtime(), series.values, options);
+  context.keep(result.report);
+  const Subject subject(series, flags.window);
+  const Subject second(against, flags.window);
+  Analysis analysis{subject, flags.against ? second : subject, result};
+  add_findings(context, flags, analysis);
+
+  if (out) write_csv(analysis, *out, context);
+  if (plot) plot->write(as_svg(analysis));
+  context.throw_if_interrupted();
+  if (out) out->commit();
+  if (plot) plot->commit();
   print(flags.json ? as_json(analysis) : as_summary(analysis));
   return done;
 }

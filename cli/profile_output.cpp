@@ -1,60 +1,148 @@
+// The results for other programs to read: JSON and CSV.
 #include "profile_output.hpp"
 
 #include <nlohmann/json.hpp>
 
+#include "io/cell.hpp"
+#include "io/utf8.hpp"
 #include "locum/text.hpp"
 
 namespace locum::cli {
 namespace {
 
-using detail::concat;
 using Json = nlohmann::ordered_json;
 
-Json as_json(const std::vector<Finding>& findings) {
+template <class Items, class Convert>
+Json list_of(const Items& items, const Convert& convert) {
   Json list = Json::array();
-  for (const Finding& one : findings) {
-    list.push_back({{"index", one.index}, {"neighbor", one.neighbor}, {"distance", one.distance}});
-  }
+  for (const auto& item : items) list.push_back(convert(item));
   return list;
+}
+
+/// Adds what is known of the window at `index`, under keys that start with `prefix`.
+Json described(Json object, const Subject& subject, std::int64_t index,
+               const std::string& prefix = "") {
+  if (subject.labelled()) object[prefix + "label"] = subject.series.labels[index];
+  if (subject.touches_flat(index)) object[prefix + "flat"] = true;
+  return object;
+}
+
+Json matches_json(const Subject& subject, const std::vector<Match>& matches) {
+  return list_of(matches, [&](const Match& one) {
+    return described({{"index", one.index}, {"distance", one.distance}}, subject, one.index);
+  });
+}
+
+Json finding_json(const Analysis& analysis, const Finding& one) {
+  const Json pair{{"index", one.index}, {"neighbor", one.neighbor}, {"distance", one.distance}};
+  return described(described(pair, analysis.subject, one.index), analysis.neighbors, one.neighbor,
+                   "neighbor_");
+}
+
+Json windows_json(const Subject& subject, const std::vector<std::int64_t>& windows) {
+  return list_of(windows, [&](std::int64_t index) {
+    return described({{"index", index}}, subject, index);
+  });
+}
+
+std::string document(const Subject& subject, const Json& findings, const Report& report) {
+  Json json{{"samples", subject.series.values.size()},
+            {"gaps", subject.series.gaps},
+            {"window", subject.window}};
+  json.update(findings);
+  json["flat_stretches"] = list_of(subject.flat, [](const FlatStretch& one) {
+    return Json{{"first", one.first}, {"last", one.last}};
+  });
+  json["report"] = Json::parse(to_json(report));
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+bool is_formula(std::string_view text) {
+  const auto start = text.substr(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  const auto starts_with = [&](std::string_view sign) { return start.starts_with(sign); };
+  return std::ranges::any_of(std::array{"=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20"},
+                             starts_with) &&
+         !(is_digit(text.back()) && parse_number(text).status == Number::Status::ok);
+}
+
+/// An apostrophe keeps a spreadsheet from running text as a formula.
+void append_cell(std::string& line, std::string_view text) {
+  const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  line += quoted ? ",\"" : ",";
+  if (is_formula(text)) line += '\'';
+  for (const char letter : text) line.append(letter == '"' ? 2 : 1, letter);
+  if (quoted) line += '"';
+}
+
+struct CsvColumn {
+  const char* name;
+  std::span<const double> reals;
+  std::span<const std::int64_t> indices = {};
+};
+
+void write_columns(const Subject& subject, const std::vector<CsvColumn>& columns, OutputFile& file,
+                   const Context& context) {
+  const Labels& labels = subject.series.labels;
+  std::string line = "index";
+  bool name_is_free = !labels.name.empty() && !equal_in_any_case(labels.name, line);
+  for (const CsvColumn& column : columns) {
+    line.append(",").append(column.name);
+    name_is_free = name_is_free && !equal_in_any_case(labels.name, column.name);
+  }
+  if (!labels.empty()) append_cell(line, name_is_free ? labels.name : "label");
+  file.write(line += '\n');
+  for (std::int64_t row = 0; row < std::ssize(columns.front().reals); ++row) {
+    context.throw_if_interrupted();
+    line.clear();
+    detail::append(line, row);
+    for (const CsvColumn& column : columns) {
+      line += ',';
+      column.reals.empty() ? detail::append(line, column.indices[row])
+                           : detail::append(line, column.reals[row]);
+    }
+    if (!labels.empty()) append_cell(line, labels[row]);
+    file.write(line += '\n');
+  }
 }
 
 }  // namespace
 
-std::string as_summary(const Analysis& analysis) {
-  const Series& series = analysis.series;
-  std::string text =
-      concat(series.column.empty() ? "" : printable(series.column) + ": ", series.values.size(),
-             " samples, ", series.gaps, " gaps, window ", analysis.profile.window, "\n\n");
-  std::vector<std::vector<std::string>> rows{{"", "index", "neighbor", "distance"}};
-  const auto add = [&](const char* kind, const std::vector<Finding>& findings) {
-    for (int rank = 0; const Finding& one : findings) {
-      rows.push_back({concat(kind, ' ', ++rank), concat(one.index), concat(one.neighbor),
-                      significant(one.distance, 10)});
-    }
-  };
-  add("motif", analysis.motifs);
-  add("discord", analysis.discords);
-  text += rows.size() > 1 ? table(rows) : "No findings.\n";
-  return concat(text, "\nRan on ", where_and_when(analysis.profile.report), ".\n");
+std::string as_json(const Analysis& analysis) {
+  const Subject& subject = analysis.subject;
+  Json findings;
+  findings["motifs"] = list_of(analysis.motifs, [&](const Motif& motif) {
+    Json object = finding_json(analysis, motif);
+    object["occurrences"] = matches_json(subject, motif.occurrences);
+    return object;
+  });
+  findings["discords"] =
+      list_of(analysis.discords, [&](const Finding& one) { return finding_json(analysis, one); });
+  if (analysis.chain) findings["chain"] = windows_json(subject, *analysis.chain);
+  if (analysis.regimes) findings["regimes"] = windows_json(subject, analysis.regimes->boundaries);
+  return document(subject, findings, analysis.profile.report);
 }
 
-std::string as_json(const Analysis& analysis) {
-  const Json json{{"samples", analysis.series.values.size()},
-                  {"gaps", analysis.series.gaps},
-                  {"window", analysis.profile.window},
-                  {"motifs", as_json(analysis.motifs)},
-                  {"discords", as_json(analysis.discords)},
-                  {"report", Json::parse(to_json(analysis.profile.report))}};
-  return json.dump(2) + '\n';
+std::string as_json(const Subject& subject, const Search& found) {
+  return document(subject, {{"matches", matches_json(subject, found.matches)}}, found.report);
 }
 
 void write_csv(const Analysis& analysis, OutputFile& file, const Context& context) {
   const Profile& profile = analysis.profile;
-  file.write("index,distance,neighbor\n");
-  for (std::size_t i = 0; i < profile.distance.size(); ++i) {
-    context.throw_if_interrupted();
-    file.write(concat(i, ',', profile.distance[i], ',', profile.neighbor[i], '\n'));
+  std::vector<CsvColumn> columns{{"distance", profile.distance},
+                                 {"neighbor", {}, profile.neighbor}};
+  if (!profile.left.distance.empty()) {
+    columns.insert(columns.end(), {{"left_distance", profile.left.distance},
+                                   {"left_neighbor", {}, profile.left.neighbor},
+                                   {"right_distance", profile.right.distance},
+                                   {"right_neighbor", {}, profile.right.neighbor}});
   }
+  if (analysis.regimes) columns.push_back({"arc_curve", analysis.regimes->arc_curve});
+  write_columns(analysis.subject, columns, file, context);
+}
+
+void write_csv(const Subject& subject, const Search& found, OutputFile& file,
+               const Context& context) {
+  write_columns(subject, {{"distance", found.distance}}, file, context);
 }
 
 }  // namespace locum::cli

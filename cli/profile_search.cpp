@@ -1,0 +1,44 @@
+// `locum search`: where else a pattern occurs.
+#include "locum/text.hpp"
+#include "profile_flags.hpp"
+#include "profile_output.hpp"
+
+namespace locum::cli {
+namespace {
+
+using detail::concat;
+
+ArrayView window_at(const Series& series, std::int64_t at, std::int64_t window) {
+  const std::int64_t size = series.values.size();
+  if (window > size || at > size - window) {
+    refuse(concat("a window of ", window, " at ", at, " does not fit the series, which has ", size,
+                  " samples"));
+  }
+  return series.values.view().slice(0, at, window);
+}
+
+}  // namespace
+
+ExitStatus find_matches(Context& context, const SearchFlags& flags) {
+  if (!flags.query && !flags.at) refuse("give a QUERY file, or --at and --window");
+  check_paths({flags.file, flags.query}, {flags.out});
+  const auto out = open_output(flags.out);
+  const Series series = context.read_series(flags.file, flags.column);
+  const Series given =
+      flags.query ? read_second(context, *flags.query, flags.query_column, flags.column) : Series();
+  const ArrayView query =
+      flags.at ? window_at(series, *flags.at, flags.window.value_or(0)) : given.values.view();
+
+  const Search found = search(context.runtime(), series.values, query,
+                              {.top = flags.top, .raw = flags.raw, .control = context.control()});
+  context.keep(found.report);
+  const Subject subject(series, query.size());
+  if (out) {
+    write_csv(subject, found, *out, context);
+    out->commit();
+  }
+  print(flags.json ? as_json(subject, found) : as_summary(subject, found, flags.raw, flags.at));
+  return done;
+}
+
+}  // namespace locum::cli
