@@ -62,6 +62,13 @@ void* OpenDevice::scratch(std::int64_t bytes) {
   return scratch_.emplace_back(memory_.allocate(bytes)).get();
 }
 
+void* OpenDevice::table(std::span<const std::int64_t> numbers) {
+  const auto bytes = static_cast<std::int64_t>(numbers.size_bytes());
+  void* const buffer = scratch(bytes);
+  memory_.write(*static_cast<const Allocation*>(buffer), 0, numbers.data(), bytes);
+  return buffer;
+}
+
 void OpenDevice::collect_receipt() {
   received_ = {};
   queue_.enqueueReadBuffer(receipt_buffer_, CL_FALSE, 0, sizeof received_, received_.data());

@@ -19,6 +19,7 @@ class OpenDevice final : public Launcher {
   std::int64_t use(const Source& source) override;
   void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
   void* scratch(std::int64_t bytes) override;
+  void* table(std::span<const std::int64_t> numbers) override;
 
  private:
   void collect_receipt();

@@ -43,6 +43,8 @@ class Launcher {
   virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
   /// Device memory that lasts until the task ends.
   virtual void* scratch(std::int64_t bytes) = 0;
+  /// Scratch memory that holds `numbers`, for when there are too many to pass as arguments.
+  virtual void* table(std::span<const std::int64_t> numbers) = 0;
 
  protected:
   ~Launcher() = default;
