@@ -43,7 +43,12 @@ std::filesystem::path published(const std::string& name) {
 
 // Oclgrind reports races and stray accesses only by printing them.
 OnDevice::~OnDevice() {
-  EXPECT_THAT(log_book().with(" printed: "), testing::IsEmpty());
+  Strings printed = log_book().with(" printed: ");
+  // Mesa says this of its own maths library's tables, whose address is indeed uniform.
+  std::erase_if(printed, [](const std::string& line) {
+    return line.find("Treating load_kernel_arg in control flow as uniform") != std::string::npos;
+  });
+  EXPECT_THAT(printed, testing::IsEmpty());
   log_book().clear();
 }
 
