@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(locum_bench main.cpp matrix_profile.cpp)
+add_executable(locum_bench main.cpp elementwise.cpp matrix_profile.cpp)
 target_link_libraries(locum_bench PRIVATE locum::locum benchmark::benchmark test_series)
 
 find_package(hwy REQUIRED)

@@ -4,3 +4,4 @@ target_include_directories(locum PRIVATE .)
 install(DIRECTORY include/ TYPE INCLUDE)
 
 add_subdirectory(matrix_profile)
+add_subdirectory(elementwise)

@@ -10,3 +10,4 @@ add_dependencies(locum plugin_cpu)
 install(TARGETS plugin_cpu DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
 add_subdirectory(matrix_profile)
+add_subdirectory(elementwise)

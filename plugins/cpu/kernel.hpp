@@ -25,6 +25,7 @@ struct Kernel {
   throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
 }
 
+extern const Kernel elementwise;
 extern const Kernel matrix_profile;
 
 }  // namespace locum::cpu

@@ -3,6 +3,8 @@ locum_plugin(opencl device.cpp errors.cpp facts.cpp memory.cpp plugin.cpp progra
 locum_embed(plugin_opencl prelude.cl
   matrix_profile/common.cl matrix_profile/search.cl
   matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl)
+target_sources(plugin_opencl PRIVATE elementwise/elementwise.cpp elementwise/generator.cpp)
+locum_embed(plugin_opencl elementwise/complex.cl elementwise/run.cl ../common/bessel.h)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

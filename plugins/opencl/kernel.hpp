@@ -70,6 +70,7 @@ Shape named(const std::vector<Shape>& shapes, std::string_view name) {
   throw plugin::Failure(LOCUM_UNSUPPORTED, "no variant " + std::string(name));
 }
 
+extern const Kernel elementwise;
 extern const Kernel matrix_profile;
 
 }  // namespace locum::opencl

@@ -5,6 +5,8 @@ locum_test_program(devices
 target_compile_definitions(test_devices PRIVATE
   LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
 
+add_subdirectory(elementwise)
+
 locum_add_test(devices.cpu COMMAND test_devices COST 50
   ENVIRONMENT LOCUM_BACKEND=cpu:0 LOCUM_TEST_SIZE=${LOCUM_TEST_SIZE})
 

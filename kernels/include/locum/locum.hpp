@@ -3,6 +3,7 @@
 
 #include "locum/array.hpp"
 #include "locum/doctor.hpp"
+#include "locum/elementwise.hpp"
 #include "locum/error.hpp"
 #include "locum/findings.hpp"
 #include "locum/matrix_profile.hpp"

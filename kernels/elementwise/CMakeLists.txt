@@ -1,0 +1,2 @@
+target_sources(locum PRIVATE
+  code.cpp elementwise.cpp expression.cpp judge.cpp parser.cpp program.cpp reference.cpp stage.cpp)

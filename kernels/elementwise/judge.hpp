@@ -1,0 +1,29 @@
+// Decides whether a device's result is right, without ever blaming it for rounding.
+//
+// The reference runs through the steps with a bound on how far a right device may have strayed.
+// Cancellation widens the bound. Near a pole or a branch cut, or on overflow, there is none.
+#pragma once
+
+#include "elementwise/code.hpp"
+#include "elementwise/reference.hpp"
+#include "locum/kernel.hpp"
+
+namespace locum::ew {
+
+/// Where a right result lies.
+struct Ball {
+  reference::Complex centre{};
+  /// Infinite if nothing can be said. It is 0 round a centre that is not finite if the result
+  /// must not be finite either.
+  reference::Real radius = 0;
+};
+
+/// The element with this index, counted in C order.
+reference::Complex element_at(const ArrayView& view, std::int64_t index);
+
+/// `operands` are a task's, and the output among them is not read.
+Ball expectation(const Steps& steps, std::span<const ArrayView> operands, std::int64_t index);
+
+Fault judge(const Ball& expected, const ArrayView& output, std::int64_t index);
+
+}  // namespace locum::ew

@@ -1,0 +1,163 @@
+#include "elementwise/reference.hpp"
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+namespace locum::ew::reference {
+namespace {
+
+constexpr Real pi = std::numbers::pi_v<Real>;
+constexpr Real infinity = std::numeric_limits<Real>::infinity();
+constexpr Real not_a_number = std::numeric_limits<Real>::quiet_NaN();
+constexpr Complex i(0, 1);
+
+bool is_finite(Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
+
+/// Hankel's expansion of the function of the first kind (`kind` = 1) or the second (-1).
+Complex hankel_expansion(int n, Complex z, Real kind) {
+  Complex sum = 0;
+  Complex term = 1;
+  for (int k = 1; k < 60 && std::norm(term) > 1e-44L; ++k) {
+    sum += term;
+    term *= kind * i * (Real(4 * n * n - (2 * k - 1) * (2 * k - 1)) / (8 * k)) / z;
+  }
+  const Complex phase = std::polar(1.0L, -kind * pi * ((2 * n + 1) % 8) / 4);
+  return std::sqrt(2 / pi) / std::sqrt(z) * std::exp(kind * i * z) * phase * sum;
+}
+
+/// Miller's recurrence on the ratios J(k) / J(k-1), with exp(-iz) = J(0) + 2 sum (-i)^k J(k).
+Complex besselj_by_recurrence(int n, Complex z) {
+  const Complex two_over_z = 2.0L / z;
+  Complex ratio = 0;
+  Complex sum = 1;
+  Complex product = 1;
+  for (int k = n + 60 + static_cast<int>(1.2L * std::abs(z)); k > 0; --k) {
+    const Complex inverse = Real(k) * two_over_z - ratio;
+    ratio = std::conj(inverse) / std::norm(inverse);
+    sum = 1.0L - i * ratio * sum;
+    if (k <= n) product *= ratio;
+  }
+  return std::exp(-i * z) / (2.0L * sum - 1.0L) * product;
+}
+
+/// Hankel's integral of exp(-s^2) s^2n (1 + i s^2 / 2z)^(n - 1/2), by trapezoids, for Im z >= 0.
+Complex hankel_by_integral(int n, Complex z) {
+  constexpr Real step = 0.125L;
+  Complex sum = 0;
+  for (int k = 0; k < 56; ++k) {
+    const Real square = k * k * step * step;
+    const Complex root = std::sqrt(1.0L + i * square / (2.0L * z));
+    sum += (k == 0 ? 1 : 2) * std::exp(-square) * (n == 0 ? 1.0L / root : 2 * square * root);
+  }
+  const Complex phase = std::polar(1.0L, -pi * (2 * n + 1) / 4);
+  return std::sqrt(2.0L) / pi / std::sqrt(z) * std::exp(i * z) * phase * step * sum;
+}
+
+/// J + iY, from the power series of both.
+Complex hankel_by_series(int n, Complex z) {
+  const Complex half = z / 2.0L;
+  Complex term = n == 0 ? 1 : half;
+  Complex j = 0;
+  Complex y = n == 0 ? 0 : -1.0L / half;
+  Real harmonic = n;  // The sum of the harmonic numbers of k and k + n.
+  for (int k = 1; k < 20; ++k) {
+    j += term;
+    y -= harmonic * term;
+    term *= -half * half / Real(k * (k + n));
+    harmonic += 1.0L / k + 1.0L / (k + n);
+  }
+  y += 2.0L * (std::log(half) + std::numbers::egamma_v<Real>)*j;
+  return j + i * y / pi;
+}
+
+Complex hankel1(int n, Complex z) {
+  if (!is_finite(z)) return {not_a_number, not_a_number};
+  if (z == 0.0L) return {n == 0 ? 1.0L : 0.0L, -infinity};
+  if (std::abs(z) < 2) return hankel_by_series(n, z);
+  if (!std::signbit(z.imag())) return hankel_by_integral(n, z);
+  return 2.0L * besselj(n, z) - std::conj(hankel_by_integral(n, std::conj(z)));
+}
+
+Complex power(Complex z, Complex w) {
+  if (w == 0.0L) return 1;
+  if (z == 0.0L && w.real() > 0) return 0;
+  return std::exp(w * std::log(z));
+}
+Real power(Real x, Real y) { return std::pow(x, y); }
+
+/// C's arithmetic, in which a real operand is not made complex first.
+template <class A, class B>
+Complex arithmetic(Operation operation, A a, B b) {
+  // clang-format off
+  switch (operation) {
+    case LOCUM_EW_ADD: return a + b;
+    case LOCUM_EW_SUB: return Complex(a + -b);
+    case LOCUM_EW_MUL: return a * b;
+    case LOCUM_EW_DIV: return a / b;
+    default: return power(decltype(a + b)(a), decltype(a + b)(b));
+  }
+  // clang-format on
+}
+
+template <class Number>
+Complex function(Operation operation, Number z) {
+  // clang-format off
+  switch (operation) {
+    case LOCUM_EW_NEG: return -z;
+    case LOCUM_EW_REAL: return std::real(z);
+    case LOCUM_EW_IMAG: return std::imag(z);
+    case LOCUM_EW_ARG: return std::arg(Complex(z));
+    case LOCUM_EW_ABS: return std::abs(z);
+    case LOCUM_EW_SQRT: return std::sqrt(z);
+    case LOCUM_EW_LOG: return std::log(z);
+    case LOCUM_EW_ASIN: return std::asin(z);
+    case LOCUM_EW_ACOS: return std::acos(z);
+    case LOCUM_EW_ATAN: return std::atan(z);
+    case LOCUM_EW_ASINH: return std::asinh(z);
+    case LOCUM_EW_ACOSH: return std::acosh(z);
+    case LOCUM_EW_ATANH: return std::atanh(z);
+    case LOCUM_EW_EXP: return std::exp(z);
+    case LOCUM_EW_SIN: return std::sin(z);
+    case LOCUM_EW_COS: return std::cos(z);
+    case LOCUM_EW_TAN: return std::tan(z);
+    case LOCUM_EW_SINH: return std::sinh(z);
+    case LOCUM_EW_COSH: return std::cosh(z);
+    case LOCUM_EW_TANH: return std::tanh(z);
+    default: return z;  // A cast, or the conjugate of a real number.
+  }
+  // clang-format on
+}
+
+}  // namespace
+
+Complex besselj(int order, Complex z) {
+  if (std::isinf(z.real()) && z.imag() == 0) return 0;
+  if (!is_finite(z)) return {not_a_number, not_a_number};
+  if (z == 0.0L) return order == 0 ? 1 : 0;
+  const Real parity = order % 2 == 0 ? 1 : -1;
+  if (order < 0) return parity * besselj(-order, z);
+  if (z.real() < 0) return parity * besselj(order, -z);
+  if (z.imag() < 0) return std::conj(besselj(order, std::conj(z)));
+  const Complex result =
+      std::abs(z) < std::max(30, order * order / 8)
+          ? besselj_by_recurrence(order, z)
+          : (hankel_expansion(order, z, 1) + hankel_expansion(order, z, -1)) / 2.0L;
+  return z.imag() == 0 ? result.real() : result;
+}
+
+Complex apply(Operation operation, const Value& a, const Value& b, double order) {
+  const Real x = a.number.real();
+  const Real y = b.number.real();
+  if (operation <= LOCUM_EW_POW) {
+    if (a.complex && b.complex) return arithmetic(operation, a.number, b.number);
+    if (a.complex) return arithmetic(operation, a.number, y);
+    return b.complex ? arithmetic(operation, x, b.number) : arithmetic(operation, x, y);
+  }
+  if (operation == LOCUM_EW_BESSELJ) return besselj(static_cast<int>(order), a.number);
+  if (operation == LOCUM_EW_HANKEL1) return hankel1(static_cast<int>(order), a.number);
+  if (operation == LOCUM_EW_CONJ && a.complex) return std::conj(a.number);
+  return a.complex ? function(operation, a.number) : function(operation, x);
+}
+
+}  // namespace locum::ew::reference

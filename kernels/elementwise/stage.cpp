@@ -1,0 +1,131 @@
+#include "elementwise/stage.hpp"
+
+#include "elementwise/judge.hpp"
+#include "elementwise/program.hpp"
+#include "random.hpp"
+
+namespace locum::ew {
+namespace {
+
+/// Orders the axes as the first view's memory does, and joins those that every view steps through
+/// as one. Dense arrays come out with one axis, whatever their order.
+void simplify(std::vector<ArrayView>& views) {
+  const Layout output = views.front();
+  if (output.rank() == 1) return;
+  const auto reach = [&](std::size_t axis) { return std::abs(output.strides()[axis]); };
+  std::vector<std::size_t> axes;
+  for (std::size_t axis = 0; axis < output.rank() && output.size() > 0; ++axis) {
+    if (output.shape()[axis] > 1) axes.push_back(axis);
+  }
+  std::ranges::sort(axes, std::greater(), reach);
+
+  Dims shape;
+  Dims kept;  // For each new axis, the innermost of the old ones that it joins.
+  for (const std::size_t axis : axes) {
+    const std::int64_t length = output.shape()[axis];
+    const std::size_t last = shape.size() - 1;
+    const auto continues = [&](const ArrayView& view) {
+      const std::int64_t outer = view.strides()[static_cast<std::size_t>(kept[last])];
+      return outer % length == 0 && outer / length == view.strides()[axis];
+    };
+    if (!shape.empty() && std::ranges::all_of(views, continues)) {
+      shape[last] *= length;
+      kept[last] = static_cast<std::int64_t>(axis);
+    } else {
+      shape.push_back(length);
+      kept.push_back(static_cast<std::int64_t>(axis));
+    }
+  }
+  if (shape.empty()) shape.push_back(output.size());
+  for (ArrayView& view : views) {
+    Dims strides;
+    for (const std::int64_t axis : kept) strides.push_back(view.strides()[axis]);
+    if (kept.empty()) strides.push_back(1);
+    view = {view.data(), {view.dtype(), shape, strides}};
+  }
+}
+
+}  // namespace
+
+ArrayView broadcast_to(const ArrayView& view, const Dims& shape) {
+  if (view.shape() == shape) return view;
+  const std::size_t missing = shape.size() - view.rank();
+  Dims strides;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const bool repeats = axis < missing || view.shape()[axis - missing] == 1;
+    strides.push_back(repeats ? 0 : view.strides()[axis - missing]);
+  }
+  return {view.data(), {view.dtype(), shape, strides}};
+}
+
+EvaluationStage::EvaluationStage(const Steps& steps, std::span<const ArrayView> inputs,
+                                 const MutableView& output)
+    : steps_(steps), program_(program_for(steps)) {
+  views_.reserve(inputs.size() + 1);
+  views_.emplace_back(output);
+  each_.bytes = static_cast<double>(size_of(output.dtype()));
+  for (const ArrayView& input : inputs) {
+    views_.push_back(broadcast_to(input, output.shape()));
+    if (input.size() > 1) each_.bytes += static_cast<double>(size_of(input.dtype()));
+  }
+  // Moving a byte takes about as long as an operation or two.
+  each_.operations = cost_of(steps) + 2 * each_.bytes;
+  simplify(views_);
+}
+
+Work EvaluationStage::remaining() const {
+  const auto left = static_cast<double>(views_.front().size() - first_);
+  return {left * each_.operations, left * each_.bytes};
+}
+
+void EvaluationStage::cut(const Work& limit, Task& task) {
+  const Dims& shape = views_.front().shape();
+  const double fit = std::min(limit.operations / each_.operations, limit.bytes / each_.bytes);
+  const std::int64_t total = views_.front().size();
+  const std::int64_t most = fit < static_cast<double>(total)
+                                ? std::max<std::int64_t>(1, static_cast<std::int64_t>(fit))
+                                : total;
+  task.operands.reserve(views_.size());
+  for (const ArrayView& view : views_) {
+    task.operands.push_back(
+        {view, &view == &views_.front() ? Access::write : Access::read, nullptr});
+  }
+  // One index of each outer axis, and then a run of the first axis whose rows fit.
+  count_ = total;
+  for (std::size_t axis = 0; count_ > most || (count_ > 0 && first_ % count_ != 0); ++axis) {
+    const std::int64_t row = count_ / shape[axis];
+    const std::int64_t index = first_ / row % shape[axis];
+    const bool whole_rows = row <= most && first_ % row == 0;
+    const std::int64_t rows = whole_rows ? std::min(most / row, shape[axis] - index) : 1;
+    for (Operand& operand : task.operands) operand.view = operand.view.slice(axis, index, rows);
+    count_ = rows * row;
+    if (whole_rows) break;
+  }
+  const auto bytes = std::as_bytes(std::span(steps_));
+  task.params.assign(bytes.begin(), bytes.end());
+  task.operations = static_cast<double>(count_) * each_.operations;
+}
+
+Fault EvaluationStage::spot_check(const Task&, const Sample& sample) const {
+  constexpr double least_tries = 4;
+  constexpr double most_tries = 4096;
+  constexpr double slowness_of_reference = 60;
+  const ArrayView& output = sample.results.front();
+  if (output.size() == 0) return std::nullopt;
+  const double tries =
+      std::min(least_tries + sample.effort / (slowness_of_reference * cost_of(steps_)), most_tries);
+  detail::Random random(sample.seed);
+  for (int done = 0; done < tries; ++done) {
+    const std::int64_t index = done < 2 ? done * (output.size() - 1) : random.below(output.size());
+    if (Fault fault = judge(expectation(steps_, sample.results, index), output, index))
+      return fault;
+  }
+  return std::nullopt;
+}
+
+void EvaluationStage::advance() {
+  first_ += count_;
+  started_ = true;
+}
+
+}  // namespace locum::ew

@@ -1,0 +1,60 @@
+// An expression runs a block of elements at a time, on planes: short arrays that stay in the cache,
+// each holding the real or the imaginary parts of one value.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "locum/tasks/elementwise.h"
+#include "targets.hpp"
+
+namespace locum::cpu::ew {
+
+inline constexpr std::int64_t plane_bytes = 1024;
+/// Planes are aligned to this, and so is the widest vector.
+inline constexpr std::int64_t line_bytes = 64;
+
+/// What one pass over planes does.
+struct Function {
+  std::int32_t operation = 0;  ///< LOCUM_EW_
+  bool complex = false;        ///< Whether it reads complex values.
+  bool doubles = false;        ///< Whether it writes doubles.
+  int order = 0;
+};
+
+/// Memory that a later block will read. A long pass fetches it, so that waiting and work overlap.
+struct Ahead {
+  const std::byte* from = nullptr;
+  std::int64_t element_bytes = 0;
+};
+
+/// A pass never writes a plane that it reads. It may run on past `count` to the end of a line.
+struct Pass {
+  Function function{};
+  std::array<const void*, 4> in{};  ///< The parts of the first value, and then of the second.
+  std::array<void*, 2> out{};
+  std::int64_t count = 0;
+  std::array<Ahead, 3> ahead{};
+};
+
+/// Covers the common range with vectors. For any other element it leaves NaN in `out[0]`, and then
+/// returns false.
+using Routine = bool(const Pass& pass);
+
+/// Computes, one at a time, the elements that a routine has left, or else all of them.
+void mend(const Pass& pass, bool all);
+
+/// Between adjacent elements in memory and planes. `imag` is null for real elements.
+struct Movers {
+  void (*load)(const void* from, void* real, void* imag, std::int64_t count);
+  /// `stream` bypasses the cache. It needs `to` on a line's boundary, and a later `fence`.
+  void (*store)(const void* real, const void* imag, void* to, std::int64_t count, bool stream);
+  void (*fence)();
+};
+
+/// Null where there is no vector code.
+Routine* routine_for(Target target, const Function& function);
+Movers movers_for(Target target, bool doubles);
+
+}  // namespace locum::cpu::ew

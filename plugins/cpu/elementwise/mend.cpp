@@ -1,0 +1,106 @@
+// The rare elements, by the C library in a wider type: it follows Annex G, and cannot overflow
+// early.
+#include <cmath>
+#include <complex>
+
+#include "elementwise/block.hpp"
+
+namespace locum::cpu::ew {
+namespace {
+
+namespace bessel {
+using std::abs, std::atan2, std::copysign, std::cos, std::exp, std::fabs, std::fmax, std::fmin,
+    std::hypot, std::isfinite, std::isinf, std::log, std::signbit, std::sin, std::sqrt;
+
+struct double2 {
+  double x;
+  double y;
+};
+double2 pair(double x, double y) { return {x, y}; }
+double2 operator+(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
+double2 operator-(double2 a, double2 b) { return {a.x - b.x, a.y - b.y}; }
+double2 operator*(double2 a, double b) { return {a.x * b, a.y * b}; }
+
+#include "../../common/bessel.h"
+}  // namespace bessel
+
+template <class Wide>
+std::complex<Wide> power(std::complex<Wide> z, std::complex<Wide> w) {
+  if (w == Wide(0)) return 1;
+  if (z == Wide(0) && w.real() > 0) return 0;
+  return std::exp(w * std::log(z));
+}
+
+template <class Number>
+Number elementary(std::int32_t operation, Number z) {
+  // clang-format off
+  switch (operation) {
+    case LOCUM_EW_SQRT: return std::sqrt(z);
+    case LOCUM_EW_LOG: return std::log(z);
+    case LOCUM_EW_ASIN: return std::asin(z);
+    case LOCUM_EW_ACOS: return std::acos(z);
+    case LOCUM_EW_ATAN: return std::atan(z);
+    case LOCUM_EW_ASINH: return std::asinh(z);
+    case LOCUM_EW_ACOSH: return std::acosh(z);
+    case LOCUM_EW_ATANH: return std::atanh(z);
+    case LOCUM_EW_EXP: return std::exp(z);
+    case LOCUM_EW_SIN: return std::sin(z);
+    case LOCUM_EW_COS: return std::cos(z);
+    case LOCUM_EW_TAN: return std::tan(z);
+    case LOCUM_EW_SINH: return std::sinh(z);
+    case LOCUM_EW_COSH: return std::cosh(z);
+    default: return std::tanh(z);
+  }
+  // clang-format on
+}
+
+template <class Wide>
+std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
+                              std::complex<Wide> w) {
+  if (function.operation >= LOCUM_EW_BESSELJ) {
+    const auto special =
+        function.operation == LOCUM_EW_BESSELJ ? bessel::bessel_j : bessel::hankel_1;
+    const auto [real, imag] =
+        special(function.order, {static_cast<double>(z.real()), static_cast<double>(z.imag())});
+    return {real, imag};
+  }
+  // clang-format off
+  switch (function.operation) {
+    case LOCUM_EW_MUL: return z * w;
+    case LOCUM_EW_DIV: return z / w;
+    case LOCUM_EW_POW: return power(z, w);
+    case LOCUM_EW_ARG: return std::arg(z);
+    case LOCUM_EW_ABS: return std::abs(z);
+    default: return elementary(function.operation, z);
+  }
+  // clang-format on
+}
+
+template <class T, class Wide>
+void mend_as(const Pass& pass, bool all) {
+  T* const real = static_cast<T*>(pass.out[0]);
+  T* const imag = static_cast<T*>(pass.out[1]);
+  for (std::int64_t i = 0; i < pass.count; ++i) {
+    if (!all && !std::isnan(real[i])) continue;
+    const auto in = [&](std::size_t plane) {
+      return pass.in[plane] == nullptr ? 0 : static_cast<const T*>(pass.in[plane])[i];
+    };
+    if (pass.function.complex) {
+      const auto value = of_complex<Wide>(pass.function, {in(0), in(1)}, {in(2), in(3)});
+      real[i] = static_cast<T>(value.real());
+      if (imag != nullptr) imag[i] = static_cast<T>(value.imag());
+    } else if (pass.function.operation == LOCUM_EW_POW) {
+      real[i] = std::pow(in(0), in(2));
+    } else {
+      real[i] = static_cast<T>(elementary<double>(pass.function.operation, in(0)));
+    }
+  }
+}
+
+}  // namespace
+
+void mend(const Pass& pass, bool all) {
+  (pass.function.doubles ? mend_as<double, long double> : mend_as<float, double>)(pass, all);
+}
+
+}  // namespace locum::cpu::ew

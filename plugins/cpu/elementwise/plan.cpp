@@ -1,0 +1,171 @@
+#include "elementwise/plan.hpp"
+
+#include <limits>
+#include <utility>
+
+namespace locum::cpu::ew {
+namespace {
+
+/// Gives every result new planes. Whatever acts on each part alone becomes real passes, and taking
+/// or swapping parts costs nothing.
+class Lowering {
+ public:
+  explicit Lowering(Plan& plan) : plan_(plan) {}
+
+  Value lower(const locum_ew_step& step, Value a, Value b, bool from_doubles) {
+    doubles_ = step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128;
+    plan_.doubles = plan_.doubles || doubles_;
+    const bool complex = step.dtype == LOCUM_C64 || step.dtype == LOCUM_C128;
+    switch (step.operation) {
+      case LOCUM_EW_ARRAY: {
+        const Value loaded = emit(LOCUM_EW_ARRAY, {}, {}, complex);
+        plan_.instructions.back().operand = step.first;
+        return loaded;
+      }
+      case LOCUM_EW_SCALAR:
+        return {constant(step.real), complex ? constant(step.imag) : no_plane};
+      case LOCUM_EW_CAST:
+        if (from_doubles != doubles_) a = each_part(LOCUM_EW_CAST, a);
+        return {a.real, complex && a.imag == no_plane ? constant(0) : a.imag};
+      case LOCUM_EW_BESSELJ:
+      case LOCUM_EW_HANKEL1: {
+        const Value value = emit(step.operation, a, {}, true);
+        plan_.instructions.back().function.order = static_cast<int>(step.real);
+        return value;
+      }
+      default:
+        if (a.imag == no_plane && b.imag == no_plane) return emit(step.operation, a, b, false);
+        return step.operation <= LOCUM_EW_POW ? arithmetic(step.operation, a, b)
+                                              : function(step.operation, a, complex);
+    }
+  }
+
+ private:
+  int constant(double number) {
+    plan_.constants.push_back({plan_.planes, number, doubles_});
+    return plan_.planes++;
+  }
+
+  Value emit(std::int32_t operation, Value a, Value b, bool gives_complex) {
+    const Value result{plan_.planes++, gives_complex ? plan_.planes++ : no_plane};
+    plan_.instructions.push_back({{operation, a.imag != no_plane, doubles_},
+                                  {a.real, a.imag, b.real, b.imag},
+                                  {result.real, result.imag}});
+    return result;
+  }
+
+  int on_planes(std::int32_t operation, int a, int b = no_plane) {
+    return emit(operation, {a}, {b}, false).real;
+  }
+
+  Value each_part(std::int32_t operation, Value z, int other = no_plane) {
+    return {on_planes(operation, z.real, other),
+            z.imag == no_plane ? no_plane : on_planes(operation, z.imag, other)};
+  }
+
+  Value conjugate(Value z) { return {z.real, on_planes(LOCUM_EW_NEG, z.imag)}; }
+
+  Value arithmetic(std::int32_t operation, Value a, Value b) {
+    const bool both_complex = a.imag != no_plane && b.imag != no_plane;
+    if (operation == LOCUM_EW_ADD || operation == LOCUM_EW_SUB) {
+      const int real = on_planes(operation, a.real, b.real);
+      if (both_complex) return {real, on_planes(operation, a.imag, b.imag)};
+      if (b.imag == no_plane) return {real, a.imag};
+      return {real, operation == LOCUM_EW_ADD ? b.imag : on_planes(LOCUM_EW_NEG, b.imag)};
+    }
+    if (both_complex) return emit(operation, a, b, true);
+    return b.imag == no_plane ? each_part(operation, a, b.real) : each_part(operation, b, a.real);
+  }
+
+  Value function(std::int32_t operation, Value z, bool gives_complex) {
+    // Swapping the parts is i conj(z), which turns each circular function into a hyperbolic one.
+    const auto mirrored = [&](std::int32_t other) {
+      const Value value = emit(other, {z.imag, z.real}, {}, true);
+      return Value{value.imag, value.real};
+    };
+    // clang-format off
+    switch (operation) {
+      case LOCUM_EW_NEG: return each_part(operation, z);
+      case LOCUM_EW_CONJ: return conjugate(z);
+      case LOCUM_EW_REAL: return {z.real};
+      case LOCUM_EW_IMAG: return {z.imag};
+      case LOCUM_EW_SIN: return mirrored(LOCUM_EW_SINH);
+      case LOCUM_EW_COS: return conjugate(emit(LOCUM_EW_COSH, {z.imag, z.real}, {}, true));
+      case LOCUM_EW_TAN: return mirrored(LOCUM_EW_TANH);
+      case LOCUM_EW_ATAN: return mirrored(LOCUM_EW_ATANH);
+      case LOCUM_EW_ASINH: return mirrored(LOCUM_EW_ASIN);
+      default: return emit(operation, z, {}, gives_complex);
+    }
+    // clang-format on
+  }
+
+  Plan& plan_;
+  bool doubles_ = false;
+};
+
+/// Renumbers the planes, so that one is used again once its last reader is done.
+void share_planes(Plan& plan) {
+  constexpr int never = std::numeric_limits<int>::max();
+  struct Life {
+    int last_use = -1;
+    int place = no_plane;
+    int next_free = no_plane;
+  };
+  std::vector<Life> all(static_cast<std::size_t>(plan.planes) + 1);
+  Life* const lives = all.data() + 1;  // So that no_plane has one too.
+  for (int at = 0; at < std::ssize(plan.instructions); ++at) {
+    for (const int plane : plan.instructions[at].in) lives[plane].last_use = at;
+    for (const int plane : plan.instructions[at].out) lives[plane].last_use = at;
+  }
+  plan.planes = 0;
+  for (Constant& constant : plan.constants) {
+    lives[constant.plane] = {never, plan.planes};
+    constant.plane = plan.planes++;
+  }
+  for (const int kept : {plan.result.real, plan.result.imag, no_plane})
+    lives[kept].last_use = never;
+
+  int first_free = no_plane;
+  for (int at = 0; at < std::ssize(plan.instructions); ++at) {
+    const auto settle = [&](int& plane) {
+      Life& life = lives[plane];
+      if (life.last_use == at) life = {never, life.place, std::exchange(first_free, plane)};
+      plane = life.place;
+    };
+    for (const int plane : plan.instructions[at].out) {
+      if (plane == no_plane) continue;
+      lives[plane].place = first_free == no_plane ? plan.planes++ : lives[first_free].place;
+      first_free = lives[first_free].next_free;
+    }
+    std::ranges::for_each(plan.instructions[at].out, settle);
+    std::ranges::for_each(plan.instructions[at].in, settle);
+  }
+  plan.result = {lives[plan.result.real].place, lives[plan.result.imag].place};
+}
+
+}  // namespace
+
+Plan::Plan(const plugin::Task& task, Target target) {
+  struct Lowered {
+    Value value{};
+    bool doubles = false;
+  };
+  const std::span<const std::byte> bytes = task.param_bytes();
+  std::vector<Lowered> lowered;
+  lowered.reserve(bytes.size() / sizeof(locum_ew_step));
+  instructions.reserve(2 * lowered.capacity());
+  Lowering lowering(*this);
+  for (std::size_t at = 0; at + sizeof(locum_ew_step) <= bytes.size();
+       at += sizeof(locum_ew_step)) {
+    locum_ew_step step;
+    std::memcpy(&step, &bytes[at], sizeof step);
+    const Lowered a = step.operation <= LOCUM_EW_SCALAR ? Lowered{} : lowered.at(step.first);
+    const Lowered b = step.second < 0 ? Lowered{} : lowered.at(step.second);
+    result = lowering.lower(step, a.value, b.value, a.doubles);
+    lowered.push_back({result, step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128});
+  }
+  share_planes(*this);
+  for (Instruction& one : instructions) one.routine = routine_for(target, one.function);
+}
+
+}  // namespace locum::cpu::ew

@@ -1,0 +1,44 @@
+// Turns a task's steps into passes over as few planes as will do.
+#pragma once
+
+#include <vector>
+
+#include "elementwise/block.hpp"
+#include "locum/plugin.hpp"
+
+namespace locum::cpu::ew {
+
+inline constexpr int no_plane = -1;
+
+/// The planes of a value.
+struct Value {
+  int real = no_plane;
+  int imag = no_plane;
+};
+
+struct Instruction {
+  Function function{};  ///< LOCUM_EW_ARRAY loads `operand`.
+  std::array<int, 4> in{no_plane, no_plane, no_plane, no_plane};
+  std::array<int, 2> out{no_plane, no_plane};
+  int operand = 0;
+  Routine* routine = nullptr;
+};
+
+/// A plane that holds one number throughout.
+struct Constant {
+  int plane;
+  double number;
+  bool doubles;
+};
+
+struct Plan {
+  Plan(const plugin::Task& task, Target target);
+
+  std::vector<Constant> constants;
+  std::vector<Instruction> instructions;
+  Value result;
+  int planes = 0;
+  bool doubles = false;  ///< Whether any plane holds them.
+};
+
+}  // namespace locum::cpu::ew

@@ -1,0 +1,109 @@
+// Launches an expression's program. Variants differ in their work-groups, and may share a source.
+#include "elementwise/generator.hpp"
+#include "kernel.hpp"
+
+namespace locum::opencl {
+namespace {
+
+using namespace ew;
+
+struct Shape {
+  std::string_view name;
+  std::int64_t items;
+  std::int64_t width;   ///< Elements that an item loads at a time, if the expression is short.
+  std::int64_t rounds;  ///< The most such loads for one item.
+  double efficiency;
+};
+
+std::vector<Shape> shapes_for(const Facts& facts) {
+  Shape tuned = facts.is_nvidia() ? Shape{"tuned", 256, 2, 8, 1}
+                : facts.is_cpu()  ? Shape{"tuned", 16, 1, 32, 1}
+                                  : Shape{"tuned", 128, 2, 8, 1};
+  if (const char* tune = getenv("LOCUM_EW_TUNE"))
+    sscanf(tune, "%ld,%ld,%ld", &tuned.items, &tuned.width, &tuned.rounds);
+  tuned.items = std::min(tuned.items, facts.group_limit);
+  const Shape single{"single", 1, 1, 256, facts.is_cpu() ? 1 : 0.01};
+  if (facts.group_limit == 1) return {single};
+  return {tuned, {"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 16, 0.5}, single};
+}
+
+/// A long expression hides the wait for memory by itself, and would be slow to build twice over.
+std::int64_t width_for(const Shape& shape, Steps steps) {
+  const auto is_long = [](const locum_ew_step& step) {
+    return step.operation >= LOCUM_EW_ARG || step.operation == LOCUM_EW_POW;
+  };
+  const bool is_short =
+      steps.size() <= 16 && std::ranges::count_if(steps, is_long) <= 2 &&
+      std::ranges::max(steps, {}, &locum_ew_step::operation).operation < LOCUM_EW_BESSELJ;
+  return is_short ? shape.width : 1;
+}
+
+/// The key stands for the steps, so a fingerprint need only cover the text that they are set in.
+std::string fingerprint(const Facts& facts, const Shape& shape) {
+  std::vector<locum_ew_step> sample{{LOCUM_EW_ARRAY, LOCUM_C64, 1, -1, 0, 0},
+                                    {LOCUM_EW_SCALAR, LOCUM_F32, -1, -1, 0, 0}};
+  for (std::int32_t operation = LOCUM_EW_ADD; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
+    for (std::int32_t kinds = 0; kinds < 4; ++kinds) {
+      sample.push_back({operation, LOCUM_C64, kinds / 2, kinds % 2, 0, 0});
+    }
+  }
+  return source_for(facts, sample, shape.width).fingerprint() + '/' + std::to_string(shape.items);
+}
+
+std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
+  const bool f64 = program.ends_with("/f64");
+  facts.require(f64);
+  std::vector<plugin::Variant> offered;
+  for (const Shape& shape : shapes_for(facts)) {
+    // Memory sets the pace, at about a quarter of the arithmetic's.
+    offered.push_back({std::string(shape.name), fingerprint(facts, shape), 0,
+                       facts.speed(f64) * shape.efficiency / 4});
+  }
+  return offered;
+}
+
+/// Fills in the offsets and axes, as run.cl reads them. Returns the rank.
+std::int64_t append_layout(const plugin::Task& task, std::vector<std::int64_t>& table) {
+  const locum_operand& output = task.operand(0);
+  bool dense = output.rank == 1;
+  for (int k = 0; k < task.operand_count(); ++k) {
+    table.push_back(task.operand(k).offset);
+    dense = dense && task.operand(k).strides[0] == 1;
+  }
+  if (dense) return 0;
+  for (int axis = output.rank - 1; axis >= 0; --axis) {
+    table.push_back(output.shape[axis]);
+    for (int k = 0; k < task.operand_count(); ++k) table.push_back(task.operand(k).strides[axis]);
+  }
+  return output.rank;
+}
+
+void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
+  const Facts& facts = device.facts();
+  std::vector<locum_ew_step> steps(task.param_bytes().size() / sizeof(locum_ew_step));
+  std::memcpy(steps.data(), task.param_bytes().data(), std::span(steps).size_bytes());
+  std::int64_t count = 1;
+  for (int axis = 0; axis < task.operand(0).rank; ++axis) count *= task.operand(0).shape[axis];
+  if (count == 0) return;
+
+  const Shape shape = named(shapes_for(facts), variant);
+  const std::int64_t width = width_for(shape, steps);
+  const std::int64_t items = std::min(shape.items, device.use(source_for(facts, steps, width)));
+  // A small task is spread over every unit. It still goes round twice, so that proofs cover that.
+  const std::int64_t rounds =
+      std::clamp<std::int64_t>(count / (items * width * 32 * facts.compute_units), 2, shape.rounds);
+
+  std::vector<std::int64_t> table;
+  const std::int64_t rank = append_layout(task, table);
+  append_numbers(steps, table);
+  Arguments arguments;
+  for (int k = 0; k < task.operand_count(); ++k) arguments.buffer(task.operand(k).buffer);
+  arguments.buffer(device.table(table)).numbers({count, rank, rounds});
+  device.launch(arguments, divide_up(count, items * width * rounds), items);
+}
+
+}  // namespace
+
+const Kernel elementwise{LOCUM_EW_KERNEL, variants, run};
+
+}  // namespace locum::opencl

@@ -1,0 +1,224 @@
+// The accuracy and special values of each function of an expression.
+#include <fstream>
+#include <map>
+#include <numbers>
+#include <random>
+#include <sstream>
+
+#include "devices/elementwise/functions.hpp"
+
+namespace locum::test {
+namespace {
+
+LOCUM_FOR_EACH_VARIANT(Functions);
+
+constexpr long double inf = INFINITY;
+constexpr long double nan = NAN;
+constexpr long double pi = std::numbers::pi_v<long double>;
+
+/// At most `count` of the points, evenly spread.
+Points thinned(const Points& points, std::size_t count) {
+  Points kept;
+  const std::size_t step = (points.size() / count + 1) | 1;
+  for (std::size_t i = 0; i < points.size(); i += step) kept.push_back(points[i]);
+  return kept;
+}
+
+TEST_P(Functions, CasesThatBrokeOtherLibraries) {
+  expect_values("abs", DType::c64,
+                {{{1e20F, 1e20F}, 0, 1.4142136e20}, {{2.5e-20F, -3e-20F}, 0, 3.9051248e-20}});
+  for (const DType type : complex_types()) {
+    EXPECT_EQ(apply("tanh", type, {{1000}}).front(), 1.0L);
+    EXPECT_EQ(apply("sqrt", type, {{{-1, -0.0}}}).front(), Exact(0, -1));
+    EXPECT_EQ(apply("pow", type, {{0, 2}}).front(), 0.0L);
+    EXPECT_EQ(apply("pow", type, {{0, 0}}).front(), 1.0L);
+  }
+  if (has_f64()) expect_values("div", DType::c128, {{1, {1e300, 1e300}, {5e-301L, -5e-301L}}});
+}
+
+TEST_P(Functions, AnnexGAsWritten) {
+  const std::map<std::string, Points> rules{
+      {"mul", {{{inf, nan}, {1, 1}, inf}, {{inf, inf}, {0, 1}, inf}}},
+      {"div", {{1, 0, inf}, {{1, 1}, {inf, nan}, 0}, {{nan, inf}, {1, 1}, inf}}},
+      {"abs", {{{nan, -inf}, 0, inf}}},
+      {"arg", {{{-0.0, 0}, 0, pi}, {{-1, -0.0}, 0, -pi}, {{0, -0.0}, 0, -0.0}}},
+      {"sqrt",
+       {{{-0.0, -0.0}, 0, {0, -0.0}},
+        {{nan, inf}, 0, {inf, inf}},
+        {{-inf, 1}, 0, {0, inf}},
+        {{inf, nan}, 0, {inf, nan}}}},
+      {"exp",
+       {{{inf, 0}, 0, {inf, 0}},
+        {{-inf, 2}, 0, {-0.0, 0}},
+        {{nan, 0}, 0, {nan, 0}},
+        {{1, inf}, 0, {nan, nan}}}},
+      {"log",
+       {{{-0.0, 0}, 0, {-inf, pi}},
+        {{-inf, inf}, 0, {inf, 0.75 * pi}},
+        {{nan, inf}, 0, {inf, nan}}}},
+      {"sinh", {{{0, inf}, 0, {0, nan}}, {{-inf, 0}, 0, {-inf, 0}}}},
+      {"cosh", {{{0, inf}, 0, {nan, 0}}, {{inf, 2}, 0, {-inf, inf}}}},
+      {"tanh", {{{inf, 2}, 0, {1, -0.0}}, {{inf, nan}, 0, {1, 0}}}},
+      {"acos",
+       {{{0, 0}, 0, {pi / 2, -0.0}}, {{0, nan}, 0, {pi / 2, nan}}, {{-inf, 1}, 0, {pi, -inf}}}},
+      {"acosh", {{{-0.0, 0}, 0, {0, pi / 2}}, {{-inf, inf}, 0, {inf, 0.75 * pi}}}},
+      {"asinh", {{{1, inf}, 0, {inf, pi / 2}}, {{nan, 0}, 0, {nan, 0}}}},
+      {"atanh", {{{1, 0}, 0, {inf, 0}}, {{inf, nan}, 0, {0, nan}}, {{nan, inf}, 0, {0, pi / 2}}}}};
+  for (const DType type : complex_types()) {
+    for (const auto& [function, points] : rules) expect_values(function, type, points);
+  }
+}
+
+TEST_P(Functions, SpecialValuesCutsAndExtremes) {
+  for (const DType type : types()) {
+    const bool single = is_single(type);
+    std::vector<long double> parts{nan};
+    for (const long double size :
+         {0.0L, 0.5L, 1.0L, 2.0L, inf, pi / 2, single ? 88.9L : 709.9L, single ? 1e-30L : 1e-200L,
+          single ? 3e38L : 1.7e308L, single ? 0x1p-149L : 0x1p-1074L}) {
+      parts.insert(parts.end(), {size, -size});
+    }
+    for (const std::string& function : function_names) {
+      const bool takes_two = function == "mul" || function == "div" || function == "pow";
+      Points points;
+      for (std::size_t i = 0; i < parts.size() * parts.size(); ++i) {
+        const Exact first(parts[i % parts.size()], parts[i / parts.size()]);
+        const Exact second(parts[i * 5 / 3 % parts.size()], parts[i * 8 / 11 % parts.size()]);
+        const Exact z = rounded(type, first);
+        const Exact w = takes_two ? rounded(type, is_complex(type) ? second : first.imag()) : 0;
+        // Annex G leaves open all that is special about a complex power.
+        if (function == "pow" && is_complex(type) && !(std::abs(w * std::log(z)) < 50)) continue;
+        points.push_back({z, w, exact_value(function, is_complex(type), z, w)});
+      }
+      expect_values(function, type, thinned(points, sized(12, 1000, 1000)));
+    }
+  }
+}
+
+TEST_P(Functions, RandomArgumentsOfEverySize) {
+  std::mt19937_64 random(1);
+  std::uniform_real_distribution<double> unit(-1, 1);
+  for (const DType type : types()) {
+    const auto part = [&]() -> long double {
+      const double x = unit(random);
+      const double spread = unit(random);
+      switch (random() % 8) {
+        case 0:
+          return std::ldexp(x, static_cast<int>(spread * (is_single(type) ? 128 : 1024)));
+        case 1:
+          return std::ldexp(x, static_cast<int>(spread * 30));
+        case 2:
+          return std::copysign(1, spread) + std::ldexp(x, -static_cast<int>(random() % 50));
+        case 3:
+          return std::round(spread * 50) * pi / 2 + std::ldexp(x, -static_cast<int>(random() % 60));
+        case 4:
+          return x * (is_single(type) ? 110 : 760);
+        case 5:
+          return x;
+        default:
+          return 4 * x;
+      }
+    };
+    for (const std::string& function : function_names) {
+      Points points;
+      for (int i = 0; i < sized(6, 150, 400) * (thorough() ? 100 : 1); ++i) {
+        const Exact z = rounded(type, {part(), part()});
+        const Exact w = rounded(type, {part(), part()});
+        if (function == "pow" && is_complex(type) && !(std::abs(w * std::log(z)) < 1000)) continue;
+        points.push_back({z, w, exact_value(function, is_complex(type), z, w)});
+      }
+      expect_values(function, type, points);
+    }
+  }
+}
+
+/// Rows such as "= cexp tonearest binary32 0x0p+0 0x1p+0 : 0x8.a514p-4 0xd.76aa4p-4 : inexact-ok".
+Points glibc_points(const std::string& function, DType type) {
+  const std::string start =
+      "= c" + function + " tonearest binary" + (is_single(type) ? "32 " : "64 ");
+  std::ifstream file(published("glibc/auto-libm-test-out-c" + function));
+  Points points;
+  for (std::string line; std::getline(file, line);) {
+    if (!line.starts_with(start)) continue;
+    std::array<std::array<long double, 4>, 2> fields{};
+    std::istringstream words(line.substr(start.size()));
+    for (auto& field : fields) {
+      std::string word;
+      for (std::size_t at = 0; words >> word && word != ":"; ++at) {
+        field.at(at) = word == "plus_infty" ? inf : word == "minus_infty" ? -inf : std::stold(word);
+      }
+    }
+    const auto [in, out] = fields;
+    Point point{{in[0], in[1]}, {in[2], in[3]}, {out[0], out[1]}};
+    // A rounded zero or infinity does not say how large the error may be.
+    const Exact wide = exact_value(function, true, point.z, point.w);
+    if (out[0] == 0 || std::isinf(out[0])) point.value.real(wide.real());
+    if (out[1] == 0 || std::isinf(out[1])) point.value.imag(wide.imag());
+    points.push_back(point);
+  }
+  return points;
+}
+
+TEST_P(Functions, GlibcVectors) {
+  LOCUM_NEEDS(std::filesystem::exists(published("glibc")));
+  for (const DType type : complex_types()) {
+    for (const char* function :
+         {"abs", "arg", "cos", "cosh", "exp", "pow", "sin", "sinh", "sqrt", "tan", "tanh"}) {
+      const Points points = glibc_points(function, type);
+      ASSERT_GT(points.size(), 10) << function;
+      expect_values(function, type, thinned(points, sized(10, 1000, 1000)));
+    }
+  }
+}
+
+using BesselTable = std::map<std::pair<std::string, int>, Points>;
+
+/// Each point's `w` is the size that its error is measured against.
+BesselTable bessel_values() {
+  BesselTable table;
+  const char* const other = std::getenv("LOCUM_TEST_BESSEL_VALUES");
+  std::ifstream file(other != nullptr ? other : LOCUM_BESSEL_VALUES);
+  std::string function;
+  int order = 0;
+  std::array<float, 2> z{};
+  std::array<long double, 3> value{};
+  while (file >> function >> order >> z[0] >> z[1] >> value[0] >> value[1] >> value[2]) {
+    table[{function, order}].push_back({{z[0], z[1]}, value[2], {value[0], value[1]}});
+  }
+  EXPECT_TRUE(file.eof());
+  return table;
+}
+
+TEST_P(Functions, BesselAndHankelAgreeWithMpmath) {
+  LOCUM_NEEDS(has_f64());
+  const BesselTable table = bessel_values();
+  ASSERT_EQ(table.size(), 15);
+  for (const DType type : {DType::c128, DType::c64}) {
+    if (type == DType::c64 && !on_cpu_plugin() && !thorough()) continue;
+    const Array one = array_of(type, {{1}}, &Point::z);
+    for (const auto& [which, all] : table) {
+      const auto& [function, order] = which;
+      const Points points = thinned(all, sized(4, 10000, 10000));
+      const Array z = array_of(type, points, &Point::z);
+      const bool is_j = function == "besselj";
+      const std::vector<Exact> values =
+          evaluated(type, points.size(), "p*besselj(n, a) + (1-p)*hankel1(m, b)",
+                    {{"p", is_j},
+                     {"n", order},
+                     {"m", is_j ? 0 : order},
+                     {"a", is_j ? z : one},
+                     {"b", is_j ? one : z}});
+      for (std::size_t i = 0; i < points.size(); ++i) {
+        const auto [at, size, value] = points[i];
+        if (!std::isfinite(std::abs(rounded(type, value)))) continue;
+        EXPECT_LE(std::abs(values[i] - value), type == DType::c64
+                                                   ? 1e-5L * size.real() + 0x1p-126L
+                                                   : 1e-12L * size.real() + 0x1p-1070L)
+            << function << '(' << order << ", " << at << ") is " << values[i] << ", not " << value;
+      }
+    }
+  }
+}
+
+}  // namespace
+}  // namespace locum::test

@@ -1,0 +1,1 @@
+locum_test(expressions SOURCES fuzz_test.cpp language_test.cpp LIBRARIES locum::locum)
