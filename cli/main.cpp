@@ -29,6 +29,7 @@ class CommandLine {
     app_.set_version_flag("--version", "locum " + std::string(version()));
     app_.require_subcommand(1);
     add_device_commands();
+    add_eval();
     add_profile();
     add_search();
   }
@@ -76,6 +77,25 @@ class CommandLine {
     add("doctor", "doctor", "Test every kernel on every device, for a bug report",
         [this](Context& context) { return examine_devices(context, json_); })
         .add_flag("--json", json_, "Print JSON");
+  }
+
+  void add_eval() {
+    CLI::App& parser = add("eval", "elementwise", "Compute an expression over arrays, in one pass",
+                           [this](Context& context) { return eval(context, eval_); });
+    parser.add_option("EXPRESSION", eval_.words,
+                      "Such as 'exp(a)*conj(b)+1j'; then NAME=FILE for each array");
+    parser.add_option("--out", eval_.out, "Write the result, and do not print it")
+        ->type_name("FILE.npy");
+    // An expression may start with a minus, even as "-hankel1(0,z)", and so look like a flag.
+    parser.allow_extras()->set_help_flag("--help", "Print this help message and exit");
+    parser.parse_complete_callback([this, &parser] {
+      for (const std::string& word : parser.remaining()) {
+        if (word == "-h" && eval_.words.empty()) throw CLI::CallForHelp();
+        if (word == "--") continue;
+        if (word.starts_with("--")) throw CLI::ExtrasError({word});
+        eval_.words.insert(eval_.words.begin(), word);
+      }
+    });
   }
 
   void add_profile() {
@@ -134,6 +154,7 @@ class CommandLine {
   std::string kernel_;
   Context::Command command_;
   bool json_ = false;
+  EvalFlags eval_;
   ProfileFlags profile_;
   SearchFlags search_;
 };
