@@ -32,6 +32,7 @@ add_subdirectory(core)
 add_subdirectory(kernels)
 add_subdirectory(plugins)
 add_subdirectory(cli)
+add_subdirectory(bindings/cblas)
 
 if(BUILD_TESTING)
   enable_testing()

@@ -3,6 +3,10 @@ find_package(benchmark REQUIRED)
 add_executable(locum_bench main.cpp elementwise.cpp matrix_profile.cpp)
 target_link_libraries(locum_bench PRIVATE locum::locum benchmark::benchmark test_series)
 
+target_sources(locum_bench PRIVATE gemm.cpp)
+add_executable(locum_gemm_tiles gemm_tiles.cpp)
+target_link_libraries(locum_gemm_tiles PRIVATE locum::locum Threads::Threads)
+
 find_package(hwy REQUIRED)
 target_sources(locum_bench PRIVATE limits.cpp)
 target_link_libraries(locum_bench PRIVATE hwy::hwy Threads::Threads)

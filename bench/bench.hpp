@@ -29,6 +29,7 @@ struct Subject {
 void add(const std::string& name, std::function<Subject()> setup);
 
 void add_elementwise();
+void add_gemm();
 void add_limits();
 void add_matrix_profile();
 

@@ -71,6 +71,7 @@ void add(const std::string& name, std::function<Subject()> setup) {
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
   locum::bench::add_elementwise();
+  locum::bench::add_gemm();
   locum::bench::add_limits();
   locum::bench::add_matrix_profile();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;

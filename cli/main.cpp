@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "commands.hpp"
+#include "gemm.hpp"
 
 namespace locum::cli {
 namespace {
@@ -32,6 +33,7 @@ class CommandLine {
     add_eval();
     add_profile();
     add_search();
+    add_gemm();
   }
 
   int run(int argc, char** argv) {
@@ -149,6 +151,24 @@ class CommandLine {
     parser.add_flag("--json", flags.json, "Print JSON");
   }
 
+  void add_gemm() {
+    GemmFlags& flags = gemm_;
+    CLI::App& parser = add("gemm", "gemm", "Multiply matrices: alpha op(A) op(B) + beta C",
+                           [&flags](Context& context) { return multiply(context, flags); });
+    parser.add_option("A", flags.a, "A .npy file or a text table; - for standard input")
+        ->required();
+    parser.add_option("B", flags.b, "Likewise")->required();
+    const CLI::IsMember letters({"n", "t", "c"}, CLI::ignore_case);
+    parser.add_option("--trans-a", flags.trans_a, "None, transpose, or conjugate transpose [n]")
+        ->transform(letters);
+    parser.add_option("--trans-b", flags.trans_b, "Likewise")->transform(letters);
+    parser.add_option("--alpha", flags.alpha, "Such as 2 or 1+2j [1]")->type_name("X");
+    parser.add_option("--beta", flags.beta, "Likewise [0]")->type_name("X");
+    parser.add_option("--c", flags.c, "The matrix that beta multiplies")->type_name("FILE");
+    parser.add_option("--out", flags.out, "Write the result, and print nothing")
+        ->type_name("FILE.npy");
+  }
+
   CLI::App app_{"Numeric kernels on the best device that works.", "locum"};
   CommonFlags common_;
   std::string kernel_;
@@ -157,6 +177,7 @@ class CommandLine {
   EvalFlags eval_;
   ProfileFlags profile_;
   SearchFlags search_;
+  GemmFlags gemm_;
 };
 
 }  // namespace

@@ -3,5 +3,6 @@ target_include_directories(locum_headers INTERFACE
 target_include_directories(locum PRIVATE .)
 install(DIRECTORY include/ TYPE INCLUDE)
 
+add_subdirectory(gemm)
 add_subdirectory(matrix_profile)
 add_subdirectory(elementwise)

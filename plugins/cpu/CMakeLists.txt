@@ -9,5 +9,6 @@ target_compile_definitions(plugin_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|H
 add_dependencies(locum plugin_cpu)
 install(TARGETS plugin_cpu DESTINATION ${CMAKE_INSTALL_LIBDIR})
 
+add_subdirectory(gemm)
 add_subdirectory(matrix_profile)
 add_subdirectory(elementwise)

@@ -26,6 +26,7 @@ struct Kernel {
 }
 
 extern const Kernel elementwise;
+extern const Kernel gemm;
 extern const Kernel matrix_profile;
 
 }  // namespace locum::cpu

@@ -5,6 +5,10 @@ locum_embed(plugin_opencl prelude.cl
   matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl)
 target_sources(plugin_opencl PRIVATE elementwise/elementwise.cpp elementwise/generator.cpp)
 locum_embed(plugin_opencl elementwise/complex.cl elementwise/run.cl ../common/bessel.h)
+target_sources(plugin_opencl PRIVATE gemm/gemm.cpp gemm/shapes.cpp)
+locum_embed(plugin_opencl
+  gemm/common.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl gemm/sums_plain.cl
+  gemm/tiled.cl gemm/tiles.cl)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

@@ -61,6 +61,9 @@ Facts::Facts(const cl::Platform& platform, const cl::Device& device)
   const cl_ulong items = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                   item_limits.empty() ? 1 : item_limits.front());
   group_limit = std::max<std::int64_t>(1, bounded(items));
+  if (is_nvidia()) {
+    nvidia_generation = static_cast<int>(device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>());
+  }
   unusable = why_unusable(device, *this);
 }
 

@@ -33,6 +33,7 @@ struct Facts {
   std::int64_t local_bytes = 0;
   std::int64_t compute_units = 1;
   double hertz = 0;
+  int nvidia_generation = 0;  ///< The major compute capability; 0 for other vendors.
 };
 
 }  // namespace locum::opencl

@@ -71,6 +71,7 @@ Shape named(const std::vector<Shape>& shapes, std::string_view name) {
 }
 
 extern const Kernel elementwise;
+extern const Kernel gemm;
 extern const Kernel matrix_profile;
 
 }  // namespace locum::opencl

@@ -4,6 +4,8 @@ locum_test_program(devices
   LIBRARIES locum_io rapidcheck test_series)
 target_compile_definitions(test_devices PRIVATE
   LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
+target_sources(test_devices PRIVATE gemm_test.cpp)
+target_link_libraries(test_devices PRIVATE test_matrices)
 
 add_subdirectory(elementwise)
 

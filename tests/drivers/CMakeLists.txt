@@ -21,3 +21,7 @@ execute_process(
 locum_add_test(drivers.real COMMAND test_drivers --gtest_filter=RealDrivers.* LABELS opencl COST 80)
 locum_add_test(drivers.sweep_calls COMMAND test_drivers --gtest_filter=Sweep.*-*.EachFault* LABELS opencl COST 90)
 locum_add_test(drivers.sweep_faults COMMAND test_drivers --gtest_filter=Sweep.EachFault* LABELS opencl COST 200)
+
+target_sources(test_drivers PRIVATE gemm_test.cpp)
+target_link_libraries(test_drivers PRIVATE test_matrices)
+locum_add_test(drivers.gemm COMMAND test_drivers --gtest_filter=GemmOnDrivers.* LABELS opencl COST 20)

@@ -6,6 +6,7 @@
 #include "locum/elementwise.hpp"
 #include "locum/error.hpp"
 #include "locum/findings.hpp"
+#include "locum/gemm.hpp"
 #include "locum/matrix_profile.hpp"
 #include "locum/reduce.hpp"
 #include "locum/report.hpp"

@@ -1,0 +1,267 @@
+#include "gemm/multiplier.hpp"
+
+#include <cstdlib>
+
+#include "gemm/pack.hpp"
+#include "gemm/workspace.hpp"
+
+namespace locum::cpu::matmul {
+namespace {
+
+static Index T(const char* n, Index d) {
+  const char* v = getenv(n);
+  return v ? atol(v) : d;
+}
+static const Index KC = T("KC", 2048), L2D = T("L2D", 50), SLAB = T("SLAB", 8),
+                   SROWS = T("SROWS", 2048), PA = T("PA", 128), PB = T("PB", 24), KD = T("KD", 16),
+                   SMALL = T("SMALL", 32), PAT = T("PAT", 32);
+
+constexpr Index kib = 1024;
+
+/// The size of equal parts of `total`, each a multiple of `unit` and about `most` at most.
+Index even_part(Index total, Index most, Index unit) {
+  return total <= most ? total : round_up(divide_up(total, divide_up(total, most)), unit);
+}
+
+/// Too few columns to fill a vector, so it is better to vectorise along the depth.
+template <class R>
+bool is_narrow(const MicroKernels<R>& kernels, Index columns, const Product<R>& product) {
+  const Index parts = product.scale.parts;
+  return (columns == 1 || 2 * columns * parts <= kernels.lanes) &&
+         product.k * parts >= 4 * kernels.lanes;
+}
+
+}  // namespace
+
+template <class R>
+bool Multiplier<R>::prefers_transpose(const MicroKernels<R>& kernels, const Product<R>& product) {
+  const Index parts = product.scale.parts;
+  if (product.n < product.m) {
+    return is_narrow(kernels, product.n, product) && product.a.column != parts;
+  }
+  return product.m < product.n && is_narrow(kernels, product.m, product) && product.b.row == parts;
+}
+
+template <class R>
+Multiplier<R>::Multiplier(const Call& call, const Product<R>& like, Index threads)
+    : call_(call),
+      kernels_(micro_kernels<R>(call.target)),
+      threads_(threads),
+      parts_(like.scale.parts),
+      tile_rows_(tile_lines / parts_),
+      dots_(is_narrow(kernels_, like.n, like) && like.a.column == parts_) {
+  choose_layers(like);
+  choose_blocks(like);
+  constexpr Index cache_line = 64 / sizeof(R);
+  const Index across = dots_      ? like.n * parts_ * parts_
+                       : packs_b_ ? round_up(block_columns_ * parts_, kernels_.panel)
+                                  : kernels_.panel;
+  block_room_ = round_up(across * layer_depth_, cache_line);
+  if (packs_a_) {
+    slab_room_ = round_up(round_up(slab_rows_, tile_rows_) * parts_ * slab_depth_, cache_line);
+  }
+}
+
+template <class R>
+void Multiplier<R>::choose_layers(const Product<R>& like) {
+  constexpr Index size = sizeof(R);
+  const Index lines = like.m * parts_;
+  const Index width = like.n * parts_;
+  const auto is_small = [&](const Matrix<const R>& it, Index rows, Index columns) {
+    return (rows * std::abs(it.row) + columns * std::abs(it.column)) * size <= (SMALL + 1) * kib;
+  };
+  const bool small_a = is_small(like.a, like.m, like.k);
+  const bool small_b = is_small(like.b, like.k, like.n);
+  const bool dense_rows = like.a.column == parts_;
+  packs_a_ = !dots_ && !small_a && width > (dense_rows ? PA : PAT);
+  packs_b_ = like.b.column != parts_ || (!small_b && lines > PB);
+
+  Index depth = KC / size;
+  // An operand that is read across its rows gets a few at a time, which prefetchers can follow.
+  if (!packs_b_ && !small_b && like.b.row > 2 * kernels_.panel) {
+    depth = like.c.column == parts_ ? KD : 64;
+  }
+  if (!packs_a_ && !small_a && !dense_rows && like.a.column > 16)
+    depth = std::min<Index>(depth, 32);
+  if (dots_) depth = (like.n == 1 ? 64 : 4) * kib / size / parts_;
+  layer_depth_ = even_part(like.k, depth, 8);
+
+  slab_rows_ = even_part(like.m, packs_a_ ? SROWS / parts_ : like.m, tile_rows_);
+  const Index layers = SLAB * kib * kib / size / (std::min(lines, SROWS) * layer_depth_);
+  slab_depth_ = std::min(like.k, std::max<Index>(1, layers) * layer_depth_);
+}
+
+// Tries each number of rows of blocks, with columns enough to give the threads equal shares.
+template <class R>
+void Multiplier<R>::choose_blocks(const Product<R>& like) {
+  const Index panel = kernels_.panel / parts_;
+  const auto cached = static_cast<Index>(level2_bytes() / sizeof(R)) * L2D / 100;
+  const Index widest =
+      std::max(panel, cached / std::max<Index>(layer_depth_, 32) / parts_ / panel * panel);
+  block_rows_ = even_part(slab_rows_, SROWS / parts_, 2 * tile_rows_);
+  block_columns_ = even_part(like.n, widest, panel);
+  if (threads_ == 1) return;
+
+  const Index fewest_down = divide_up(slab_rows_, block_rows_);
+  const Index fewest_across = divide_up(like.n, block_columns_);
+  double least_time = 0;
+  for (Index down = fewest_down; down < fewest_down + 2 * threads_; ++down) {
+    const Index across = divide_up(round_up(down * fewest_across, threads_), down);
+    const Index rows = round_up(divide_up(slab_rows_, down), tile_rows_);
+    const Index columns = dots_ ? like.n : round_up(divide_up(like.n, across), panel);
+    const Index blocks = divide_up(slab_rows_, rows) * divide_up(like.n, columns);
+    // Fetching its operands costs a block about 12 more rows and 4 more columns. Threads seldom
+    // keep in step, so some wait for part of a block at the end.
+    const double time = static_cast<double>((rows * parts_ + 12) * (columns * parts_ + 4)) *
+                        (static_cast<double>(divide_up(blocks, threads_)) + 0.1);
+    if (least_time > 0 && time >= least_time) continue;
+    least_time = time;
+    block_rows_ = rows;
+    block_columns_ = columns;
+  }
+}
+
+template <class R>
+void Multiplier<R>::run(const Product<R>& product, R* room) const {
+  if (!packs_a_ && product.k <= layer_depth_ && product.m <= block_rows_ &&
+      product.n <= block_columns_) {
+    return dots_ ? run_dots(product, room) : run_tiles(product, nullptr, room);
+  }
+  for (Index i = 0; i < product.m; i += slab_rows_) {
+    Scale<R> scale = product.scale;
+    for (Index p = 0; p < product.k; p += slab_depth_, scale.beta = 1) {
+      call_.control.throw_if_cancelled();
+      run_slab(
+          {std::min(slab_rows_, product.m - i), product.n, std::min(slab_depth_, product.k - p),
+           product.a.from(i, p), product.b.from(p, 0), product.c.from(i, 0), scale},
+          room);
+    }
+  }
+}
+
+// Layer follows layer, and in each, tile follows tile.
+template <class R>
+void Multiplier<R>::pack_slab(const Product<R>& slab, R* to) const {
+  const Index rows = round_up(std::min(divide_up(slab.m, threads_), Index{192}), tile_rows_);
+  const Index down = divide_up(slab.m, rows);
+  const Index padded = round_up(slab.m, tile_rows_);
+  share_out(call_, down * divide_up(slab.k, layer_depth_), threads_, [&](Index item, Index) {
+    const Index i = item % down * rows;
+    const Index p = item / down * layer_depth_;
+    const Index depth = std::min(layer_depth_, slab.k - p);
+    pack(slab.a.from(i, p).transposed(), depth, std::min(rows, slab.m - i), parts_, tile_lines,
+         to + (p * padded + i * depth) * parts_);
+  });
+}
+
+template <class R>
+void Multiplier<R>::run_slab(const Product<R>& slab, R* room) const {
+  if (packs_a_) pack_slab(slab, room);
+  const Index across = divide_up(slab.n, block_columns_);
+  const Index padded = round_up(slab.m, tile_rows_);
+  share_out(call_, across * divide_up(slab.m, block_rows_), threads_,
+            [&](Index item, Index worker) {
+              const Index i = item / across * block_rows_;
+              const Index j = item % across * block_columns_;
+              R* own_room = room + slab_room_ + worker * block_room_;
+              Product<R> layer = slab;
+              layer.m = std::min(block_rows_, slab.m - i);
+              layer.n = std::min(block_columns_, slab.n - j);
+              layer.c = slab.c.from(i, j);
+              for (Index p = 0; p < slab.k; p += layer_depth_, layer.scale.beta = 1) {
+                layer.k = std::min(layer_depth_, slab.k - p);
+                layer.a = slab.a.from(i, p);
+                layer.b = slab.b.from(p, j);
+                if (dots_) {
+                  run_dots(layer, own_room);
+                } else {
+                  run_tiles(layer, packs_a_ ? room + (p * padded + i * layer.k) * parts_ : nullptr,
+                            own_room);
+                }
+              }
+            });
+}
+
+template <class R>
+void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* room) const {
+  const auto& [m, n, k, a, b, c, scale] = layer;
+  const Index shift = parts_ - 1;  // From reals to elements.
+  const Index panel = kernels_.panel;
+  const Index rest = (n * parts_) & (panel - 1);
+  const Index whole = n * parts_ - rest;
+  const Index rest_vectors = rest == 0 ? 0 : divide_up(rest, kernels_.lanes);
+  const Index whole_columns = whole >> shift;
+
+  Strip<R> wide{packed_a, 1, 2, tile_lines, b.data, b.row, panel, k, whole, c, &scale};
+  if (packed_a == nullptr) {
+    wide.a_odd = parts_ == 2 ? 1 : a.row;
+    wide.a_pair = parts_ == 2 ? a.row : 2 * a.row;
+    wide.a_step = a.column;
+  }
+  Strip<R> edge = wide;
+  edge.width = rest;
+  edge.b = b.at(0, whole_columns);
+  if (packs_b_ && whole > 0) {
+    pack(b, k, whole_columns, parts_, panel, room);
+    wide.b = room;
+    wide.b_step = panel;
+    wide.b_panel = panel * k;
+    room += whole * k;
+  }
+  if (rest > 0 && (packs_b_ || rest != rest_vectors * kernels_.lanes)) {
+    edge.b_step = round_up(rest_vectors * kernels_.lanes, parts_);
+    edge.b = room;
+    pack(b.from(0, whole_columns), k, n - whole_columns, parts_, edge.b_step, room);
+  }
+
+  for (Index line = 0, kind = 0, tile = 0; line < m * parts_; line += kernels_.heights[kind]) {
+    while (kernels_.heights[kind] > m * parts_ - line) ++kind;
+    if (line >= tile + tile_lines) tile = line;
+    const Index i = line >> shift;
+    wide.a = edge.a = packed_a != nullptr ? packed_a + tile * k + (line - tile) : a.at(i, 0);
+    wide.c.data = c.at(i, 0);
+    edge.c.data = c.at(i, whole_columns);
+    if (whole > 0) kernels_.strip[kind].back()(wide);
+    if (rest > 0) kernels_.strip[kind][rest_vectors - 1](edge);
+  }
+}
+
+// A complex column becomes two real ones, which give the real and the imaginary part of a sum.
+template <class R>
+void Multiplier<R>::run_dots(const Product<R>& layer, R* room) const {
+  const auto& [m, n, k, a, b, c, scale] = layer;
+  const Index depth = k * parts_;
+  const bool in_place = parts_ == 1 && b.row == 1;
+  for (Index j = 0; j < n && !in_place; ++j) {
+    R* column = room + j * parts_ * depth;
+    for (Index p = 0; p < k && parts_ == 1; ++p) column[p] = *b.at(p, j);
+    for (Index p = 0; p < k && parts_ == 2; ++p) {
+      const R re = b.at(p, j)[0];
+      const R im = b.at(p, j)[1] * scale.sign_b;
+      column[2 * p] = re;
+      column[2 * p + 1] = -im * scale.sign_a;
+      column[depth + 2 * p] = im;
+      column[depth + 2 * p + 1] = re * scale.sign_a;
+    }
+  }
+  const Matrix<const R> columns = in_place ? b : Matrix<const R>{room, 1, depth};
+
+  Dots<R> dots{{}, {}, depth, {}};
+  for (Index i = 0; i < m; i += dot_rows) {
+    for (Index r = 0; r < dot_rows; ++r) dots.rows[r] = a.at(std::min(i + r, m - 1), 0);
+    for (Index j = 0; j < n * parts_; j += 2) {
+      const Index last = std::min<Index>(1, n * parts_ - j - 1);
+      dots.columns = {columns.at(0, j), columns.at(0, j + last)};
+      kernels_.dots[last](dots);
+      for (Index r = 0; r < std::min(dot_rows, m - i); ++r) {
+        scale.put(dots.sums[r][0], dots.sums[r][1], c.at(i + r, j >> (parts_ - 1)));
+        if (parts_ == 1 && last == 1) scale.put(dots.sums[r][1], 0, c.at(i + r, j + 1));
+      }
+    }
+  }
+}
+
+template class Multiplier<float>;
+template class Multiplier<double>;
+
+}  // namespace locum::cpu::matmul

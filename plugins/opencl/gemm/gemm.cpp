@@ -1,0 +1,214 @@
+// GEMM's launches: the tiled kernel or the direct one, with the depth shared out where C is small.
+#include "locum/tasks/gemm.h"
+
+#include <bit>
+
+#include "gemm/shapes.hpp"
+#include "kernel.hpp"
+
+namespace locum::opencl {
+namespace matmul {
+namespace {
+
+constexpr std::string_view common_source =
+#include "gemm/common.cl.inc"
+    ;
+constexpr std::string_view direct_source =
+#include "gemm/direct.cl.inc"
+    ;
+constexpr std::string_view tiles_source =
+#include "gemm/tiles.cl.inc"
+    ;
+constexpr std::string_view reader_source =
+#include "gemm/reader.cl.inc"
+    ;
+constexpr std::string_view plain_sums_source =
+#include "gemm/sums_plain.cl.inc"
+    ;
+constexpr std::string_view mma_sums_source =
+#include "gemm/sums_mma.cl.inc"
+    ;
+constexpr std::string_view tiled_source =
+#include "gemm/tiled.cl.inc"
+    ;
+
+enum Flag : std::int64_t { conjugate_a = 1, conjugate_b = 2, add_shares = 4 };
+constexpr std::int64_t direct_side = 4;  // Rows, and columns, for an item of direct.cl.
+
+Type type_of(std::string_view program) {
+  if (program == "f32" || program == "f64") return {program == "f64", 1};
+  if (program == "c64" || program == "c128") return {program == "c128", 2};
+  throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+}
+
+Source common_for(Type type) {
+  Source source(type.f64);
+  source.define("PARTS", type.parts).define("ADD_SHARES", add_shares);
+  source.define("CONJUGATE_A", conjugate_a).define("CONJUGATE_B", conjugate_b);
+  return source.add(common_source);
+}
+
+Source direct_for(Type type) { return common_for(type).add(direct_source); }
+
+Source tiled_for(Type type, const Tiles& tiles, bool matrix_units) {
+  Source source = common_for(type);
+  source.define("A_LINES", tiles.a_lines).define("B_LINES", tiles.b_lines);
+  source.define("DEPTH", tiles.depth).define("DOWN", tiles.down).define("ACROSS", tiles.across);
+  source.define("ITEMS", tiles.items()).define("STAGES", tiles.stages).add(tiles_source);
+  if (matrix_units) return source.add(mma_sums_source).add(tiled_source);
+  source.add(reader_source).add(plain_sums_source);
+  return source.add(tiled_source);
+}
+
+std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
+  const Type type = type_of(program);
+  facts.require(type.f64);
+  std::vector<plugin::Variant> offered;
+  for (const Shape& shape : shapes_for(facts, type)) {
+    std::string fingerprint = direct_for(type).fingerprint() + '/' + std::to_string(shape.items);
+    if (shape.tiles)
+      fingerprint += '/' + tiled_for(type, *shape.tiles, shape.matrix_units).fingerprint();
+    offered.push_back(
+        {std::string(shape.name), fingerprint, 0, facts.speed(type.f64) * shape.efficiency});
+  }
+  return offered;
+}
+
+/// In elements.
+struct Matrices {
+  void* buffer;
+  std::int64_t at, matrix, row, column;
+};
+
+struct Product {
+  Matrices a, b, c, old;
+  std::int64_t batch, m, n, k;
+  std::array<double, 2> alpha, beta;
+  std::int64_t flags;
+  std::int64_t shares = 1;
+  std::int64_t share_depth = k;
+};
+
+Product product_of(const plugin::Task& task) {
+  const auto matrices = [&](int index) {
+    const locum_operand& it = task.operand(index);
+    return Matrices{it.buffer, it.offset, it.strides[0], it.strides[1], it.strides[2]};
+  };
+  const auto params = task.params<locum_gemm_params>();
+  const std::int64_t* shape = task.operand(LOCUM_GEMM_C).shape;
+  return {matrices(LOCUM_GEMM_A),
+          matrices(LOCUM_GEMM_B),
+          matrices(LOCUM_GEMM_C),
+          matrices(task.operand_count() > LOCUM_GEMM_OLD_C ? LOCUM_GEMM_OLD_C : LOCUM_GEMM_C),
+          shape[0],
+          shape[1],
+          shape[2],
+          task.operand(LOCUM_GEMM_A).shape[2],
+          {params.alpha[0], params.alpha[1]},
+          {params.beta[0], params.beta[1]},
+          params.conjugate_a * conjugate_a + params.conjugate_b * conjugate_b};
+}
+
+class Multiplier {
+ public:
+  Multiplier(Launcher& device, Type type, const Shape& shape)
+      : device_(device), type_(type), shape_(shape) {}
+
+  void run(const Product& product) {
+    const std::int64_t shares = shares_for(product);
+    if (shares == 1) return launch(product);
+    const std::int64_t each = product.m * product.n;
+    Product partial = product;
+    partial.share_depth = divide_up(divide_up(product.k, shares), 32) * 32;
+    partial.shares = divide_up(product.k, partial.share_depth);
+    const std::int64_t reals = product.batch * partial.shares * each * type_.parts;
+    void* sums = device_.scratch(reals * (type_.f64 ? 8 : 4));
+    partial.c = partial.old = {sums, 0, each, product.n, 1};
+    partial.alpha = {1, 0};
+    partial.beta = {0, 0};
+    launch(partial);
+
+    Product total = product;
+    total.a = {sums, 0, partial.shares * each, product.n, each};
+    total.b = {sums, 0, 0, 0, 1};
+    total.k = total.share_depth = partial.shares;
+    total.flags = add_shares;
+    launch(total);
+  }
+
+ private:
+  /// Null where tiles would be nearly empty.
+  const Tiles* tiles_for(const Product& it) const {
+    const bool thin = std::min(it.m, it.n) <= direct_side || it.m * it.n <= 1024 || it.k == 0;
+    return shape_.tiles && !thin && it.flags != add_shares ? &*shape_.tiles : nullptr;
+  }
+
+  /// Work-groups of the tiled kernel, or work-items of the direct one.
+  std::int64_t pieces_of(const Product& it) const {
+    const Tiles* tiles = tiles_for(it);
+    return it.batch * it.shares *
+           divide_up(it.m, tiles ? tiles->a_lines / type_.parts : direct_side) *
+           divide_up(it.n, tiles ? tiles->b_lines / type_.parts : direct_side);
+  }
+
+  std::int64_t shares_for(const Product& it) const {
+    constexpr std::int64_t shallowest = 256;
+    constexpr std::int64_t most = 1024;
+    const Facts& facts = device_.facts();
+    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu()  ? 4
+                                                        : tiles_for(it) ? 1
+                                                                        : 512);
+    const std::int64_t wanted =
+        std::min({to_fill / std::max<std::int64_t>(1, pieces_of(it)), it.k / shallowest, most});
+    // llvmpipe ends a work-item's loops after 65535 turns in all.
+    const std::int64_t needed =
+        facts.listed.name.starts_with("llvmpipe") ? divide_up(it.k, 1024) : 1;
+    return std::max({wanted, needed, std::int64_t{1}});
+  }
+
+  void launch(const Product& it) {
+    const Tiles* tiles = tiles_for(it);
+    if (tiles == nullptr) {
+      const std::int64_t items = std::min(shape_.items, device_.use(direct_for(type_)));
+      return device_.launch(arguments_for(it), divide_up(pieces_of(it), items), items);
+    }
+    const std::int64_t limit = device_.use(tiled_for(type_, *tiles, shape_.matrix_units));
+    if (limit < tiles->items()) {
+      throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the kernel needs groups of " +
+                                                      std::to_string(tiles->items()) +
+                                                      ", and may have " + std::to_string(limit));
+    }
+    device_.launch(arguments_for(it), pieces_of(it), tiles->items());
+  }
+
+  Arguments arguments_for(const Product& it) const {
+    Arguments arguments;
+    const std::int64_t parts = type_.parts;
+    for (const auto& [buffer, at, matrix, row, column] : {it.a, it.b, it.c, it.old}) {
+      arguments.buffer(buffer).numbers({at * parts, matrix * parts, row * parts, column * parts});
+    }
+    arguments.numbers(
+        {it.m, it.n, it.k, it.batch * it.shares, it.shares, it.share_depth, it.flags});
+    for (const double part : {it.alpha[0], it.alpha[1], it.beta[0], it.beta[1]}) {
+      arguments.numbers({type_.f64 ? std::bit_cast<std::int64_t>(part)
+                                   : std::bit_cast<std::uint32_t>(static_cast<float>(part))});
+    }
+    return arguments;
+  }
+
+  Launcher& device_;
+  Type type_;
+  Shape shape_;
+};
+
+void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
+  const Type type = type_of(task.program());
+  Multiplier(device, type, named(shapes_for(device.facts(), type), variant)).run(product_of(task));
+}
+
+}  // namespace
+}  // namespace matmul
+
+const Kernel gemm{LOCUM_GEMM_KERNEL, matmul::variants, matmul::run};
+
+}  // namespace locum::opencl

@@ -1,0 +1,102 @@
+#include "gemm/shapes.hpp"
+
+#include <bit>
+#include <charconv>
+#include <cstdlib>
+
+namespace locum::opencl::matmul {
+namespace {
+
+struct Tuning {
+  std::string_view name;  ///< Part of the name of a device, or else of its driver.
+  Tiles f32;
+  Tiles f64;
+};
+
+// bench/gemm_tiles.cpp finds these. The first that matches and fits the device is used.
+constexpr Tiles small_tiles{32, 32, 8, 8, 8};
+constexpr std::array plain_tunings{
+    Tuning{"llvmpipe", {16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}},  // Its kernels get 32 items at most.
+    Tuning{"Oclgrind", {16, 16, 4, 4, 8}, {16, 16, 4, 4, 8}},
+    Tuning{"NVIDIA", {128, 128, 16, 8, 8}, {128, 128, 8, 8, 8}},
+};
+constexpr Tuning any_cpu{"", {16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}};
+constexpr Tuning any_gpu{"", {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}};
+constexpr Tuning on_matrix_units{"", {64, 128, 16, 8, 8, 3}, {64, 128, 8, 8, 8, 3}};
+
+/// Whether the kernel can be built with these tiles, and the device has room for them.
+bool fits(const Tiles& tiles, const Facts& facts, Type type, bool matrix_units) {
+  const auto [a_lines, b_lines, depth, down, across, stages] = tiles;
+  for (const std::int64_t size : {a_lines, b_lines, depth, down, across}) {
+    if (size < 2 || size > 256 || !std::has_single_bit(static_cast<std::uint64_t>(size)))
+      return false;
+  }
+  const std::int64_t lanes = type.f64 ? 2 : 4;
+  const std::int64_t items = tiles.items();
+  const auto [fewer, more] = std::minmax(a_lines, b_lines);
+  // Each item makes a whole number of loads, and together they cover a row of a tile either way.
+  const bool buildable =
+      matrix_units ? across >= 4 && depth >= 8 && a_lines >= 8 * down && b_lines >= 4 * across &&
+                         items * type.parts <= fewer * 8 && items * type.parts >= more &&
+                         stages >= 2 && stages <= 8
+                   : std::min({down, across, depth}) >= lanes && items * lanes <= fewer * depth &&
+                         items * lanes >= std::max(more, depth * type.parts) && stages == 2;
+  return buildable && items <= facts.group_limit &&
+         stages * depth * (a_lines + b_lines + 2 * lanes) * (16 / lanes) <= facts.local_bytes;
+}
+
+/// From LOCUM_GEMM_TILES, which holds a variant's name and the sizes in order: "tuned:64,64,8,4,4".
+std::optional<Tiles> asked_for(std::string_view variant) {
+  const char* setting = std::getenv("LOCUM_GEMM_TILES");
+  const std::string_view text = setting == nullptr ? "" : setting;
+  if (!text.starts_with(variant)) return std::nullopt;
+  Tiles tiles{};
+  const char* at = text.data() + variant.size();
+  const char* end = text.data() + text.size();
+  for (auto* size :
+       {&tiles.a_lines, &tiles.b_lines, &tiles.depth, &tiles.down, &tiles.across, &tiles.stages}) {
+    if (at != end) at = std::from_chars(at + 1, end, *size).ptr;
+  }
+  return tiles;
+}
+
+std::optional<Tiles> tiles_for(const Facts& facts, Type type, std::string_view variant) {
+  const bool matrix_units = variant == "mma";
+  const auto usable = [&](const Tiles& tiles) { return fits(tiles, facts, type, matrix_units); };
+  if (const auto asked = asked_for(variant)) return usable(*asked) ? asked : std::nullopt;
+
+  std::vector<Tiles> candidates;
+  const auto add = [&](const Tuning& it) { candidates.push_back(type.f64 ? it.f64 : it.f32); };
+  if (matrix_units) add(on_matrix_units);
+  for (const std::string* name : {&facts.listed.name, &facts.listed.driver}) {
+    for (const Tuning& tuning : plain_tunings) {
+      if (name->find(tuning.name) != std::string::npos) add(tuning);
+    }
+  }
+  add(facts.is_cpu() ? any_cpu : any_gpu);
+  candidates.insert(candidates.end(), {{64, 64, 8, 8, 8}, small_tiles, {16, 16, 4, 4, 8}});
+  const auto found = std::ranges::find_if(candidates, usable);
+  return found == candidates.end() ? std::nullopt : std::optional(*found);
+}
+
+}  // namespace
+
+std::vector<Shape> shapes_for(const Facts& facts, Type type) {
+  const std::int64_t items = std::min<std::int64_t>(facts.is_cpu() ? 8 : 64, facts.group_limit);
+  std::vector<Shape> shapes;
+  // Only on this generation are the f64 matrix units as fast as f32 arithmetic.
+  if (facts.nvidia_generation == 9 && facts.has_f64()) {
+    if (const auto tiles = tiles_for(facts, type, "mma")) {
+      shapes.push_back({"mma", items, type.f64 ? 2.0 : 1.0, tiles, true});
+    }
+  }
+  if (facts.group_limit > 1) {
+    if (const auto tiles = tiles_for(facts, type, "tuned"))
+      shapes.push_back({"tuned", items, 1, tiles});
+    shapes.push_back({"portable", items, facts.is_cpu() ? 1 : 0.2});
+  }
+  shapes.push_back({"single", 1, facts.is_cpu() ? 1 : 0.01});
+  return shapes;
+}
+
+}  // namespace locum::opencl::matmul

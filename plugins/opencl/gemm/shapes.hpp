@@ -1,0 +1,39 @@
+// GEMM's variants on a device, and their tile sizes.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "facts.hpp"
+
+namespace locum::opencl::matmul {
+
+struct Type {
+  bool f64;
+  std::int64_t parts;  ///< Reals in an element.
+};
+
+/// All in reals, so a complex tile has half the rows and half the columns.
+struct Tiles {
+  std::int64_t a_lines;     ///< A work-group's rows,
+  std::int64_t b_lines;     ///< its columns,
+  std::int64_t depth;       ///< and the depth that it holds in local memory.
+  std::int64_t down;        ///< A work-item's rows,
+  std::int64_t across;      ///< and its columns.
+  std::int64_t stages = 2;  ///< Tiles in local memory at once. Only matrix units can use more.
+
+  std::int64_t items() const { return a_lines / down * (b_lines / across); }
+};
+
+struct Shape {
+  std::string_view name;
+  std::int64_t items;  ///< In a group of the direct kernel, which also serves thin products.
+  double efficiency;
+  std::optional<Tiles> tiles{};
+  bool matrix_units = false;
+};
+
+/// Best first.
+std::vector<Shape> shapes_for(const Facts& facts, Type type);
+
+}  // namespace locum::opencl::matmul
