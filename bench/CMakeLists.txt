@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(locum_bench main.cpp elementwise.cpp matrix_profile.cpp)
+target_sources(locum_bench PRIVATE reduce.cpp)
 target_link_libraries(locum_bench PRIVATE locum::locum benchmark::benchmark test_series)
 
 target_sources(locum_bench PRIVATE gemm.cpp)

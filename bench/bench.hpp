@@ -32,5 +32,6 @@ void add_elementwise();
 void add_gemm();
 void add_limits();
 void add_matrix_profile();
+void add_reduce();
 
 }  // namespace locum::bench

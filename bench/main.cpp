@@ -74,5 +74,6 @@ int main(int argc, char** argv) {
   locum::bench::add_gemm();
   locum::bench::add_limits();
   locum::bench::add_matrix_profile();
+  locum::bench::add_reduce();
   return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
 }

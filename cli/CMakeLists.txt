@@ -8,6 +8,7 @@ target_sources(locum_cli PRIVATE
   analysis.cpp profile_plot.cpp profile_search.cpp profile_summary.cpp svg.cpp)
 target_sources(locum_cli PRIVATE array_output.cpp eval.cpp)
 target_sources(locum_cli PRIVATE gemm.cpp)
+target_sources(locum_cli PRIVATE reduce.cpp)
 target_link_libraries(locum_cli PRIVATE
   locum_io CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

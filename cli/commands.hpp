@@ -16,4 +16,16 @@ struct EvalFlags {
 
 ExitStatus eval(Context& context, const EvalFlags& flags);
 
+struct ReduceFlags {
+  std::string operation;
+  std::string file;
+  std::optional<std::string> second_file;
+  std::optional<std::int64_t> axis;
+  bool skip_nan = false;
+  std::int64_t ddof = 0;
+  std::optional<std::string> out;
+};
+
+ExitStatus reduce_files(Context& context, const ReduceFlags& flags);
+
 }  // namespace locum::cli

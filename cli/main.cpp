@@ -34,6 +34,7 @@ class CommandLine {
     add_profile();
     add_search();
     add_gemm();
+    add_reduce();
   }
 
   int run(int argc, char** argv) {
@@ -169,6 +170,28 @@ class CommandLine {
         ->type_name("FILE.npy");
   }
 
+  void add_reduce() {
+    ReduceFlags& flags = reduce_;
+    CLI::App& parser = add("reduce", "reduce", "Sum an array, or find its extremes or statistics",
+                           [&flags](Context& context) { return reduce_files(context, flags); });
+    parser
+        .add_option("OP", flags.operation,
+                    "sum, prod, min, max, argmin, argmax, mean, var, norm, dot or vdot")
+        ->required();
+    parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
+        ->required();
+    parser.add_option("SECOND", flags.second_file, "The other array of dot or vdot");
+    parser.add_option("--axis", flags.axis, "From 0, or from -1 for the last [the whole array]")
+        ->check(CLI::Range(-static_cast<int>(max_rank), static_cast<int>(max_rank)).description(""))
+        ->check(CLI::Validator(
+            [](const std::string& text) { return text.empty() ? "needs a number" : ""; }, ""))
+        ->type_name("N");
+    parser.add_flag("--skip-nan", flags.skip_nan, "Leave out NaN, and a table's empty cells");
+    add_count(parser, "--ddof", flags.ddof, "var divides by the count less this [0]");
+    parser.add_option("--out", flags.out, "Write the result, and print nothing")
+        ->type_name("FILE.npy");
+  }
+
   CLI::App app_{"Numeric kernels on the best device that works.", "locum"};
   CommonFlags common_;
   std::string kernel_;
@@ -178,6 +201,7 @@ class CommandLine {
   ProfileFlags profile_;
   SearchFlags search_;
   GemmFlags gemm_;
+  ReduceFlags reduce_;
 };
 
 }  // namespace

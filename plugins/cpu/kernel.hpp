@@ -28,5 +28,6 @@ struct Kernel {
 extern const Kernel elementwise;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
+extern const Kernel reduce;
 
 }  // namespace locum::cpu

@@ -9,6 +9,8 @@ target_sources(plugin_opencl PRIVATE gemm/gemm.cpp gemm/shapes.cpp)
 locum_embed(plugin_opencl
   gemm/common.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl gemm/sums_plain.cl
   gemm/tiled.cl gemm/tiles.cl)
+target_sources(plugin_opencl PRIVATE reduce/program.cpp reduce/reduce.cpp)
+locum_embed(plugin_opencl reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

@@ -73,5 +73,6 @@ Shape named(const std::vector<Shape>& shapes, std::string_view name) {
 extern const Kernel elementwise;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
+extern const Kernel reduce;
 
 }  // namespace locum::opencl

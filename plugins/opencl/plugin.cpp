@@ -8,7 +8,7 @@
 namespace locum::opencl {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile};
+constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce};
 
 const Kernel& kernel_named(std::string_view name) {
   for (const Kernel* kernel : kernels) {

@@ -1,0 +1,99 @@
+#include "reduce/check.hpp"
+
+#include <cmath>
+#include <cstring>
+
+#include "locum/text.hpp"
+#include "reduce/state.hpp"
+
+namespace locum::reduction {
+namespace {
+
+using detail::concat;
+
+std::string text_of(const Wide& value) {
+  const std::string real = concat(static_cast<double>(value.real()));
+  return value.imag() == 0 ? real : concat('(', real, ", ", static_cast<double>(value.imag()), ')');
+}
+
+bool within(const Wide& found, const Wide& expected, long double error) {
+  const auto part_within = [error](long double a, long double b) {
+    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= error;
+  };
+  return !std::isfinite(error) ||
+         (part_within(found.real(), expected.real()) && part_within(found.imag(), expected.imag()));
+}
+
+/// What a result must be, where there is no rounding.
+Scalar exact_result(const Problem& problem, const Line& x, const Line& y) {
+  if (problem.fold != Fold::extreme) return scalar_of(reference::wrapped(problem, x, y));
+  const std::int64_t index = reference::extreme(problem, x);
+  if (problem.wants_index()) return scalar_of(static_cast<std::uint64_t>(index));
+  Scalar element;
+  std::memcpy(element.bytes.data(), x.address(std::max<std::int64_t>(index, 0)),
+              static_cast<std::size_t>(size_of(x.dtype)));
+  return element;
+}
+
+}  // namespace
+
+Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found) {
+  const Wide value = value_at(found, problem.result);
+  const auto verdict = [&](Wide expected, long double error) -> Fault {
+    if (!is_complex(problem.result)) expected.imag(0);  // It may have been 0 / 0.
+    if (within(value, expected, error)) return std::nullopt;
+    return concat("the ", to_string(problem.reduction), " is ", text_of(value), ", not ",
+                  text_of(expected));
+  };
+  if (is_integer(problem.result) || problem.fold == Fold::extreme) {
+    const Scalar expected = exact_result(problem, x, y);
+    return verdict(value_at(&expected, problem.result), 0);
+  }
+  Fault not_the_tree;
+  if (problem.fixed_tree) {
+    not_the_tree = verdict(reference::by_tree(problem, x), 0);
+    if (!not_the_tree) return std::nullopt;
+  }
+  const reference::Estimate expected = reference::estimate(problem, x, y);
+  return not_the_tree && !expected.may_flush ? not_the_tree
+                                             : verdict(expected.value, expected.error);
+}
+
+Fault glance_at_state(const Problem& problem, const Line& x, const std::uint64_t* words) {
+  const State state = read_state(problem, words);
+  const bool exponent = problem.fold == Fold::prod;
+  const std::int64_t most = exponent ? 4096 * (x.length + LOCUM_REDUCE_SECTION) : x.length;
+  bool possible = state.whole <= most && state.whole >= (exponent           ? -most
+                                                         : problem.skip_nan ? 0
+                                                                            : most);
+  if (problem.fold == Fold::extreme) {
+    possible = state.whole >= 0 && state.whole < x.length &&
+               within(value_at(&state.bits, x.dtype), value_at(x.address(state.whole), x.dtype), 0);
+  } else if (problem.fold == Fold::squares) {
+    int unused = 0;
+    possible = std::frexp(state.value.real(), &unused) == 0.5 && !(state.squares < 0);
+  }
+  if (possible) return std::nullopt;
+  return "the state is impossible";
+}
+
+Fault check_state(const Problem& problem, const Line& x, const Line& y,
+                  const std::uint64_t* words) {
+  const State state = read_state(problem, words);
+  const auto check_as = [&](Reduction reduction, DType result) {
+    Problem piece = problem;
+    piece.reduction = reduction;
+    piece.result = result;
+    piece.ddof = 0;
+    const Scalar found = finish(piece, state);
+    return check_result(piece, x, y, &found);
+  };
+  if (problem.fold == Fold::extreme) {
+    const bool largest = problem.wants_largest();
+    const Fault fault = check_as(largest ? Reduction::argmax : Reduction::argmin, DType::i64);
+    return fault ? fault : check_as(largest ? Reduction::max : Reduction::min, problem.x);
+  }
+  return check_as(problem.reduction, problem.result);
+}
+
+}  // namespace locum::reduction

@@ -1,0 +1,319 @@
+#include "reduce/reference.hpp"
+
+#include <bit>
+#include <cmath>
+#include <limits>
+#include <span>
+
+namespace locum::reduction {
+namespace {
+
+using Real = long double;
+using Element = std::complex<double>;  ///< Which holds a number of any work type.
+constexpr Real infinity = std::numeric_limits<Real>::infinity();
+
+struct Precision {
+  template <class T>
+  explicit Precision(T)
+      : epsilon(std::numeric_limits<T>::epsilon()),
+        least(std::numeric_limits<T>::min()),
+        greatest(std::numeric_limits<T>::max()) {}
+  explicit Precision(DType type) : Precision(is_single(type) ? Precision(0.0F) : Precision(0.0)) {}
+
+  /// Relative: 64 roundings with room to spare, and this reference's own.
+  Real rounding(Real count) const {
+    return 64 * epsilon + count * std::numeric_limits<Real>::epsilon();
+  }
+
+  double epsilon;
+  double least;
+  double greatest;
+};
+
+template <class T>
+bool has_nan(const T& z) {
+  return std::isnan(std::real(z)) || std::isnan(std::imag(z));
+}
+
+Real size(const Wide& z) { return std::abs(z.real()) + std::abs(z.imag()); }
+Real squared(const Wide& z) { return z.real() * z.real() + z.imag() * z.imag(); }
+
+bool has_part_below(const Element& z, double limit) {
+  return (z.real() != 0 && std::abs(z.real()) < limit) ||
+         (z.imag() != 0 && std::abs(z.imag()) < limit);
+}
+
+/// The schoolbook product. Real numbers stay real, even with an infinity.
+Wide times(const Problem& problem, const Wide& a, const Wide& b) {
+  if (!is_complex(problem.work)) return a.real() * b.real();
+  return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+}
+
+/// Reads a line a batch at a time, so that its dtype is not asked for each element.
+class Reader {
+ public:
+  static constexpr std::int64_t batch = 64;
+
+  explicit Reader(const Line& line) : line_(line) {}
+
+  std::span<const Element> from(std::int64_t first) {
+    const Line part = line_.part(first, batch);
+    with_type(part.dtype, [&]<class T>(T) {
+      for (std::int64_t i = 0; i < part.length; ++i) {
+        const T value = reinterpret_cast<const T*>(part.data)[i * part.stride];
+        elements_[i] = {static_cast<double>(std::real(value)),
+                        static_cast<double>(std::imag(value))};
+      }
+    });
+    return std::span(elements_).first(static_cast<std::size_t>(part.length));
+  }
+
+ private:
+  Line line_;
+  std::array<Element, batch> elements_;
+};
+
+template <class Function>
+void for_each_kept(const Problem& problem, const Line& line, const Function& function) {
+  Reader reader(line);
+  for (std::int64_t first = 0; first < line.length; first += Reader::batch) {
+    for (const Element& value : reader.from(first)) {
+      if (!(problem.skip_nan && has_nan(value))) function(value);
+    }
+  }
+}
+
+/// The terms of a sum so far.
+struct Terms {
+  void add(const Wide& term) {
+    total += term;
+    if (std::isfinite(term.real())) magnitude += std::abs(term.real());
+    if (std::isfinite(term.imag())) magnitude += std::abs(term.imag());
+    ++count;
+  }
+
+  Real error(const Precision& precision) const {
+    const auto terms = static_cast<Real>(count);
+    if (magnitude > precision.greatest / 2) return infinity;
+    return precision.rounding(terms) * magnitude + 4 * terms * precision.least;
+  }
+
+  Wide total;
+  Real magnitude = 0;
+  std::int64_t count = 0;
+};
+
+reference::Estimate sum(const Problem& problem, const Line& x) {
+  const Precision precision(problem.work);
+  Terms terms;
+  bool may_flush = false;
+  for_each_kept(problem, x, [&](const Element& value) {
+    terms.add(value);
+    may_flush |= has_part_below(value, precision.least / precision.epsilon);
+  });
+  const auto count = static_cast<Real>(problem.reduction == Reduction::mean ? terms.count : 1);
+  return {{terms.total.real() / count, terms.total.imag() / count},
+          terms.error(precision) / std::max<Real>(count, 1) + precision.least,
+          may_flush};
+}
+
+reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
+  const Precision precision(problem.work);
+  Terms terms;
+  Real doubt = 0;
+  Reader left(x);
+  Reader right(y);
+  for (std::int64_t first = 0; first < x.length; first += Reader::batch) {
+    const Element* next = right.from(first).data();
+    for (const Element& a : left.from(first)) {
+      const Element& b = *next++;
+      if (problem.skip_nan && (has_nan(a) || has_nan(b))) continue;
+      if (has_part_below(a, precision.least)) doubt += 2 * size(b) * precision.least;
+      if (has_part_below(b, precision.least)) doubt += 2 * size(a) * precision.least;
+      // With an infinite factor, a part that overflows can turn infinity into NaN.
+      const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
+      if (size(a) * size(b) > precision.greatest / 2 && !plainly_infinite) doubt = infinity;
+      const Wide term = times(problem, problem.reduction == Reduction::vdot ? std::conj(a) : a, b);
+      if (!(problem.skip_nan && has_nan(term))) terms.add(term);
+    }
+  }
+  return {terms.total, terms.error(precision) + doubt};
+}
+
+reference::Estimate product(const Problem& problem, const Line& x) {
+  const Precision precision(problem.work);
+  Wide mantissa = 1;
+  std::int64_t exponent = 0;
+  bool unsettled = false;
+  const auto scaled = [&](std::int64_t by) {
+    const auto held = static_cast<int>(std::clamp<std::int64_t>(by, -99999, 99999));
+    return Wide(std::ldexp(mantissa.real(), held), std::ldexp(mantissa.imag(), held));
+  };
+  for_each_kept(problem, x, [&](const Element& value) {
+    unsettled |= has_part_below(value, precision.least);
+    unsettled |= is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));
+    mantissa = times(problem, mantissa, value);
+    const Real reach = size(mantissa);
+    if (!std::isnormal(reach) || (reach > 0x1p-500L && reach < 0x1p500L)) return;
+    exponent += std::ilogb(reach);
+    mantissa = scaled(-std::ilogb(reach));
+  });
+  const Wide value = scaled(exponent);
+  const bool overflows = std::isfinite(size(mantissa)) && size(value) > precision.greatest / 2;
+  if (unsettled || overflows) return {value, infinity};
+  const Real relative = std::expm1(4 * precision.epsilon * static_cast<Real>(x.length + 1));
+  return {value, std::isfinite(size(value)) ? relative * size(value) + 2 * precision.least : 0};
+}
+
+reference::Estimate variance(const Problem& problem, const Line& x) {
+  const Precision precision(problem.work);
+  std::int64_t kept = 0;
+  Element first;
+  Wide mean;
+  for_each_kept(problem, x, [&](const Element& value) {
+    if (kept++ == 0) first = value;
+    mean += Wide(value) - Wide(first);
+  });
+  const auto count = static_cast<Real>(kept);
+  mean /= count;
+  Real squares = 0;
+  for_each_kept(problem, x,
+                [&](const Wide& value) { squares += squared(value - Wide(first) - mean); });
+  const Real freedom = std::max<Real>(count - static_cast<Real>(problem.ddof), 0);
+  const Real error = 8 * precision.rounding(count) * squares + 64 * count * precision.least;
+  const bool unsettled = squares > precision.greatest / 8 || (freedom == 0 && squares <= error);
+  const Real value = squares / freedom;
+  return {value, unsettled ? infinity : std::isfinite(value) ? error / freedom : 0};
+}
+
+reference::Estimate norm(const Problem& problem, const Line& x) {
+  const Precision precision(problem.work);
+  const auto count = static_cast<Real>(x.length);
+  Real squares = 0;
+  for_each_kept(problem, x, [&](const Wide& value) { squares += squared(value); });
+  const Real value = std::sqrt(squares);
+  if (!std::isfinite(value)) return {value};
+  if (value > precision.greatest / 2) return {value, infinity};
+  return {value, precision.rounding(count) * value + 4 * count * precision.least};
+}
+
+template <class T, class Get>
+class Tree {
+ public:
+  Tree(std::int64_t length, const Get& get) : length_(length), get_(get) {}
+
+  T sections(std::int64_t first, std::int64_t span) const {
+    if (span > LOCUM_REDUCE_SECTION) {
+      const T left = sections(first, span / 2);
+      return first + span / 2 < length_ ? left + sections(first + span / 2, span / 2) : left;
+    }
+    Lanes lanes = blocks(first, LOCUM_REDUCE_SECTION);
+    for (std::size_t half = lanes.size() / 2; half > 0; half /= 2) {
+      for (std::size_t lane = 0; lane < half; ++lane) lanes[lane] += lanes[lane + half];
+    }
+    return lanes[0];
+  }
+
+ private:
+  using Lanes = std::array<T, LOCUM_REDUCE_LANES>;
+
+  Lanes blocks(std::int64_t first, std::int64_t span) const {
+    if (span > std::int64_t{LOCUM_REDUCE_LANES} * LOCUM_REDUCE_DEPTH && first < length_) {
+      Lanes left = blocks(first, span / 2);
+      const Lanes right = blocks(first + span / 2, span / 2);
+      for (std::size_t lane = 0; lane < left.size(); ++lane) left[lane] += right[lane];
+      return left;
+    }
+    Lanes lanes{};
+    for (std::int64_t i = first; i < std::min(first + span, length_); ++i) {
+      lanes[static_cast<std::size_t>(i) % lanes.size()] += get_(i);
+    }
+    return lanes;
+  }
+
+  std::int64_t length_;
+  const Get& get_;
+};
+
+template <class T>
+Wide by_tree_in(const Problem& problem, const Line& x) {
+  std::int64_t count = x.length;
+  const auto get = [&](std::int64_t i) {
+    const T value =
+        x.dtype == dtype_of<T>
+            ? reinterpret_cast<const T*>(x.data)[i * x.stride]
+            : T(static_cast<decltype(std::real(T()))>(value_at(x.address(i), x.dtype).real()));
+    if (!(problem.skip_nan && has_nan(value))) return value;
+    --count;
+    return T();
+  };
+  const auto span = static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(x.length)));
+  const std::complex<double> total = Tree<T, decltype(get)>(x.length, get).sections(0, span);
+  const auto divisor = problem.reduction == Reduction::mean ? static_cast<double>(count) : 1;
+  const Scalar result = scalar_of(problem.result, {total.real() / divisor, total.imag() / divisor});
+  return value_at(&result, problem.result);
+}
+
+std::uint64_t bits_at(const Line& line, std::int64_t i) {
+  return with_type(line.dtype, [&]<class T>(T) -> std::uint64_t {
+    if constexpr (std::is_integral_v<T>) return *static_cast<const T*>(line.address(i));
+    return 0;
+  });
+}
+
+}  // namespace
+
+Wide value_at(const void* address, DType type) {
+  return with_type(type, [&]<class T>(T) -> Wide {
+    const T value = *static_cast<const T*>(address);
+    if constexpr (std::is_arithmetic_v<T>) {
+      return static_cast<Real>(value);
+    } else {
+      return {value.real(), value.imag()};
+    }
+  });
+}
+
+std::uint64_t reference::wrapped(const Problem& problem, const Line& x, const Line& y) {
+  std::uint64_t result = problem.fold == Fold::prod ? 1 : 0;
+  for (std::int64_t i = 0; i < x.length; ++i) {
+    if (problem.fold == Fold::prod) result *= bits_at(x, i);
+    if (problem.fold == Fold::sum) result += bits_at(x, i);
+    if (problem.fold == Fold::dot) result += bits_at(x, i) * bits_at(y, i);
+  }
+  return result;
+}
+
+std::int64_t reference::extreme(const Problem& problem, const Line& x) {
+  return with_type(x.dtype, [&]<class T>(T best) {
+    std::int64_t index = -1;
+    if constexpr (std::is_arithmetic_v<T>) {
+      for (std::int64_t i = 0; i < x.length; ++i) {
+        const T value = reinterpret_cast<const T*>(x.data)[i * x.stride];
+        if (std::isnan(value) && problem.skip_nan) continue;
+        if (std::isnan(value)) return i;
+        if (index < 0 || (problem.wants_largest() ? value > best : value < best)) {
+          best = value;
+          index = i;
+        }
+      }
+    }
+    return index;
+  });
+}
+
+Wide reference::by_tree(const Problem& problem, const Line& x) {
+  if (problem.work == DType::f32) return by_tree_in<float>(problem, x);
+  if (problem.work == DType::f64) return by_tree_in<double>(problem, x);
+  if (problem.work == DType::c64) return by_tree_in<std::complex<float>>(problem, x);
+  return by_tree_in<std::complex<double>>(problem, x);
+}
+
+reference::Estimate reference::estimate(const Problem& problem, const Line& x, const Line& y) {
+  if (problem.fold == Fold::prod) return product(problem, x);
+  if (problem.fold == Fold::moments) return variance(problem, x);
+  if (problem.fold == Fold::squares) return norm(problem, x);
+  return problem.fold == Fold::dot ? dot(problem, x, y) : sum(problem, x);
+}
+
+}  // namespace locum::reduction

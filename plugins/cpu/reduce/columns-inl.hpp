@@ -1,0 +1,186 @@
+// A vector of real or complex numbers, and how a leaf's columns are read. Compiled for each target.
+#if defined(LOCUM_REDUCE_COLUMNS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef LOCUM_REDUCE_COLUMNS_INL
+#undef LOCUM_REDUCE_COLUMNS_INL
+#else
+#define LOCUM_REDUCE_COLUMNS_INL
+#endif
+
+#include <hwy/highway.h>
+
+#include "reduce/folds.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace locum::cpu::reduction::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::CappedTag<T, widest_vector>;
+template <class T>
+using Vector = hn::Vec<Tag<T>>;
+template <class T>
+using Signed = hwy::MakeSigned<T>;
+
+/// `Parts` is 2 for complex numbers.
+template <class T, int Parts>
+struct Number {
+  Vector<T> part[Parts];
+};
+
+template <class T, int Parts>
+HWY_INLINE Number<T, Parts> real_number(T value) {
+  Number<T, Parts> z;
+  for (int k = 0; k < Parts; ++k) z.part[k] = hn::Set(Tag<T>(), k == 0 ? value : T{0});
+  return z;
+}
+
+template <class T, int Parts>
+HWY_INLINE Number<T, Parts> times(const Number<T, Parts>& a, const Number<T, Parts>& b) {
+  if constexpr (Parts == 2) {
+    return {{hn::NegMulAdd(a.part[1], b.part[1], a.part[0] * b.part[0]),
+             hn::MulAdd(a.part[1], b.part[0], a.part[0] * b.part[1])}};
+  } else {
+    return {{a.part[0] * b.part[0]}};
+  }
+}
+
+/// The lanes that count, in a row where all do.
+struct Every {
+  template <class V>
+  HWY_INLINE V or_else(V kept, V) const {
+    return kept;
+  }
+  template <class V>
+  HWY_INLINE V or_zero(V kept) const {
+    return kept;
+  }
+};
+
+/// The lanes that count, in any other row.
+template <class T>
+struct Some {
+  template <class V>
+  HWY_INLINE V or_else(V kept, V other) const {
+    return hn::IfThenElse(hn::RebindMask(hn::DFromV<V>(), mask), kept, other);
+  }
+  template <class V>
+  HWY_INLINE V or_zero(V kept) const {
+    return hn::IfThenElseZero(hn::RebindMask(hn::DFromV<V>(), mask), kept);
+  }
+
+  hn::Mask<Tag<T>> mask;
+};
+
+/// One vector's width of a leaf. With `Two`, an element is the product of the operands'.
+template <class T, int Parts, bool Skip, bool Two = false, class Stored = T>
+class Columns {
+ public:
+  using Element = Number<T, Parts>;
+
+  HWY_INLINE Columns(const Leaf& leaf, Index first) : leaf_(leaf), first_(first) {}
+
+  HWY_INLINE const Leaf& leaf() const { return leaf_; }
+
+  /// Calls `visit(element, lanes)` for each row. Only one pass over a leaf need prefetch.
+  template <bool Prefetch = true, class Visit>
+  HWY_INLINE void each(const Visit& visit) const {
+    const auto& [x, y] = leaf_.operands;
+    const std::byte* x_row = x.rows + offset();
+    const std::byte* y_row = Two ? y.rows + offset() : nullptr;
+#pragma GCC unroll 2
+    for (Index row = leaf_.rows; row > 0; --row) {
+      if (Prefetch) prefetch(x_row, x.ahead);
+      if (Prefetch && Two) prefetch(y_row, y.ahead);
+      const Element z = element(x_row, y_row);
+      if constexpr (Skip) {
+        visit(z, Some<T>{is_number(z)});
+      } else {
+        visit(z, Every());
+      }
+      x_row += x.stride;
+      if (Two) y_row += y.stride;
+    }
+    if (leaf_.tail_width <= first_) return;
+    const Element z = element(x.tail + offset(), Two ? y.tail + offset() : nullptr);
+    const auto count = std::min(leaf_.tail_width - first_, widest_vector);
+    auto present = hn::FirstN(Tag<T>(), static_cast<std::size_t>(count));
+    if constexpr (Skip) present = hn::And(present, is_number(z));
+    visit(z, Some<T>{present});
+  }
+
+  /// Of the first operand. It is meaningless in a lane without one.
+  HWY_INLINE Element first_element() const {
+    const Leaf::Operand& x = leaf_.operands[0];
+    return load((leaf_.rows > 0 ? x.rows : x.tail) + offset());
+  }
+
+ private:
+  HWY_INLINE Index offset() const { return first_ * Parts * Index{sizeof(Stored)}; }
+
+  HWY_INLINE static void prefetch(const std::byte* row, Index ahead) {
+    for (std::size_t byte = 0; byte < hn::Lanes(Tag<T>()) * Parts * sizeof(Stored); byte += 64) {
+      __builtin_prefetch(row + ahead + byte);
+    }
+  }
+
+  HWY_INLINE static Element load(const std::byte* from) {
+    const Tag<T> d;
+    const auto* values = reinterpret_cast<const Stored*>(from);
+    Element z;
+    if constexpr (Parts == 2) {
+      hn::LoadInterleaved2(d, values, z.part[0], z.part[1]);
+    } else if constexpr (std::is_same_v<Stored, T>) {
+      z.part[0] = hn::LoadU(d, values);
+    } else {
+      z.part[0] = hn::PromoteTo(d, hn::LoadU(hn::Rebind<Stored, Tag<T>>(), values));
+    }
+    return z;
+  }
+
+  HWY_INLINE Element element(const std::byte* x, const std::byte* y) const {
+    Element z = load(x);
+    if constexpr (Two && Parts == 2) {
+      const T sign = leaf_.operation == LOCUM_REDUCE_VDOT ? -T{0} : T{0};
+      z.part[1] = hn::Xor(z.part[1], hn::Set(Tag<T>(), sign));
+    }
+    if constexpr (Two) z = times(z, load(y));
+    return z;
+  }
+
+  HWY_INLINE static hn::Mask<Tag<T>> is_number(const Element& z) {
+    return hn::And(hn::Eq(z.part[0], z.part[0]), hn::Eq(z.part[Parts - 1], z.part[Parts - 1]));
+  }
+
+  const Leaf& leaf_;
+  Index first_;
+};
+
+/// One vector's width of some states.
+template <class T>
+struct Slot {
+  HWY_INLINE Vector<T> get(int word) const {
+    return hn::LoadU(Tag<T>(), states.word<T>(word) + at);
+  }
+  HWY_INLINE void set(int word, Vector<T> value) const {
+    hn::StoreU(value, Tag<T>(), states.word<T>(word) + at);
+  }
+  HWY_INLINE Vector<Signed<T>> whole() const {
+    return Slot<Signed<T>>{states, at}.get(LOCUM_REDUCE_WHOLE);
+  }
+  HWY_INLINE void set_whole(Vector<Signed<T>> value) const {
+    Slot<Signed<T>>{states, at}.set(LOCUM_REDUCE_WHOLE, value);
+  }
+
+  States states;
+  Index at;
+};
+
+constexpr int value_word(int part) {
+  return part == 0 ? LOCUM_REDUCE_VALUE : LOCUM_REDUCE_VALUE_IMAG;
+}
+constexpr int rest_word(int part) { return part == 0 ? LOCUM_REDUCE_REST : LOCUM_REDUCE_REST_IMAG; }
+
+}  // namespace locum::cpu::reduction::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

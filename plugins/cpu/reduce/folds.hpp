@@ -1,0 +1,71 @@
+// The vectorised pieces of the reductions. Both work down columns, with a state in each lane, so
+// rows, columns and interleaved channels all come to the same two loops.
+#pragma once
+
+#include "kernel.hpp"
+#include "locum/tasks/reduce.h"
+
+namespace locum::cpu::reduction {
+
+using Index = std::int64_t;
+
+/// No vector has more lanes, so arrays with this many to spare can be overrun.
+inline constexpr Index widest_vector = 16;
+
+constexpr Index size_of(std::int32_t dtype) {
+  constexpr std::array<Index, 12> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
+  return sizes[static_cast<std::size_t>(dtype)];
+}
+constexpr bool is_integer(std::int32_t dtype) { return dtype < LOCUM_F32; }
+constexpr bool is_complex(std::int32_t dtype) { return dtype >= LOCUM_C64; }
+constexpr Index divide_up(Index total, Index each) { return (total + each - 1) / each; }
+
+/// Many states, with an array for each word of locum/tasks/reduce.h. A word is as wide as a lane.
+/// For an extreme, VALUE is an integer key that is least for the winner.
+struct States {
+  std::byte* data;
+  Index pitch;  ///< Bytes from one word's array to the next.
+
+  template <class T>
+  T* word(int which) const {
+    return reinterpret_cast<T*>(data + which * pitch);
+  }
+  States after(Index bytes) const { return {data + bytes, pitch}; }
+};
+
+/// A few rows of each operand, and perhaps a last, ragged one. Each column gives a state.
+struct Leaf {
+  struct Operand {
+    const std::byte* rows;
+    Index stride;  ///< In bytes, as is `ahead`.
+    const std::byte* tail;
+    Index ahead;  ///< How far on to prefetch.
+  };
+  std::array<Operand, 2> operands;
+  Index rows;
+  Index width;  ///< Rows, and the tail, can be read to this width or to `widest_vector`.
+  Index tail_width;
+  Index index_step;  ///< From row to row.
+  std::int32_t operation;
+  bool skip_nan;
+  bool is_unsigned;
+};
+
+/// Runs of states, of which one side is added to the other.
+struct Runs {
+  Index width;
+  Index count;
+  Index pitch;  ///< In states.
+  Index shift;  ///< To add to the right side's indices.
+};
+
+struct Code {
+  std::int32_t stored;  ///< The dtype that `leaf` reads.
+  Index lane_bytes;
+  void (*leaf)(const Leaf& leaf, States to);
+  void (*merge)(States left, States right, const Runs& runs);
+};
+
+Code code_for(Target target, const locum_reduce_params& params, std::int32_t x_type);
+
+}  // namespace locum::cpu::reduction

@@ -1,0 +1,63 @@
+// An operand as the folds read it: where it lies if they can, and otherwise through a buffer.
+#pragma once
+
+#include "reduce/folds.hpp"
+
+namespace locum::cpu::reduction {
+
+/// Neighbouring lines that are read side by side are channels. Groups of them follow one another.
+struct Strides {
+  Index group = 0;
+  Index channel = 0;
+  Index along = 0;
+};
+
+/// Positions `first` to `first + length` of some lines.
+struct Tile {
+  Index group;
+  Index groups;
+  Index channel;
+  Index channels;
+  Index first;
+  Index length;
+};
+
+class Source {
+ public:
+  Source() = default;
+  /// `channel_axis` is 0 or 1, and the other is that of the groups.
+  Source(const locum_operand& operand, const locum_reduce_params& params, int channel_axis,
+         std::int32_t stored);
+
+  std::int32_t dtype() const { return operand_->dtype; }
+  const Strides& strides() const { return strides_; }
+  bool converts() const { return converts_; }
+  /// Whether all `channels` of one position are followed at the same step by those of the next.
+  bool interleaves(Index channels) const {
+    return channels == 1 || strides_.along == channels * strides_.channel;
+  }
+
+  const std::byte* address(Index group, Index channel, Index position) const;
+
+  /// The tile's first group, as rows of `lanes` positions with their channels. `buffer` has room
+  /// for all of it and a row more.
+  Leaf::Operand rows(const Tile& tile, Index lanes, std::byte* buffer) const;
+
+ private:
+  using Convert = void(const std::byte* from, Index stride, std::byte* to, Index count);
+
+  Leaf::Operand in_place(const std::byte* first, Index stride, const Tile& tile, Index lanes,
+                         std::byte* buffer) const;
+  Leaf::Operand scattered_rows(const Tile& tile, std::byte* buffer) const;
+
+  const locum_operand* operand_ = nullptr;
+  const std::byte* data_ = nullptr;
+  Index bytes_ = 0;  ///< Of an element.
+  Index stored_bytes_ = 0;
+  Strides strides_;
+  Index scattered_from_ = -1;  ///< Where the line starts, if it runs through every axis.
+  bool converts_ = false;
+  Convert* convert_ = nullptr;
+};
+
+}  // namespace locum::cpu::reduction

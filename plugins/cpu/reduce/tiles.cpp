@@ -1,0 +1,153 @@
+#include "reduce/tiles.hpp"
+
+#include <bit>
+
+namespace locum::cpu::reduction {
+namespace {
+
+// Shorter lines are turned side by side, which costs less than folding each across its lanes.
+constexpr Index shortest_lone_line = 48;
+constexpr Index panel_bytes = 16384;
+constexpr Index buffered_panel = 256;
+constexpr Index narrowest_row = 64;
+constexpr Index states_in_a_batch = 1024;
+
+Index round_up(Index value, Index multiple) { return divide_up(value, multiple) * multiple; }
+
+Index floor_power(Index value) {
+  return static_cast<Index>(std::bit_floor(static_cast<std::uint64_t>(value)));
+}
+
+/// The axis of `x` whose lines are best read side by side, if there is one.
+std::optional<int> side_by_side(const locum_operand& x) {
+  const Index inner = x.shape[1];
+  const Index length = x.shape[2];
+  if (length < shortest_lone_line && std::max(inner, x.shape[0]) > 1) {
+    return inner >= widest_vector || inner >= x.shape[0] ? 1 : 0;
+  }
+  const bool interleaved = x.strides[2] == inner * x.strides[1];
+  const bool nearer = std::abs(x.strides[1]) < std::abs(x.strides[2]);
+  if (inner > 1 && nearer && (interleaved || inner >= widest_vector / 2)) return 1;
+  return std::nullopt;
+}
+
+Index buffer_bytes(const Plan& plan) {
+  const Index elements = (plan.depth + 1) * plan.lanes * plan.tile_channels + widest_vector;
+  return round_up(elements * size_of(plan.code.stored), 64);
+}
+
+std::pair<Tile, Tile> halves_of(const Tile& tile) {
+  std::pair halves{tile, tile};
+  halves.first.length = floor_power(tile.length - 1);
+  halves.second.first += halves.first.length;
+  halves.second.length -= halves.first.length;
+  return halves;
+}
+
+}  // namespace
+
+Plan::Plan(const plugin::Task& task, Target target)
+    : params(task.params<locum_reduce_params>()),
+      code(code_for(target, params, task.operand(1).dtype)),
+      operands(params.operation >= LOCUM_REDUCE_DOT ? 2 : 1),
+      length(params.count) {
+  const locum_operand& x = task.operand(1);
+  const std::optional<int> across = params.count == 0 ? side_by_side(x) : std::nullopt;
+  channel_axis = across.value_or(0);
+  if (params.count == 0) {
+    groups = x.shape[1 - channel_axis];
+    channels = x.shape[channel_axis];
+    length = x.shape[2];
+  }
+  for (int i = 0; i < operands; ++i) {
+    sources[i] = Source(task.operand(1 + i), params, channel_axis, code.stored);
+  }
+  if (across && channels > 0) take_channels_side_by_side();
+  // Halving may read a vector past the last lane of several channels.
+  group_pitch = round_up(lanes * tile_channels, widest_vector) + (across ? widest_vector : 0);
+  const Index batch = std::min(states_in_a_batch / group_pitch,
+                               LOCUM_REDUCE_SECTION / std::max<Index>(length * tile_channels, 1));
+  tile_groups = std::max<Index>(1, std::min(batch, groups));
+  word_bytes = (tile_groups * group_pitch + widest_vector) * code.lane_bytes;
+}
+
+void Plan::take_channels_side_by_side() {
+  const Source& x = sources[0];
+  const bool in_place = !x.converts() && x.strides().channel == 1;
+  const Index widest = in_place ? panel_bytes / size_of(code.stored) : buffered_panel;
+  tile_channels = divide_up(channels, divide_up(channels, widest));
+  if (tile_channels < channels) tile_channels = round_up(tile_channels, widest_vector);
+  lanes = 1;
+  while (x.interleaves(channels) && lanes * channels < narrowest_row && 8 * lanes <= length) {
+    lanes *= 2;
+  }
+  // Rows that are far apart may all fall in one set of the cache.
+  if (lanes * tile_channels > buffered_panel) depth = 8;
+}
+
+Tile Plan::tile(Index index, Index first, Index count) const {
+  const Index across = divide_up(channels, tile_channels);
+  const Index down = divide_up(groups, tile_groups);
+  // Tiles that follow one another are neighbours along the inner axis.
+  const Index group = (channel_axis == 0 ? index % down : index / across) * tile_groups;
+  const Index channel = (channel_axis == 0 ? index / down : index % across) * tile_channels;
+  return {group,   std::min(tile_groups, groups - group),
+          channel, std::min(tile_channels, channels - channel),
+          first,   std::min(count, length - first)};
+}
+
+Index Folder::bytes_needed(const Plan& plan, Index length) {
+  const auto leaves = static_cast<std::uint64_t>(length / (plan.lanes * plan.depth));
+  const auto levels = 1 + static_cast<Index>(std::bit_width(leaves));
+  return plan.operands * buffer_bytes(plan) + levels * plan.states_bytes();
+}
+
+Folder::Folder(const Plan& plan, std::byte* memory)
+    : plan_(plan),
+      buffers_{memory, memory + buffer_bytes(plan)},
+      levels_(memory + plan.operands * buffer_bytes(plan)) {}
+
+// This and `blocks` are the tree of locum/tasks/reduce.h.
+void Folder::sections(const Tile& tile, States into, int level) const {
+  if (tile.length > LOCUM_REDUCE_SECTION) {
+    const auto [left, right] = halves_of(tile);
+    sections(left, into, level);
+    sections(right, spare(level), level + 1);
+    return plan_.merge(tile, into, spare(level), left.length);
+  }
+  const Index lane_bytes = plan_.code.lane_bytes;
+  Tile one = tile;
+  for (Index i = 0; i < tile.groups; ++i, ++one.group) {
+    blocks(one, into.after(i * plan_.group_pitch * lane_bytes), level);
+  }
+  for (Index half = plan_.lanes / 2; half > 0; half /= 2) {
+    const Index width = half * tile.channels;
+    plan_.code.merge(into, into.after(width * lane_bytes),
+                     {width, tile.groups, plan_.group_pitch, half});
+  }
+}
+
+void Folder::blocks(const Tile& tile, States into, int level) const {
+  const Index lanes = plan_.lanes;
+  const Index width = lanes * tile.channels;
+  if (tile.length > lanes * plan_.depth) {
+    const auto [left, right] = halves_of(tile);
+    blocks(left, into, level);
+    blocks(right, spare(level), level + 1);
+    return plan_.code.merge(into, spare(level), {width, 1, width, left.length});
+  }
+  const std::int32_t type = plan_.sources[0].dtype();
+  const Leaf leaf{
+      {plan_.sources[0].rows(tile, lanes, buffers_[0]),
+       plan_.operands == 2 ? plan_.sources[1].rows(tile, lanes, buffers_[1]) : Leaf::Operand{}},
+      tile.length >> std::countr_zero(static_cast<std::uint64_t>(lanes)),
+      width,
+      (tile.length & (lanes - 1)) * tile.channels,
+      lanes,
+      plan_.params.operation,
+      plan_.params.skip_nan != 0,
+      type == LOCUM_U32 || type == LOCUM_U64};
+  plan_.code.leaf(leaf, into);
+}
+
+}  // namespace locum::cpu::reduction

@@ -1,0 +1,65 @@
+// How a task's lines are cut into tiles, and a tile folded into a state for each of its lines.
+#pragma once
+
+#include "reduce/source.hpp"
+
+namespace locum::cpu::reduction {
+
+struct Plan {
+  Plan(const plugin::Task& task, Target target);
+
+  Index tile_count() const {
+    return divide_up(groups, tile_groups) * divide_up(channels, tile_channels);
+  }
+  Tile tile(Index index, Index first, Index count) const;
+
+  /// Of a tile's states.
+  Index states_bytes() const { return LOCUM_REDUCE_WORDS * word_bytes; }
+  States states_at(std::byte* memory) const { return {memory, word_bytes}; }
+  /// Adds to `left`, the states of the tile's first `shift` positions, those of the next ones.
+  void merge(const Tile& tile, States left, States right, Index shift) const {
+    code.merge(left, right, {tile.channels, tile.groups, group_pitch, shift});
+  }
+
+  locum_reduce_params params;
+  Code code;
+  int operands;
+  int channel_axis = 0;
+  std::array<Source, 2> sources;
+  Index groups = 1;
+  Index channels = 1;
+  Index length = 0;
+
+  Index lanes = LOCUM_REDUCE_LANES;  ///< Positions in a row of a leaf. A power of two.
+  Index depth = LOCUM_REDUCE_DEPTH;  ///< Rows in a leaf.
+  Index tile_groups = 1;
+  Index tile_channels = 1;
+  Index group_pitch = 0;  ///< In states.
+  Index word_bytes = 0;
+
+ private:
+  void take_channels_side_by_side();
+};
+
+/// One thread's work on tiles, in memory that it is lent.
+class Folder {
+ public:
+  /// For tiles of up to `length` positions.
+  static Index bytes_needed(const Plan& plan, Index length);
+  Folder(const Plan& plan, std::byte* memory);
+
+  /// Room for a result, until the next `fold`.
+  States own_states() const { return spare(0); }
+  void fold(const Tile& tile, States into) const { sections(tile, into, 1); }
+
+ private:
+  States spare(int level) const { return plan_.states_at(levels_ + level * plan_.states_bytes()); }
+  void sections(const Tile& tile, States into, int level) const;
+  void blocks(const Tile& tile, States into, int level) const;
+
+  const Plan& plan_;
+  std::array<std::byte*, 2> buffers_;
+  std::byte* levels_;
+};
+
+}  // namespace locum::cpu::reduction

@@ -1,0 +1,276 @@
+// Each fold gives:
+//   Term, ABSENT  what an element becomes, and what stands in for one past the end
+//   leaf          the state of DEPTH terms, of which `count` are present, at `index`, + `step`, ...
+//   merge         the state of two others
+//   save          writes a state's words
+//   finish        writes its result
+// `line` is the piece that the state describes, with its stride.
+#define EACH(i) UNROLLED for (int i = 0; i < DEPTH; ++i)
+
+#if FOLD == FOLD_EXTREME
+// Integer keys order numbers of every type, either way round, with NaN first or last. They are
+// exact even where subnormals are flushed.
+typedef KEY Term;
+#define ABSENT KEY_MAX
+typedef struct {
+  Term key;
+  uint index;
+} State;
+
+Term term_of(X value, const Options* options) {
+  const bool largest = options->operation == OP_MAX || options->operation == OP_ARGMAX;
+#if INTEGER
+  const bool wraps = (X)-1 > (X)0 ? sizeof(X) == sizeof(Term) : false;
+  return (Term)value ^ ((wraps ? ~KEY_MAX : 0) ^ (largest ? -1 : 0));
+#else
+  const Term magnitude = bits_of(value) & KEY_MAX;
+  const Term key = (bits_of(value) < 0) != largest ? -magnitude : magnitude;
+  return !isnan(value) ? key : options->skip_nan ? KEY_MAX : ~KEY_MAX;
+#endif
+}
+
+State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
+  Term best = KEY_MAX;
+  uint best_at = 0;
+  EACH(i) {
+    best_at = terms[i] < best ? i : best_at;
+    best = min(best, terms[i]);
+  }
+  const State state = {best, count > 0 ? index + best_at * step : UINT_MAX};
+  return state;
+}
+
+State merge(State a, State b) {
+  const bool wins = b.key < a.key || (b.key == a.key && b.index < a.index);
+  const State state = {wins ? b.key : a.key, wins ? b.index : a.index};
+  return state;
+}
+
+// A key has lost the sign of a zero and the payload of a NaN, so the element is read again.
+void save(State state, global ulong* words, global const X* line, long stride) {
+  words[WHOLE] = state.index;
+#if INTEGER
+  words[VALUE] = (ulong)line[state.index * stride];
+#else
+  save_real(words, VALUE, line[state.index * stride]);
+#endif
+}
+
+void finish(State state, global uchar* out, long at, global const X* line, long stride,
+            const Options* options) {
+  if (options->operation == OP_MIN || options->operation == OP_MAX) {
+    ((global X*)out)[at] = line[state.index * stride];
+  } else {
+    ((global long*)out)[at] = options->skip_nan && state.key == KEY_MAX ? -1L : (long)state.index;
+  }
+}
+
+#else
+typedef number Term;
+#define term_of(value, options) x_number(value)
+
+// Returns how many terms remain.
+int drop_nan(Term* terms, int count, Term stand_in) {
+  EACH(i) {
+    count -= has_nan(terms[i]) ? 1 : 0;
+    terms[i] = has_nan(terms[i]) ? stand_in : terms[i];
+  }
+  return count;
+}
+#endif
+
+#if FOLD == FOLD_SUM || FOLD == FOLD_DOT
+#define ABSENT real_number(0)
+typedef number Result;
+typedef struct {
+  number total;
+  int count;
+} State;
+
+State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
+  State state = {ABSENT, options->skip_nan ? drop_nan(terms, count, ABSENT) : count};
+  EACH(i) state.total += terms[i];
+  return state;
+}
+
+State merge(State a, State b) {
+  const State state = {a.total + b.total, a.count + b.count};
+  return state;
+}
+
+void save_words(State state, global ulong* words) {
+  words[WHOLE] = state.count;
+  save_number(words, VALUE, VALUE_IMAG, state.total);
+}
+
+Result result_of(State state, const Options* options) {
+#if !INTEGER && PARTS == 1
+  if (options->operation == OP_MEAN) return quotient(state.total, state.count);
+#elif !INTEGER
+  if (options->operation == OP_MEAN) {
+    return (real2)(quotient(state.total.x, state.count), quotient(state.total.y, state.count));
+  }
+#endif
+  return state.total;
+}
+
+#elif FOLD == FOLD_PROD
+#define ABSENT real_number(1)
+typedef number Result;
+typedef struct {
+  number product;
+  long exponent;
+} State;
+
+number normalised(number z, int* exponent) {
+#if !INTEGER
+  const int own = exponent_of(largest_part(z));
+  *exponent += own;
+  z *= power_of_two(-own);
+#endif
+  return z;
+}
+
+State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
+  if (options->skip_nan) drop_nan(terms, count, ABSENT);
+  number product = ABSENT;
+  int exponent = 0;
+  EACH(i) {
+    const number factor = normalised(terms[i], &exponent);
+    product = times(product, factor);
+    // A factor may be as small as 2^-23, so four are safe.
+    if (i % 4 == 3) product = normalised(product, &exponent);
+  }
+  const State state = {product, exponent};
+  return state;
+}
+
+State merge(State a, State b) {
+  int exponent = 0;
+  const number product = normalised(times(a.product, b.product), &exponent);
+  const State state = {product, a.exponent + b.exponent + exponent};
+  return state;
+}
+
+void save_words(State state, global ulong* words) {
+  words[WHOLE] = state.exponent;
+  save_number(words, VALUE, VALUE_IMAG, state.product);
+}
+
+Result result_of(State state, const Options* options) {
+#if INTEGER
+  return state.product;
+#else
+  const int exponent = (int)clamp(state.exponent, 2L - 2 * BIAS, 2L * BIAS);
+  return state.product * power_of_two(exponent / 2) * power_of_two(exponent - exponent / 2);
+#endif
+}
+
+#elif FOLD == FOLD_MOMENTS
+// Two passes over each leaf, and Chan's update between them. The mean is kept in two parts, so an
+// offset costs no digits.
+#define ABSENT real_number(NAN)
+typedef real Result;
+typedef struct {
+  number mean;
+  number rest;
+  real squares;
+  int count;
+} State;
+
+State state_of(number pivot, number rest, real squares, int count) {
+  const number mean = pivot + rest;
+  const State state = {mean, rest - (mean - pivot), squares, count};
+  return state;
+}
+
+State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
+  number pivot = terms[0];
+  uint kept = (1u << count) - 1;
+  if (options->skip_nan) {
+    EACH(i) {
+      kept &= has_nan(terms[i]) ? ~(1u << i) : ~0u;
+      pivot = has_nan(terms[i]) ? pivot : terms[i];
+    }
+    count = popcount(kept);
+  }
+  number rest = real_number(0);
+  EACH(i) {
+    terms[i] -= pivot;
+    if (kept >> i & 1) rest += terms[i];
+  }
+  rest /= (real)max(count, 1);
+  real squares = 0;
+  EACH(i) {
+    const number distance = terms[i] - rest;
+    if (kept >> i & 1) squares += squared(distance);
+  }
+  return state_of(pivot, rest, squares, count);
+}
+
+State merge(State a, State b) {
+  if (b.count == 0) return a;
+  if (a.count == 0) return b;
+  const number step = (b.mean - a.mean) + (b.rest - a.rest);
+  const real share = (real)b.count / (real)(a.count + b.count);
+  const real between = squared(step) * (share * (real)a.count);
+  return state_of(a.mean, a.rest + step * share, a.squares + b.squares + between,
+                  a.count + b.count);
+}
+
+void save_words(State state, global ulong* words) {
+  words[WHOLE] = state.count;
+  save_real(words, SQUARES, state.squares);
+  save_number(words, VALUE, VALUE_IMAG, state.mean);
+  save_number(words, REST, REST_IMAG, state.rest);
+}
+
+Result result_of(State state, const Options* options) {
+  return quotient(state.squares, (real)(int)max(state.count - options->ddof, 0L));
+}
+
+#elif FOLD == FOLD_SQUARES
+// Squares are summed in units of the largest element, so they neither overflow nor vanish.
+#define ABSENT real_number(0)
+typedef real Result;
+typedef struct {
+  real squares;
+  int exponent;
+} State;
+
+State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
+  if (options->skip_nan) drop_nan(terms, count, ABSENT);
+  real largest = 0;
+  EACH(i) largest = fmax(largest, largest_part(terms[i]));
+  State state = {0, exponent_of(largest)};
+  EACH(i) {
+    const number scaled = terms[i] * power_of_two(-state.exponent);
+    state.squares += squared(scaled);
+  }
+  return state;
+}
+
+State merge(State a, State b) {
+  const int exponent = max(a.exponent, b.exponent);
+  const real ratio = power_of_two(max(2 * (min(a.exponent, b.exponent) - exponent), 1 - BIAS));
+  const bool first = a.exponent == exponent;
+  const State state = {(first ? a.squares : b.squares) + (first ? b.squares : a.squares) * ratio,
+                       exponent};
+  return state;
+}
+
+void save_words(State state, global ulong* words) {
+  save_real(words, SQUARES, state.squares);
+  save_real(words, VALUE, power_of_two(state.exponent));
+}
+
+Result result_of(State state, const Options* options) {
+  return power_of_two(state.exponent) * root(state.squares);
+}
+#endif
+
+#if FOLD != FOLD_EXTREME
+#define save(state, words, line, stride) save_words(state, words)
+#define finish(state, out, at, line, stride, options) \
+  (((global Result*)(out))[at] = result_of(state, options))
+#endif

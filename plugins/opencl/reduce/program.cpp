@@ -1,0 +1,90 @@
+#include "reduce/program.hpp"
+
+namespace locum::opencl::reduction {
+namespace {
+
+constexpr std::string_view numbers_source =
+#include "reduce/numbers.cl.inc"
+    ;
+constexpr std::string_view folds_source =
+#include "reduce/folds.cl.inc"
+    ;
+constexpr std::string_view pass_source =
+#include "reduce/pass.cl.inc"
+    ;
+
+struct Type {
+  std::string_view name;
+  std::string_view in_opencl;
+  bool integer;
+  bool wide;  ///< Whether a part has 64 bits.
+  int parts;
+};
+
+constexpr std::array<Type, 12> types{{{"i8", "char", true, false, 1},
+                                      {"i16", "short", true, false, 1},
+                                      {"i32", "int", true, false, 1},
+                                      {"i64", "long", true, true, 1},
+                                      {"u8", "uchar", true, false, 1},
+                                      {"u16", "ushort", true, false, 1},
+                                      {"u32", "uint", true, false, 1},
+                                      {"u64", "ulong", true, true, 1},
+                                      {"f32", "float", false, false, 1},
+                                      {"f64", "double", false, true, 1},
+                                      {"c64", "float2", false, false, 2},
+                                      {"c128", "double2", false, true, 2}}};
+constexpr std::array<std::string_view, 6> folds{"sum",     "prod",    "extreme",
+                                                "moments", "squares", "dot"};
+
+/// Defines each name as its position.
+void enumerate(Source& source, std::initializer_list<std::string_view> names) {
+  for (int value = 0; const std::string_view name : names) source.define(name, value++);
+}
+
+void define_constants(Source& source) {
+  enumerate(source,
+            {"FOLD_SUM", "FOLD_PROD", "FOLD_EXTREME", "FOLD_MOMENTS", "FOLD_SQUARES", "FOLD_DOT"});
+  enumerate(source, {"OP_SUM", "OP_PROD", "OP_MIN", "OP_MAX", "OP_ARGMIN", "OP_ARGMAX", "OP_MEAN",
+                     "OP_VAR", "OP_NORM", "OP_DOT", "OP_VDOT"});
+  enumerate(source, {"WHOLE", "SQUARES", "VALUE", "REST", "VALUE_IMAG", "REST_IMAG", "WORDS"});
+  enumerate(source, {"OPERATION", "SKIP_NAN", "ITEM_BITS", "TEAM_BITS", "LEAF_BITS", "DEPTH_BITS",
+                     "LANE_BITS", "COLUMNAR", "FROM_STATES", "WRITES"});
+  enumerate(source, {"WRITES_STATES", "WRITES_WORDS", "WRITES_RESULTS"});
+  source.define("DEPTH", LOCUM_REDUCE_DEPTH);
+}
+
+}  // namespace
+
+Source source_for(const Facts& facts, const Shape& shape, std::string_view program) {
+  const std::size_t x_at = program.find('/') + 1;
+  const std::size_t work_at = program.rfind('/') + 1;
+  const auto type_at = [&](std::size_t at) {
+    return std::ranges::find(types, program.substr(at, program.find_first_of(",/", at) - at),
+                             &Type::name);
+  };
+  const auto fold = std::ranges::find(folds, program.substr(0, x_at - 1));
+  const auto x = type_at(x_at);
+  const auto y = type_at(std::max(x_at, program.find(',') + 1));
+  const auto work = type_at(work_at);
+  if (fold == folds.end() || x == types.end() || y == types.end() || work == types.end()) {
+    throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+  }
+  const bool f64 = work->wide && !work->integer;
+  facts.require(f64);
+
+  Source source(f64);
+  define_constants(source);
+  source.define("FOLD", fold - folds.begin());
+  source.define("INTEGER", work->integer).define("PARTS", work->parts);
+  source.define("X_PARTS", x->parts).define("Y_PARTS", y->parts);
+  source.add("typedef ").add(x->in_opencl).add(" X;\ntypedef ").add(y->in_opencl).add(" Y;\n");
+  source.add(x->wide ? "#define KEY long\n#define KEY_MAX LONG_MAX\n"
+                     : "#define KEY int\n#define KEY_MAX INT_MAX\n");
+  source.define("ITEMS", shape.teams ? shape.items : 0).define("LEVELS", shape.most_leaf_bits());
+  source.define("EAGER", shape.eager);
+  source.add(shape.eager ? "#define UNROLLED _Pragma(\"unroll\")\n"
+                         : "#define UNROLLED _Pragma(\"unroll 1\")\n");
+  return source.add(numbers_source).add(folds_source).add(pass_source);
+}
+
+}  // namespace locum::opencl::reduction

@@ -1,0 +1,163 @@
+// Plans a reduction's passes: the first reads the lines, and each later one the states of the last.
+#include <bit>
+
+#include "reduce/program.hpp"
+
+namespace locum::opencl {
+namespace reduction {
+namespace {
+
+constexpr int bits_for(std::int64_t count) {
+  return static_cast<int>(
+      std::bit_width(static_cast<std::uint64_t>(std::max<std::int64_t>(count, 1) - 1)));
+}
+
+std::int64_t floor_power(std::int64_t value) {
+  return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
+}
+
+int tune(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+
+std::vector<Shape> shapes_for(const Facts& facts) {
+  const std::int64_t limit = floor_power(facts.group_limit);
+  const std::int64_t room = floor_power(facts.local_bytes / state_bytes);
+  const std::int64_t items =
+      std::min({std::int64_t{tune("TI", facts.is_cpu() ? 16 : 256)}, limit, room});
+  std::vector<Shape> shapes;
+  // Of the memory's speed, which is far below the rate of arithmetic.
+  const double share = facts.is_cpu() ? 0.2 : 0.15;
+  // On a processor, PoCL gains nothing from teams, and takes three times as long to build them.
+  const bool teams =
+      !(facts.is_cpu() && facts.listed.driver.starts_with("Portable")) || tune("TE", 0);
+  const bool eager = (facts.is_nvidia() || tune("TE", 0)) && items >= 64;
+  if (items > 1) shapes.push_back({"tuned", items, teams, eager, share});
+  if (limit > 1)
+    shapes.push_back({"portable", std::min<std::int64_t>(32, limit), false, false, share / 8});
+  shapes.push_back({"single", 1, false, false, share / (facts.is_cpu() ? 8 : 64)});
+  return shapes;
+}
+
+std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
+  std::vector<plugin::Variant> offered;
+  for (const Shape& shape : shapes_for(facts)) {
+    offered.push_back(
+        {std::string(shape.name),
+         source_for(facts, shape, program).fingerprint() + '/' + std::to_string(shape.items), 0,
+         facts.speed(false) * shape.efficiency});
+  }
+  return offered;
+}
+
+using Form = std::array<int, field_count>;
+
+std::int64_t packed(const Form& form) {
+  std::int64_t fields = 0;
+  for (std::size_t i = 0; i < form.size(); ++i) fields |= std::int64_t{form[i]} << (4 * i);
+  return fields;
+}
+
+class Passes {
+ public:
+  Passes(Launcher& device, const Shape& shape, std::int64_t items, const plugin::Task& task)
+      : device_(device),
+        shape_(shape),
+        task_(task),
+        params_(task.params<locum_reduce_params>()),
+        x_(task.operand(1)),
+        lines_(x_.shape[0] * x_.shape[1]),
+        span_(params_.span == 0 ? LOCUM_REDUCE_MOST : params_.span) {
+    form_[operation] = params_.operation;
+    form_[skip_nan] = params_.skip_nan;
+    form_[item_bits] = bits_for(items);
+    form_[columnar] = x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[2]);
+  }
+
+  void run() {
+    std::int64_t length = x_.shape[2];
+    void* states = x_.buffer;  // An argument cannot be left out.
+    for (int left = bits_for(std::min(length, span_)); lines_ > 0; form_[from_states] = 1) {
+      const int bits =
+          params_.tree != 0 && form_[from_states] == 0 ? take_sections() : take_runs(left);
+      const std::int64_t runs =
+          std::max<std::int64_t>(1, divide_up(length, std::int64_t{1} << bits));
+      left -= bits;
+      form_[writes] = left > 0 ? writes_states : params_.span != 0 ? writes_words : writes_results;
+      void* out = left > 0 ? device_.scratch(lines_ * runs * state_bytes) : task_.operand(0).buffer;
+      launch(states, out, length, lines_ * runs);
+      if (left <= 0) return;
+      states = out;
+      length = runs;
+    }
+  }
+
+ private:
+  static constexpr int lane_bits_of_tree = bits_for(LOCUM_REDUCE_LANES);
+  static constexpr int depth_bits_of_tree = bits_for(LOCUM_REDUCE_DEPTH);
+
+  int run_bits() const { return form_[team_bits] + form_[leaf_bits] + form_[depth_bits]; }
+
+  int take_sections() {
+    form_[depth_bits] = depth_bits_of_tree;
+    form_[lane_bits] = lane_bits_of_tree;
+    form_[team_bits] = shape_.teams ? form_[item_bits] : 0;
+    form_[leaf_bits] = bits_for(LOCUM_REDUCE_SECTION) - depth_bits_of_tree - form_[team_bits];
+    if (form_[leaf_bits] > shape_.most_leaf_bits()) {
+      throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the kernel's work-groups are too small");
+    }
+    return run_bits();
+  }
+
+  /// Runs of at most 2^`bits`.
+  int take_runs(int bits) {
+    constexpr int warp_bits = 5;
+    const bool first = form_[from_states] == 0;
+    form_[depth_bits] = first ? std::min(bits, depth_bits_of_tree) : 0;
+    const int leaves = bits - form_[depth_bits];
+    const int abreast =
+        form_[columnar] != 0 ? std::min(bits_for(x_.shape[1]), first ? tune("TA", 5) : 3) : 0;
+    const int lanes = std::max(warp_bits - abreast, 0);
+    // An item takes several leaves, unless its neighbours would then be reading far away.
+    const int wanted =
+        std::max(std::min({leaves, lanes, tune("TW", 3)}), leaves - (first ? tune("TL", 4) : 1));
+    form_[team_bits] = shape_.teams ? std::clamp(form_[item_bits] - abreast, 0, wanted) : 0;
+    form_[leaf_bits] = std::min(leaves - form_[team_bits], shape_.teams ? tune("TL", 4) : 6);
+    form_[lane_bits] = first ? std::min(form_[team_bits], lanes) : 0;
+    return run_bits();
+  }
+
+  void launch(void* states, void* out, std::int64_t length, std::int64_t slots) {
+    Arguments arguments;
+    for (int i = 1; i < task_.operand_count(); ++i) {
+      const locum_operand& input = task_.operand(i);
+      arguments.operand(input).numbers({input.strides[0], input.strides[1], input.strides[2]});
+    }
+    const locum_operand& results = task_.operand(0);
+    arguments.buffer(states).buffer(out);
+    arguments.numbers({results.offset, results.strides[0], results.strides[1], lines_, x_.shape[1],
+                       length, span_, params_.ddof, packed(form_)});
+    const std::int64_t items = std::int64_t{1} << form_[item_bits];
+    device_.launch(arguments, divide_up(slots, items >> form_[team_bits]), items);
+  }
+
+  Launcher& device_;
+  const Shape& shape_;
+  const plugin::Task& task_;
+  locum_reduce_params params_;
+  const locum_operand& x_;
+  std::int64_t lines_;
+  std::int64_t span_;
+  Form form_{};
+};
+
+void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
+  const Shape shape = named(shapes_for(device.facts()), variant);
+  const std::int64_t limit = device.use(source_for(device.facts(), shape, task.program()));
+  Passes(device, shape, std::min(shape.items, floor_power(limit)), task).run();
+}
+
+}  // namespace
+}  // namespace reduction
+
+const Kernel reduce{LOCUM_REDUCE_KERNEL, reduction::variants, reduction::run};
+
+}  // namespace locum::opencl
