@@ -95,7 +95,7 @@ void ProgressBar::update(double fraction) {
     return clear();
   }
   // Time before the first update went on starting a driver, and says nothing of the pace.
-  if (first_fraction_ < 0) {
+  if (first_fraction_ <= 0) {
     first_fraction_ = fraction;
     first_update_ = now;
   }

@@ -18,21 +18,18 @@ class CallWatch final : public Watch {
   explicit CallWatch(const Control& control) : control_(control) {}
 
   bool cancelled() const noexcept override {
+    // The core asks this whenever it waits, so the callback runs even while a device is silent.
+    if (may_tell() && seconds_since(told_at_) > 0.1) tell();
     return callback_threw_ || control_.stop.stop_requested() ||
            (control_.deadline && Clock::now() >= *control_.deadline);
   }
 
   void progress(double fraction) noexcept override {
-    if (!control_.progress || std::this_thread::get_id() != caller_ || callback_threw_) return;
+    if (!may_tell()) return;
     const double overall = std::min(1.0, done_ + share_ * std::clamp(fraction, 0.0, 1.0));
     if (!(overall > told_)) return;  // A retried task must not move the bar backwards.
     told_ = overall;
-    try {
-      float_mode_.as_host([&] { control_.progress(overall); });
-    } catch (...) {
-      thrown_ = std::current_exception();
-      callback_threw_ = true;
-    }
+    tell();
   }
 
   /// Says which part of the whole call the next task is.
@@ -46,21 +43,38 @@ class CallWatch final : public Watch {
   }
 
   /// For a job within this one, whose progress is not the call's.
-  Control inner_control() const { return {control_.deadline, control_.stop}; }
+  Control inner_control() const {
+    return {control_.deadline, control_.stop, [this](double) { throw_if_cancelled(); }};
+  }
 
   const char* reason() const {
     return control_.stop.stop_requested() ? "the call was cancelled" : "the deadline passed";
   }
 
  private:
-  os::DefaultFloatMode float_mode_;
+  bool may_tell() const {
+    return control_.progress && std::this_thread::get_id() == caller_ && !callback_threw_;
+  }
+
+  void tell() const noexcept {
+    try {
+      float_mode_.as_host([&] { control_.progress(told_); });
+    } catch (...) {
+      thrown_ = std::current_exception();
+      callback_threw_ = true;
+    }
+    told_at_ = Clock::now();
+  }
+
+  mutable os::DefaultFloatMode float_mode_;
   const Control& control_;
   std::thread::id caller_ = std::this_thread::get_id();
   double done_ = 0;
   double share_ = 0;
   double told_ = 0;
-  std::exception_ptr thrown_;
-  std::atomic<bool> callback_threw_ = false;
+  mutable Clock::time_point told_at_ = control_.progress ? Clock::now() : Clock::time_point();
+  mutable std::exception_ptr thrown_;
+  mutable std::atomic<bool> callback_threw_ = false;
 };
 
 }  // namespace locum::detail

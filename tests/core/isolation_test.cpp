@@ -83,6 +83,16 @@ TEST_F(Isolation, CancellingAHungCallFreesTheDeviceForThoseWaiting) {
   EXPECT_THAT(story(run(runtime, long_toy())), ElementsAre("remote:0 fast ok"));
 }
 
+TEST_F(Isolation, TheProgressCallbackRunsWhileADeviceHangs) {
+  script.add({.point = "run", .action = Action::hang});
+  Runtime runtime(options("remote:0"));
+  int while_hung = 0;
+  const auto give_up = [&](double) {
+    if (script.fired > 0 && ++while_hung == 3) throw std::domain_error("enough");
+  };
+  EXPECT_THROW(Toy().run(runtime, {.progress = give_up}), std::domain_error);
+}
+
 TEST_F(Isolation, WhatADriverPrintsOrLogsGoesToTheLog) {
   inject("run", Action::print);
   Runtime runtime(options("remote:0"));

@@ -48,8 +48,9 @@ struct RuntimeOptions {
 struct Control {
   std::optional<std::chrono::steady_clock::time_point> deadline{};
   std::stop_token stop{};
-  /// Gets the share done, which rises to 1. It runs on the calling thread, and must not call the
-  /// same runtime. An exception from it ends the call and reaches the caller.
+  /// Gets the share done, which rises to 1, and is repeated several times a second while a device
+  /// is silent. It runs on the calling thread, and must not call the same runtime. An exception
+  /// from it ends the call and reaches the caller.
   std::function<void(double)> progress{};
 };
 
