@@ -27,8 +27,8 @@ void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugi
 }
 
 std::int64_t OpenDevice::use(const Source& source) {
-  const BuiltKernel& built = programs_.get(source, task_->unproved());
-  current_ = built.kernel;
+  BuiltKernel& built = programs_.get(source, task_->unproved());
+  current_ = &built.kernel;
   control_->progress(0);  // The build and the launch each get the whole timeout.
   control_->throw_if_cancelled();
   return built.group_limit;
@@ -44,16 +44,16 @@ void OpenDevice::launch(const Arguments& arguments, std::int64_t groups, std::in
   cl_ulong seal = 0x5EA1;
   for (const Arguments::Value& value : arguments.values()) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
-      current_.setArg(index++, static_cast<cl_long>(*number));
+      current_->setArg(index++, static_cast<cl_long>(*number));
       seal += static_cast<cl_ulong>(*number);
     } else {
-      current_.setArg(index++, static_cast<const Allocation*>(std::get<void*>(value))->buffer);
+      current_->setArg(index++, static_cast<const Allocation*>(std::get<void*>(value))->buffer);
     }
   }
-  current_.setArg(index++, receipt_buffer_);
-  current_.setArg(index, seal);
+  current_->setArg(index++, receipt_buffer_);
+  current_->setArg(index, seal);
   // Always with a local size: left to choose one, some drivers abort.
-  queue_.enqueueNDRangeKernel(current_, cl::NullRange, cl::NDRange(groups * items),
+  queue_.enqueueNDRangeKernel(*current_, cl::NullRange, cl::NDRange(groups * items),
                               cl::NDRange(items));
   expected_[0] += static_cast<cl_uint>(groups);
 }

@@ -39,7 +39,7 @@ class OpenDevice final : public Launcher {
 
   const plugin::Task* task_ = nullptr;
   const plugin::Control* control_ = nullptr;
-  cl::Kernel current_;
+  cl::Kernel* current_ = nullptr;
   std::vector<std::unique_ptr<Allocation>> scratch_;
 };
 

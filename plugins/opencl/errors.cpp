@@ -77,6 +77,7 @@ locum_outcome outcome_of(int code, std::string_view call) {
 }  // namespace
 
 plugin::Failure failure_from(int code, std::string_view call, std::string_view detail) {
+  if (call == "Retain Object") call = "a clRetain function";  // As the C++ bindings name them all.
   std::string message = name_of(code).append(" from ").append(call);
   if (!detail.empty()) message.append(": ").append(detail);
   return {outcome_of(code, call), message, code};

@@ -10,8 +10,8 @@ constexpr std::size_t most_spare_buffers = 64;
 
 }  // namespace
 
-Memory::Memory(const Facts& facts, cl::Context context, cl::CommandQueue queue)
-    : facts_(facts), context_(std::move(context)), queue_(std::move(queue)) {}
+Memory::Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue)
+    : facts_(facts), context_(context), queue_(queue) {}
 
 Memory::~Memory() {
   if (slots_.front().data == nullptr) return;
@@ -25,8 +25,8 @@ std::unique_ptr<Allocation> Memory::allocate(std::int64_t bytes) {
     return spare->bytes >= bytes && spare->bytes - bytes <= bytes / 8;
   });
   if (reusable == spare_.end()) {
-    const cl::Buffer buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
-    return std::make_unique<Allocation>(Allocation{buffer, bytes});
+    cl::Buffer buffer(context_, CL_MEM_READ_WRITE, static_cast<std::size_t>(bytes));
+    return std::make_unique<Allocation>(Allocation{std::move(buffer), bytes});
   }
   auto allocation = std::move(*reusable);
   spare_.erase(reusable);

@@ -17,7 +17,7 @@ struct Allocation {
 /// One device's buffers, and transfers to and from them.
 class Memory {
  public:
-  Memory(const Facts& facts, cl::Context context, cl::CommandQueue queue);
+  Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory();
@@ -43,8 +43,8 @@ class Memory {
   bool staged(std::int64_t bytes);
 
   const Facts& facts_;
-  cl::Context context_;
-  cl::CommandQueue queue_;
+  const cl::Context& context_;
+  const cl::CommandQueue& queue_;
   std::list<std::unique_ptr<Allocation>> spare_;  ///< The most recently freed is first.
   std::int64_t spare_bytes_ = 0;
   cl::Buffer pinned_;

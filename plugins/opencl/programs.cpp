@@ -17,8 +17,9 @@ Source::Source(bool f64) {
   );
 }
 
-Programs::Programs(plugin::Host host, const Facts& facts, cl::Context context, cl::Device device)
-    : host_(host), facts_(facts), context_(std::move(context)), device_(std::move(device)) {}
+Programs::Programs(plugin::Host host, const Facts& facts, const cl::Context& context,
+                   const cl::Device& device)
+    : host_(host), facts_(facts), context_(context), device_(device) {}
 
 BuiltKernel& Programs::get(const Source& source, bool from_source) {
   const auto known = built_.find(source.text());
@@ -39,8 +40,14 @@ std::optional<cl::Program> Programs::load(const std::string& key) const {
   auto binary = host_.cache_load(key);
   if (!binary) return std::nullopt;
   try {
-    cl::Program program(context_, {device_}, cl::Program::Binaries{std::move(*binary)});
-    program.build({device_}, build_options);
+    const std::size_t size = binary->size();
+    const unsigned char* bytes = binary->data();
+    cl_int code = CL_SUCCESS;
+    cl::Program program(
+        clCreateProgramWithBinary(context_(), 1, &device_(), &size, &bytes, nullptr, &code));
+    if (code != CL_SUCCESS) throw cl::Error(code, "clCreateProgramWithBinary");
+    code = clBuildProgram(program(), 1, &device_(), build_options, nullptr, nullptr);
+    if (code != CL_SUCCESS) throw cl::Error(code, "clBuildProgram");
     host_.log(LOCUM_LOG_DEBUG, "loaded a program from the cache for " + facts_.listed.name);
     return program;
   } catch (const cl::Error& error) {
@@ -74,7 +81,7 @@ void Programs::save(const std::string& key, const cl::Program& program) const {
 }
 
 BuiltKernel Programs::kernel_of(const cl::Program& program, bool from_source) const {
-  const cl::Kernel kernel(program, "run");
+  cl::Kernel kernel(program, "run");
   // Some drivers abort, rather than refuse, a launch that needs too much.
   const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
   if (local_bytes > static_cast<cl_ulong>(facts_.local_bytes)) {
@@ -84,7 +91,7 @@ BuiltKernel Programs::kernel_of(const cl::Program& program, bool from_source) co
   }
   const std::size_t limit = std::clamp<std::size_t>(
       kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, facts_.group_limit);
-  return {kernel, static_cast<std::int64_t>(limit), from_source};
+  return {std::move(kernel), static_cast<std::int64_t>(limit), from_source};
 }
 
 }  // namespace locum::opencl

@@ -17,7 +17,8 @@ struct BuiltKernel {
 /// One device's built programs, in memory and in the host's cache.
 class Programs {
  public:
-  Programs(plugin::Host host, const Facts& facts, cl::Context context, cl::Device device);
+  Programs(plugin::Host host, const Facts& facts, const cl::Context& context,
+           const cl::Device& device);
 
   /// Valid until the next call. If `from_source`, no cached binary is used.
   BuiltKernel& get(const Source& source, bool from_source);
@@ -30,8 +31,8 @@ class Programs {
 
   plugin::Host host_;
   const Facts& facts_;
-  cl::Context context_;
-  cl::Device device_;
+  const cl::Context& context_;
+  const cl::Device& device_;
   std::unordered_map<std::string, BuiltKernel> built_;
 };
 

@@ -95,12 +95,27 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool, std::size_t o
   return code;
 }
 
+// The miscompiled program does each odd group's work wrong, and still signs for it.
+cl_program create_program(cl_context context, cl_uint count, const char** texts,
+                          const std::size_t* lengths, cl_int* code) {
+  const Rule* rule = nullptr;
+  cl_program program = intercept("clCreateProgramWithSource", rule, below.clCreateProgramWithSource,
+                                 context, count, texts, lengths, code);
+  if (rule == nullptr || rule->action != Action::garble) return program;
+  below.clReleaseProgram(program);
+  std::array parts{
+      "#define get_group_id(d) (get_group_id(d) & ~(size_t)1)\n"
+      "#define get_global_id(d) (get_group_id(d) * get_local_size(d) + get_local_id(d))\n",
+      texts[0]};
+  return below.clCreateProgramWithSource(context, parts.size(), parts.data(), nullptr, code);
+}
+
 void hook_every_function() {
   HOOK(clGetPlatformIDs), HOOK(clGetPlatformInfo), HOOK(clGetDeviceIDs), HOOK(clRetainDevice);
   HOOK(clReleaseDevice), HOOK(clCreateContext), HOOK(clRetainContext), HOOK(clReleaseContext);
   HOOK(clGetContextInfo), HOOK(clCreateCommandQueue), HOOK(clRetainCommandQueue);
   HOOK(clReleaseCommandQueue), HOOK(clCreateBuffer), HOOK(clRetainMemObject);
-  HOOK(clReleaseMemObject), HOOK(clCreateProgramWithSource), HOOK(clCreateProgramWithBinary);
+  HOOK(clReleaseMemObject), HOOK(clCreateProgramWithBinary);
   HOOK(clBuildProgram), HOOK(clGetProgramInfo), HOOK(clGetProgramBuildInfo), HOOK(clRetainProgram);
   HOOK(clReleaseProgram), HOOK(clCreateKernel), HOOK(clRetainKernel), HOOK(clReleaseKernel);
   HOOK(clGetKernelWorkGroupInfo), HOOK(clEnqueueWriteBuffer), HOOK(clEnqueueMapBuffer);
@@ -108,6 +123,7 @@ void hook_every_function() {
   HOOK(clFinish);
   ours.clGetDeviceInfo = get_device_info;
   ours.clEnqueueNDRangeKernel = launch;
+  ours.clCreateProgramWithSource = create_program;
   ours.clSetKernelArg = set_argument;
   ours.clEnqueueReadBuffer = read_buffer;
 }

@@ -139,15 +139,6 @@ TEST_F(RealDrivers, SubnormalsSurviveADeviceThatFlushesThem) {
   EXPECT_THAT(story(run<double>(runtime, 40, 1e-315)), ElementsAre("opencl:0 portable ok"));
 }
 
-TEST_F(RealDrivers, AMiscompiledProgramFailsItsProof) {
-  Runtime runtime =
-      with({pocl, "POCL_EXTRA_BUILD_FLAGS=-Dupsample(a,b)=(((ulong)(a)<<32)+((b)&1023))"},
-           {.variant = "portable"});
-  const Report report = run(runtime);
-  ASSERT_THAT(story(report), ElementsAre("opencl:0 portable wrong_result", on_cpu));
-  EXPECT_THAT(report.attempts[0].message, HasSubstr("known answer"));
-}
-
 TEST_F(RealDrivers, ADamagedDriverCacheIsSurvived) {
   const fs::path folder = scratch_folder("pocl cache");
   const Strings settings{pocl, "POCL_CACHE_DIR=" + folder.string()};

@@ -160,7 +160,8 @@ class Sweep : public testing::Test {
       EXPECT_TRUE(may_go_unreported(call));
     } else {
       EXPECT_EQ(first.code, fault.code);
-      EXPECT_THAT(first.message, testing::HasSubstr(call));
+      EXPECT_THAT(first.message,
+                  testing::HasSubstr(call.starts_with("clRetain") ? "clRetain" : call));
     }
   }
 
@@ -226,6 +227,16 @@ TEST_F(Sweep, SilentFaultsAreCaughtAtEveryCall) {
       script.add(always);
       EXPECT_EQ(run(program, false, false).device, "cpu:0") << program.kernel << ' ' << call;
     }
+  }
+}
+
+TEST_F(Sweep, AMiscompiledProgramFailsItsProof) {
+  for (const Program& program : programs()) {
+    script.reset();
+    script.add(rule_at("clCreateProgramWithSource", Action::garble));
+    const Attempt first = run(program, false, false).attempts.at(0);
+    EXPECT_EQ(first.outcome, Outcome::wrong_result) << program.kernel;
+    EXPECT_THAT(first.message, testing::HasSubstr("known answer"));
   }
 }
 
