@@ -14,3 +14,6 @@ target_link_libraries(locum_bench PRIVATE hwy::hwy Threads::Threads)
 set_source_files_properties(limits.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+
+add_executable(locum_costs costs.cpp)
+target_link_libraries(locum_costs PRIVATE locum::locum ${CMAKE_DL_LIBS})

@@ -69,7 +69,11 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
     throw;
   }
   if (proving || !(trusted(target) || rules.unchecked)) {
+    const auto start = Clock::now();
     spot_check(stage, task, transfer.results(), proving ? 0 : seconds);
+    if (engine_.log.wants(LogLevel::trace)) {
+      engine_.log.write(LogLevel::trace, concat("spot check, seconds: ", seconds_since(start)));
+    }
   }
   wrote_ = true;
   transfer.commit();

@@ -1,0 +1,190 @@
+"""Times locum beside its peers, row by row, and prints the tables of docs/performance.md."""
+
+import argparse
+import importlib
+import json
+import os
+import random
+import re
+import statistics
+import subprocess
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+KERNELS = ("matrix_profile", "reduce", "elementwise", "gemm")
+KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps")
+Call = Callable[[], object]
+
+
+def median_seconds(call: Call, budget: float = 1) -> float:
+    """After one call to warm up, unless that one is so long that it stands alone."""
+    times: list[float] = []
+    while len(times) < 4 or sum(times[1:]) < budget:
+        start = time.perf_counter()
+        call()
+        times.append(time.perf_counter() - start)
+        if times[0] > 4:
+            return times[0]
+    return statistics.median(times[1:])
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "us")
+    return f"{seconds * scale:.3g} {unit}"
+
+
+def row(*cells: str) -> None:
+    print("|", " | ".join(cells), "|", flush=True)
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+@dataclass
+class Timing:
+    seconds: float
+    rate: float
+    device: str
+
+
+@dataclass
+class Bench:
+    programs: Path
+    gpu: bool
+    only: str
+
+    @property
+    def backend(self) -> str:
+        return "opencl:gpu" if self.gpu else "cpu"
+
+    def locum(self, name: str, backend: str | None = None) -> Timing:
+        """One benchmark, which runs strict and checks its result."""
+        pattern = "^" + name.replace("^", r"\^") + "/iterations"
+        command = [
+            str(self.programs / "locum_bench"),
+            f"--benchmark_filter={pattern}",
+            "--benchmark_format=json",
+        ]
+        settings = os.environ | {"LOCUM_BACKEND": backend or self.backend}
+        (result,) = json.loads(subprocess.check_output(command, env=settings))["benchmarks"]
+        if "error_message" in result:
+            raise SystemExit(f"{name}: {result['error_message']}")
+        return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""))
+
+    def limits(self) -> dict[str, float]:
+        if not self.gpu:
+            return {
+                name: self.locum(f"limit/{name}").rate
+                for name in ("read", "copy", "fma/f32", "fma/f64")
+            }
+        import torch
+
+        source = torch.rand(1 << 30, device="cuda")
+        target = torch.empty_like(source)
+        copy = median_seconds(lambda: (target.copy_(source), torch.cuda.synchronize()))
+        # A GPU reads about as fast as it copies, with both directions counted.
+        return dict.fromkeys(("read", "copy"), 2 * source.nbytes / copy)
+
+    def against_peers(self) -> None:
+        limits = self.limits()
+        print("Limits:", ", ".join(f"{name} {rate / 1e9:.0f} G/s" for name, rate in limits.items()))
+        rows = defaultdict(list)
+        for kernel in KERNELS:
+            for name, peer, setup in importlib.import_module(f"peers.{kernel}").peers(self.gpu):
+                if re.search(self.only, name):
+                    rows[name].append((peer, setup))
+        header("Work", "locum", "Peer", "Ratio", "Share of the limit")
+        ratios = defaultdict(list)
+        devices = set()
+        for name, peers in rows.items():
+            ours = self.locum(name)
+            theirs = sorted((median_seconds(setup()), peer) for peer, setup in peers)
+            time.sleep(0.2)  # A peer's threads spin for a while after its last call.
+            limit = limits.get(limit_of(name))
+            row(
+                name,
+                duration(ours.seconds),
+                "; ".join(f"{peer} {duration(seconds)}" for seconds, peer in theirs),
+                "; ".join(f"{seconds / ours.seconds:.3g}" for seconds, _ in theirs),
+                f"{ours.rate / limit:.0%}" if limit else "",
+            )
+            ratios[name.split("/")[0]].append(theirs[0][0] / ours.seconds)
+            devices.add(ours.device)
+        print("\nOn", "; ".join(sorted(devices)))
+        for kernel, values in ratios.items():
+            mean = statistics.geometric_mean(values)
+            print(f"{kernel}: geometric mean {mean:.3g}, least {min(values):.3g}")
+
+    def hard_series(self) -> None:
+        header("Window", "walk", "f32 walk", *KINDS)
+        for window in (8, 256, 4096):
+            size = f"n=2^{20 if self.gpu else 16}/m={window}"
+            walk = self.locum(f"profile/walk/f64/{size}").seconds
+            others = [
+                self.locum(f"profile/{kind}/{size}").seconds
+                for kind in ("walk/f32", *(f"{kind}/f64" for kind in KINDS))
+            ]
+            row(str(window), duration(walk), *(f"{seconds / walk:.2f}" for seconds in others))
+
+    def choice_of_auto(self) -> None:
+        header("Work", "cpu", "GPU", "auto", "Over the better")
+        names = [f"profile/walk/f64/n=2^{power}/m=256" for power in (10, 14, 17)]
+        names += [f"gemm/host/f32/nn/{n}x{n}x{n}" for n in (32, 1024, 4096)]
+        for name in [*names, "reduce/sum/f32/whole", "eval/exp/c128/n=2^23"]:
+            cpu, gpu, auto = (
+                self.locum(name, backend).seconds for backend in ("cpu", "opencl:gpu", "auto")
+            )
+            row(name, duration(cpu), duration(gpu), duration(auto), f"{auto / min(cpu, gpu):.2f}")
+
+    def costs(self) -> None:
+        header("Cost", "Measured")
+        parts = (
+            ["gpu", "checks", "isolation"]
+            if self.gpu
+            else ["dispatch", "crashes", "checks", "isolation"]
+        )
+        settings = os.environ | {"LOCUM_BACKEND": "opencl:gpu" if self.gpu else "opencl:cpu"}
+        print(end="", flush=True)
+        subprocess.run([self.programs / "locum_costs", *parts], env=settings, check=True)
+        with tempfile.NamedTemporaryFile("w") as file:
+            print(*(random.random() for _ in range(1000)), sep="\n", file=file, flush=True)
+            command = [str(self.programs / "locum"), "profile", file.name, "--window", "32"]
+            row(
+                "`locum profile` on 1,000 samples, whole process",
+                duration(median_seconds(lambda: subprocess.check_output(command))),
+            )
+
+
+def limit_of(name: str) -> str:
+    if name.startswith(("reduce", "eval")):
+        return "read" if name.startswith("reduce") else "copy"
+    return "fma/f32" if re.search("/(f32|c64)/", name) else "fma/f64"
+
+
+def main() -> None:
+    tables = {
+        "peers": Bench.against_peers,
+        "series": Bench.hard_series,
+        "costs": Bench.costs,
+        "auto": Bench.choice_of_auto,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--programs", type=Path, required=True, help="the build's bin folder")
+    parser.add_argument("--gpu", action="store_true", help="the first OpenCL GPU, beside PyTorch")
+    parser.add_argument("--only", default="", help="a pattern for the rows beside peers")
+    parser.add_argument("--tables", nargs="+", choices=tables)
+    flags = parser.parse_args()
+    bench = Bench(flags.programs, flags.gpu, flags.only)
+    for name in flags.tables or [name for name in tables if flags.gpu or name != "auto"]:
+        tables[name](bench)
+
+
+if __name__ == "__main__":
+    main()
