@@ -1,10 +1,14 @@
 cmake_minimum_required(VERSION 3.22)
-project(locum VERSION 0.1.0 LANGUAGES C CXX)
+project(locum VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Numeric kernels on the best device that works")
 
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 
-option(BUILD_TESTING "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_TESTING "Build the tests and benchmarks" ON)
+endif()
+option(LOCUM_COMMAND "Build the locum command" ${PROJECT_IS_TOP_LEVEL})
 option(LOCUM_UNITY "Compile each folder as one unit" ON)
 option(LOCUM_WERROR "Treat warnings as errors" OFF)
 
@@ -24,17 +28,24 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Results must not depend on whether the compiler chose to fuse a multiply and an add.
 add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off
   $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local$<SEMICOLON>-Wno-subobject-linkage>
-                    $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
+  $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
 
 find_package(Threads REQUIRED)
 
 add_subdirectory(core)
 add_subdirectory(kernels)
 add_subdirectory(plugins)
-add_subdirectory(cli)
 add_subdirectory(bindings/cblas)
+add_subdirectory(bindings/c)
+if(LOCUM_COMMAND)
+  add_subdirectory(cli)
+endif()
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bindings/python)
+endif()
+include(cmake/Package.cmake)
 
-if(BUILD_TESTING)
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(tests)
   add_subdirectory(bench)

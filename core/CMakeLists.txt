@@ -10,6 +10,7 @@ target_include_directories(locum_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(locum_headers INTERFACE cxx_std_20)
+set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
 
 add_library(locum_internals INTERFACE)
 target_include_directories(locum_internals INTERFACE src)

@@ -13,7 +13,9 @@ if os.environ.get("LOCUM_TEST_LONG"):
 
 
 def only_gemm(settings: str, sizes: str) -> str:
-    settings = re.sub(r"(?m)^.*(NUMBER OF VALUES OF N)\n.*", rf"{len(sizes.split())} \1\n{sizes}", settings)
+    settings = re.sub(
+        r"(?m)^.*(NUMBER OF VALUES OF N)\n.*", rf"{len(sizes.split())} \1\n{sizes}", settings
+    )
     return re.sub(r"(?m)^(cblas_.(?!gemm)\w+ +)T", r"\1F", settings)
 
 
@@ -45,7 +47,11 @@ def faults(testers: Path, library: str, device: str, letter: str) -> list[str]:
     devices = re.findall(r"gemm finished on (\S+)", result.stderr)
     print(f"cblas_{letter}gemm: {calls} calls, {len(devices)} on {set(devices)}")
     found = []
-    if result.returncode != 0 or len(passed) != 3 or re.search(r"\*{5}|FAIL|SUSPECT", result.stdout):
+    if (
+        result.returncode != 0
+        or len(passed) != 3
+        or re.search(r"\*{5}|FAIL|SUSPECT", result.stdout)
+    ):
         found.append(result.stdout + result.stderr[-2000:])
     # The rest are empty, or leave C as it is.
     if set(devices) != {device} or len(devices) < calls / 2:
@@ -55,5 +61,7 @@ def faults(testers: Path, library: str, device: str, letter: str) -> list[str]:
 
 if __name__ == "__main__":
     folder, preloaded, wanted = sys.argv[1:]
-    every = [fault for letter in "sdcz" for fault in faults(Path(folder), preloaded, wanted, letter)]
+    every = [
+        fault for letter in "sdcz" for fault in faults(Path(folder), preloaded, wanted, letter)
+    ]
     sys.exit("\n".join(every) or None)

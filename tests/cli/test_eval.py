@@ -29,7 +29,9 @@ class EvalTest(CommandTest):
         self.assertEqual(self.locum("eval", "sqrt(t)", "t=t.csv").stdout, "1\nnan\n")
         self.assertEqual(self.locum("eval", "2**10").stdout, "1024\n")
         rows = self.locum("eval", "a", "a=a.npy").stdout.splitlines()
-        self.assertEqual([[complex(z) for z in row.split()] for row in rows], [self.a[:3], self.a[3:]])
+        self.assertEqual(
+            [[complex(z) for z in row.split()] for row in rows], [self.a[:3], self.a[3:]]
+        )
 
     def test_an_expression_may_start_with_a_minus(self):
         for arguments in (["-t"], ["-1*t"], ["-h"], ["--", "-t"], ["--backend", "cpu", "-(h)"]):

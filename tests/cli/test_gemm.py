@@ -33,7 +33,12 @@ class Gemm(CommandTest):
 
     def test_conjugate_transpose_and_complex_factors(self):
         z = self.write_npy("z.npy", [1 + 2j, 3j], "c8", (2, 1))
-        for alpha, right in [("1", "14+0j"), ("-1j", "0-14j"), ("1+2i", "14+28j"), ("(2-1j)", "28-14j")]:
+        for alpha, right in [
+            ("1", "14+0j"),
+            ("-1j", "0-14j"),
+            ("1+2i", "14+28j"),
+            ("(2-1j)", "28-14j"),
+        ]:
             text = self.locum("gemm", z, z, "--trans-a", "c", "--alpha", alpha).stdout
             self.assertEqual(complex(text), complex(right))
 

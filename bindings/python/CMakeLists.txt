@@ -1,0 +1,24 @@
+# Built only by pip. The wheel's locum/ folder has the shape of an install.
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(nanobind CONFIG REQUIRED)
+find_program(PATCHELF patchelf REQUIRED)
+
+nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS
+  native/arrays.cpp native/calls.cpp native/module.cpp native/time_series.cpp)
+target_link_libraries(locum_native PRIVATE locum::locum)
+set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH "$ORIGIN/lib")
+
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)
+set(plugins plugin_cpu)
+if(TARGET plugin_opencl)
+  list(APPEND plugins plugin_opencl)
+endif()
+
+install(FILES _locum_command.py DESTINATION .)
+install(TARGETS locum_native DESTINATION locum)
+install(TARGETS locum_cli DESTINATION locum/bin)
+install(TARGETS locum locum_worker ${plugins}
+  LIBRARY DESTINATION locum/lib NAMELINK_SKIP
+  RUNTIME DESTINATION locum/lib)
+install(CODE "set(PATCHELF \"${PATCHELF}\")")
+install(SCRIPT Bundle.cmake)

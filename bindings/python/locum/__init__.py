@@ -1,0 +1,70 @@
+"""Matrix profiles, reductions, complex expressions and GEMM, on the best device that works.
+
+Kernels take NumPy arrays (without a copy), lists, pandas series and `Resident` arrays, and three
+keywords: `runtime`; `timeout`, in seconds; and `progress`, a function of the share done. They
+release the GIL, and stop on Ctrl-C. Every result has a `report`.
+"""
+
+from . import _native
+from ._array import Resident, evaluate, evaluate_into, gemm, gemm_into, reduce, reduce_into, upload
+from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
+from ._runtime import Runtime, devices, doctor
+from ._stump import StumpResult, stump
+from ._time_series import (
+    Finding,
+    Match,
+    Profile,
+    Regimes,
+    Search,
+    extend,
+    matrix_profile,
+    matrix_profiles,
+    merge,
+    occurrences,
+    profile_block,
+    search,
+)
+
+__version__ = _native.version
+
+__all__ = [
+    "ArgumentError",
+    "Attempt",
+    "DeadlineError",
+    "DeviceError",
+    "Error",
+    "Finding",
+    "Match",
+    "Profile",
+    "Regimes",
+    "Report",
+    "Resident",
+    "Runtime",
+    "Search",
+    "StumpResult",
+    "devices",
+    "doctor",
+    "evaluate",
+    "evaluate_into",
+    "extend",
+    "gemm",
+    "gemm_into",
+    "matrix_profile",
+    "matrix_profiles",
+    "merge",
+    "occurrences",
+    "profile_block",
+    "reduce",
+    "reduce_into",
+    "search",
+    "stump",
+    "upload",
+]
+
+
+def __getattr__(name: str) -> object:
+    if name != "dask":
+        raise AttributeError(f"module 'locum' has no attribute {name!r}")
+    import importlib
+
+    return importlib.import_module(".dask", __name__)

@@ -1,0 +1,235 @@
+"""Matrix profiles, what they show, and search."""
+
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._array import as_input, runtime_for
+from ._report import Report, combined, parse_report
+from ._runtime import Progress, Runtime, call
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.int64]
+
+
+class Finding(NamedTuple):
+    """A window, its nearest neighbour, and the distance between them."""
+
+    index: int  # type: ignore[assignment]
+    neighbor: int
+    distance: float
+
+
+class Match(NamedTuple):
+    """A window, and its distance from the query."""
+
+    index: int  # type: ignore[assignment]
+    distance: float
+
+
+class Regimes(NamedTuple):
+    """Boundaries, the clearest first, and the corrected arc curve whose dips they are."""
+
+    boundaries: list[int]
+    arc_curve: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Search:
+    """The distance to every window, and the best matches, at least the query's length apart."""
+
+    distance: Floats
+    matches: list[Match]
+    report: Report = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A row for each window, from window `first` on. No neighbour is inf and -1.
+
+    The left and right arrays are empty unless they were asked for.
+    """
+
+    distance: Floats
+    neighbor: Indices
+    left_distance: Floats = field(repr=False)
+    left_neighbor: Indices = field(repr=False)
+    right_distance: Floats = field(repr=False)
+    right_neighbor: Indices = field(repr=False)
+    constant: NDArray[np.bool_] = field(repr=False)
+    first: int
+    window: int
+    exclusion: int
+    self_join: bool
+    raw: bool
+    report: Report = field(repr=False)
+
+    def motifs(self, count: int = 1) -> list[Finding]:
+        """Up to `count` closest pairs, best first, at least a window from each other."""
+        return [Finding(*row) for row in _native.findings(self, True, operator.index(count))]
+
+    def discords(self, count: int = 1) -> list[Finding]:
+        """Up to `count` windows farthest from their neighbours, at least a window apart."""
+        return [Finding(*row) for row in _native.findings(self, False, operator.index(count))]
+
+    def chains(self) -> list[list[int]]:
+        """Every chain of two or more windows, longest first. It needs `left_right`."""
+        return _native.chains(self)
+
+    def regimes(self, count: int = 2) -> Regimes:
+        """Cuts the series into up to `count` regimes."""
+        return Regimes(*_native.regimes(self, operator.index(count)))
+
+
+def _profile(fields: dict[str, Any], report: Report | None = None) -> Profile:
+    fields["report"] = report or parse_report(fields["report"])
+    return Profile(**fields)
+
+
+def _search(found: tuple[Floats, list[tuple[int, float]], str]) -> Search:
+    distance, matches, report = found
+    return Search(distance, [Match(*match) for match in matches], parse_report(report))
+
+
+def _options(
+    window: int, exclusion: int | None, raw: bool, left_right: bool
+) -> tuple[int, int | None, bool, bool]:
+    exclusion = None if exclusion is None else operator.index(exclusion)
+    return operator.index(window), exclusion, bool(raw), bool(left_right)
+
+
+def matrix_profile(
+    series: ArrayLike,
+    window: int,
+    against: ArrayLike | None = None,
+    *,
+    exclusion: int | None = None,
+    raw: bool = False,
+    left_right: bool = False,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Profile:
+    """For each window of `series`, its nearest window there, or in `against`.
+
+    Distances are z-normalised unless `raw`. In a self-join, neighbours within `exclusion` (by
+    default a quarter of the window) do not count. A window with NaN or inf has no neighbour.
+    """
+    control = call(runtime_for(runtime, series, against), timeout, progress)
+    columns = None if against is None else as_input(against)
+    options = _options(window, exclusion, raw, left_right)
+    return _profile(_native.profiles(control, as_input(series), columns, options, False)[0])
+
+
+def matrix_profiles(
+    series: ArrayLike,
+    window: int,
+    against: ArrayLike | None = None,
+    *,
+    exclusion: int | None = None,
+    raw: bool = False,
+    left_right: bool = False,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> list[Profile]:
+    """The profile of each row of `series`, in one call. Pad shorter rows with NaN.
+
+    With `against`, row a against its row b is number a * len(against) + b.
+    """
+    control = call(runtime_for(runtime, series, against), timeout, progress)
+    columns = None if against is None else as_input(against)
+    options = _options(window, exclusion, raw, left_right)
+    return [
+        _profile(one) for one in _native.profiles(control, as_input(series), columns, options, True)
+    ]
+
+
+def extend(
+    earlier: Profile,
+    series: ArrayLike,
+    *,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Profile:
+    """The self-join of `series`, given that of its beginning. Only new pairs are searched."""
+    control = call(runtime_for(runtime, series), timeout, progress)
+    return _profile(_native.extend(control, earlier, as_input(series)))
+
+
+def profile_block(
+    rows: ArrayLike,
+    columns: ArrayLike,
+    window: int,
+    *,
+    first_row: int,
+    first_column: int,
+    self_join: bool = True,
+    exclusion: int | None = None,
+    raw: bool = False,
+    left_right: bool = False,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> tuple[Profile, Profile]:
+    """The nearest of the rows, and of the columns, within one block of a larger profile.
+
+    The two slices start at the samples `first_row` and `first_column`. A self-join needs only the
+    blocks on and above the diagonal. Otherwise the second profile is empty.
+    """
+    control = call(runtime_for(runtime, rows, columns), timeout, progress)
+    place = operator.index(first_row), operator.index(first_column), bool(self_join)
+    options = _options(window, exclusion, raw, left_right)
+    of_rows, of_columns = _native.block(control, as_input(rows), as_input(columns), *place, options)
+    return _profile(of_rows), _profile(of_columns)
+
+
+def merge(parts: Iterable[Profile]) -> Profile:
+    """The nearest neighbour of each row among the parts, in any order and grouping."""
+    parts = list(parts)
+    if not parts:
+        raise ValueError("there is nothing to merge")
+    return _profile(_native.merge(parts), combined(part.report for part in parts))
+
+
+def search(
+    series: ArrayLike,
+    query: ArrayLike,
+    *,
+    top: int = 1,
+    raw: bool = False,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Search:
+    """Compares `query` with every window of `series`, and finds the `top` best matches."""
+    control = call(runtime_for(runtime, series, query), timeout, progress)
+    return _search(
+        _native.search(control, as_input(series), as_input(query), operator.index(top), bool(raw))
+    )
+
+
+def occurrences(
+    series: ArrayLike,
+    profile: Profile,
+    motif: Finding,
+    *,
+    top: int = 10,
+    radius: float = 2,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Search:
+    """A motif's other occurrences, within `radius` times the distance of its pair."""
+    control = call(runtime_for(runtime, series), timeout, progress)
+    return _search(
+        _native.occurrences(
+            control, as_input(series), profile, motif, operator.index(top), float(radius)
+        )
+    )

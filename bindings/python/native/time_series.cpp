@@ -1,0 +1,186 @@
+// Profiles cross as the keyword arguments of the package's `Profile`, which is plain data.
+#include "native.hpp"
+
+namespace locum::python {
+namespace {
+
+using Row = std::tuple<std::int64_t, std::int64_t, double>;
+
+template <class T>
+std::vector<T> vector_of(nb::handle array) {
+  const ArrayView view = input_of(array).view();
+  std::vector<T> values(static_cast<std::size_t>(view.size()));
+  copy(view, values);
+  return values;
+}
+
+Neighbors neighbors_of(nb::handle profile, const std::string& prefix) {
+  return {vector_of<double>(profile.attr((prefix + "distance").c_str())),
+          vector_of<std::int64_t>(profile.attr((prefix + "neighbor").c_str()))};
+}
+
+Profile profile_of(nb::handle from) {
+  Profile profile;
+  static_cast<Neighbors&>(profile) = neighbors_of(from, "");
+  profile.left = neighbors_of(from, "left_");
+  profile.right = neighbors_of(from, "right_");
+  const auto constant = vector_of<std::uint8_t>(from.attr("constant").attr("view")("u1"));
+  profile.constant.assign(constant.begin(), constant.end());
+  profile.first = nb::cast<std::int64_t>(from.attr("first"));
+  profile.window = nb::cast<std::int64_t>(from.attr("window"));
+  profile.exclusion = nb::cast<std::int64_t>(from.attr("exclusion"));
+  profile.self_join = nb::cast<bool>(from.attr("self_join"));
+  profile.raw = nb::cast<bool>(from.attr("raw"));
+  return profile;
+}
+
+void add_neighbors(nb::dict& fields, const std::string& prefix, Neighbors& neighbors) {
+  fields[(prefix + "distance").c_str()] = to_numpy(std::move(neighbors.distance));
+  fields[(prefix + "neighbor").c_str()] = to_numpy(std::move(neighbors.neighbor));
+}
+
+nb::dict fields_of(Profile profile) {
+  nb::dict fields;
+  add_neighbors(fields, "", profile);
+  add_neighbors(fields, "left_", profile.left);
+  add_neighbors(fields, "right_", profile.right);
+  fields["constant"] =
+      to_numpy(std::vector<std::uint8_t>(profile.constant.begin(), profile.constant.end()))
+          .attr("view")("?");
+  fields["first"] = profile.first;
+  fields["window"] = profile.window;
+  fields["exclusion"] = profile.exclusion;
+  fields["self_join"] = profile.self_join;
+  fields["raw"] = profile.raw;
+  fields["report"] = to_json(profile.report);
+  return fields;
+}
+
+using OptionsTuple = std::tuple<std::int64_t, std::optional<std::int64_t>, bool, bool>;
+
+ProfileOptions profile_options(const OptionsTuple& from, const Control& control) {
+  const auto& [window, exclusion, raw, left_right] = from;
+  return {.window = window,
+          .exclusion = exclusion,
+          .raw = raw,
+          .left_right = left_right,
+          .control = control};
+}
+
+nb::list run_profiles(nb::handle call, nb::handle series, nb::handle against,
+                      const OptionsTuple& given, bool many) {
+  const Input rows = input_of(series);
+  const Input columns = against.is_none() ? rows : input_of(against);
+  auto profiles =
+      Call(call).run([&, self = against.is_none()](Runtime& runtime, const Control& control) {
+        const ProfileOptions options = profile_options(given, control);
+        if (many)
+          return self ? matrix_profiles(runtime, rows, options)
+                      : matrix_profiles(runtime, rows, columns, options);
+        std::vector<Profile> one;
+        one.push_back(self ? matrix_profile(runtime, rows, options)
+                           : matrix_profile(runtime, rows, columns, options));
+        return one;
+      });
+  nb::list list;
+  for (Profile& profile : profiles) list.append(fields_of(std::move(profile)));
+  return list;
+}
+
+nb::tuple run_block(nb::handle call, nb::handle row_slice, nb::handle column_slice,
+                    std::int64_t first_row, std::int64_t first_column, bool self_join,
+                    const OptionsTuple& given) {
+  const Input rows = input_of(row_slice);
+  const Input columns = input_of(column_slice);
+  BlockProfile block = Call(call).run([&](Runtime& runtime, const Control& control) {
+    return profile_block(runtime, rows, columns, {first_row, first_column, self_join},
+                         profile_options(given, control));
+  });
+  return nb::make_tuple(fields_of(std::move(block.rows)), fields_of(std::move(block.columns)));
+}
+
+nb::dict run_merge(const nb::list& parts) {
+  Profile whole;
+  for (const nb::handle from : parts) {
+    const Profile part = profile_of(from);
+    const nb::gil_scoped_release released;
+    merge(whole, part);
+  }
+  return fields_of(std::move(whole));
+}
+
+nb::dict run_extend(nb::handle call, nb::handle from, nb::handle series) {
+  const Profile earlier = profile_of(from);
+  const Input whole = input_of(series);
+  return fields_of(Call(call).run([&](Runtime& runtime, const Control& control) {
+    return extend(runtime, earlier, whole, control);
+  }));
+}
+
+nb::tuple search_fields(Search found) {
+  std::vector<std::pair<std::int64_t, double>> matches;
+  matches.reserve(found.matches.size());
+  for (const Match& match : found.matches) matches.emplace_back(match.index, match.distance);
+  return nb::make_tuple(to_numpy(std::move(found.distance)), matches, to_json(found.report));
+}
+
+nb::tuple run_search(nb::handle call, nb::handle haystack, nb::handle needle, std::int64_t top,
+                     bool raw) {
+  const Input series = input_of(haystack);
+  const Input query = input_of(needle);
+  return search_fields(Call(call).run([&](Runtime& runtime, const Control& control) {
+    return search(runtime, series, query, {.top = top, .raw = raw, .control = control});
+  }));
+}
+
+nb::tuple run_occurrences(nb::handle call, nb::handle haystack, nb::handle from, const Row& motif,
+                          std::int64_t top, double radius) {
+  const Input series = input_of(haystack);
+  const Profile profile = profile_of(from);
+  const Finding pair{std::get<0>(motif), std::get<1>(motif), std::get<2>(motif)};
+  return search_fields(Call(call).run([&](Runtime& runtime, const Control& control) {
+    return occurrences(runtime, series, profile, pair,
+                       {.top = top, .radius = radius, .control = control});
+  }));
+}
+
+/// Calls `function(profile)` without the GIL.
+template <class Function>
+auto read_profile(nb::handle from, const Function& function) {
+  const Profile profile = profile_of(from);
+  const nb::gil_scoped_release released;
+  return function(profile);
+}
+
+std::vector<Row> run_findings(nb::handle from, bool nearest, std::int64_t count) {
+  std::vector<Row> rows;
+  for (const Finding& one : read_profile(from, [&](const Profile& profile) {
+         return nearest ? motifs(profile, count) : discords(profile, count);
+       })) {
+    rows.emplace_back(one.index, one.neighbor, one.distance);
+  }
+  return rows;
+}
+
+nb::tuple run_regimes(nb::handle from, std::int64_t count) {
+  Regimes found =
+      read_profile(from, [&](const Profile& profile) { return regimes(profile, count); });
+  return nb::make_tuple(found.boundaries, to_numpy(std::move(found.arc_curve)));
+}
+
+}  // namespace
+
+void bind_time_series(nb::module_& module) {
+  const auto any = nb::arg().none();
+  module.def("profiles", run_profiles, any, any, any, any, any);
+  module.def("block", run_block);
+  module.def("merge", run_merge);
+  module.def("extend", run_extend);
+  module.def("search", run_search);
+  module.def("occurrences", run_occurrences);
+  module.def("findings", run_findings);
+  module.def("chains", [](nb::handle from) { return read_profile(from, chains); });
+  module.def("regimes", run_regimes);
+}
+
+}  // namespace locum::python

@@ -1,0 +1,90 @@
+import warnings
+
+import locum
+import numpy as np
+import pandas as pd
+import pytest
+import stumpy
+from numpy.testing import assert_allclose, assert_array_equal
+
+RANDOM = np.random.default_rng(2)
+A = RANDOM.normal(size=150).cumsum()
+B = RANDOM.normal(size=90).cumsum()
+GAPPY = np.where(np.arange(150) == 70, np.nan, A)
+
+
+@pytest.mark.parametrize("normalize", [True, False])
+@pytest.mark.parametrize(
+    ("first", "second", "ignore_trivial"),
+    [
+        (A, None, True),
+        (GAPPY, None, True),
+        (pd.Series(A), A, True),
+        (A, B, False),
+        (A, B, True),
+        (A, A, False),
+    ],
+)
+def test_stump_matches_stumpy(first, second, ignore_trivial, normalize):
+    ours = locum.stump(first, 12, second, ignore_trivial, normalize)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        theirs = stumpy.stump(first, 12, second, ignore_trivial, normalize)
+    assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
+    assert_allclose(ours.P_, theirs.P_, atol=1e-5)
+    assert_array_equal(ours[:, 1:], theirs[:, 1:])
+    for name in ("I_", "left_I_", "right_I_"):
+        assert_array_equal(getattr(ours, name), getattr(theirs, name), strict=True)
+
+
+def test_where_a_spike_misleads_the_recurrence_brute_force_decides():
+    spiky = np.where(np.arange(150) == 50, 1e9, RANDOM.uniform(size=150))
+    windows = np.lib.stride_tricks.sliding_window_view(spiky, 16)
+    shapes = (windows - windows.mean(1, keepdims=True)) / windows.std(1, keepdims=True)
+    distances = np.linalg.norm(shapes[:, None] - shapes, axis=2)
+    index = np.arange(len(shapes))
+    distances[abs(index[:, None] - index) <= 4] = np.inf
+    assert_allclose(locum.stump(spiky, 16).P_, distances.min(1), rtol=1e-6)
+
+
+def test_other_norms_and_more_neighbours_raise():
+    for keywords in ({"p": 1}, {"k": 2}):
+        with pytest.raises(NotImplementedError):
+            locum.stump(A, 12, **keywords)
+
+
+def test_findings_match_stumpy():
+    profile = locum.matrix_profile(A, 6, left_right=True)
+    assert profile.motifs()[0].distance == profile.distance.min()
+    assert profile.discords()[0].index == profile.distance.argmax()
+    longest = stumpy.allc(profile.left_neighbor, profile.right_neighbor)[1]
+    assert len(profile.chains()[0]) == len(longest)
+    curve, boundaries = stumpy.fluss(profile.neighbor, 6, 2, excl_factor=5)
+    assert profile.regimes(2).boundaries == list(boundaries)
+    assert len(profile.regimes(2).arc_curve) == len(curve)
+
+
+def test_search_and_occurrences():
+    found = locum.search(A, B[:12], top=2)
+    assert_allclose(found.distance, stumpy.mass(B[:12], A))
+    assert found.matches[0] == (found.distance.argmin(), found.distance.min())
+    thrice = np.tile(B[:30], 3) + RANDOM.normal(size=90) / 100
+    profile = locum.matrix_profile(thrice, 20)
+    (motif,) = profile.motifs()
+    (other,) = locum.occurrences(thrice, profile, motif, radius=10).matches
+    assert (other.index - motif.index) % 30 == 0
+
+
+def test_extending_batching_and_merging_give_the_whole():
+    whole = locum.matrix_profile(A, 12)
+    blocks = [
+        locum.profile_block(A[i : i + 81], A[j : j + 81], 12, first_row=i, first_column=j)
+        for i, j in [(70, 70), (0, 70), (0, 0)]
+    ]
+    for profile in (
+        locum.extend(locum.matrix_profile(A[:100], 12), A),
+        locum.matrix_profiles([A[::-1], A], 12)[1],
+        locum.merge(part for block in blocks for part in block),
+    ):
+        assert_array_equal(profile.neighbor, whole.neighbor)
+        assert_allclose(profile.distance, whole.distance)
