@@ -12,7 +12,7 @@ struct Axis {
   std::int64_t reach() const { return step * (length - 1); }
 };
 
-/// A view's addresses, with its axes from the finest to the coarsest.
+/// A view's addresses.
 struct Footprint {
   explicit Footprint(const ArrayView& view)
       : low(reinterpret_cast<std::intptr_t>(view.data())), element(size_of(view.dtype())) {
@@ -22,10 +22,12 @@ struct Footprint {
       axes[i] = {std::abs(step), length};
       if (step < 0) low -= axes[i].reach();
     }
-    std::ranges::sort(axes, {}, &Axis::step);
   }
 
-  /// The bytes that the finest `count` axes span.
+  /// From the finest axis to the coarsest.
+  void sort() { std::ranges::sort(axes, {}, &Axis::step); }
+
+  /// The bytes that the first `count` axes span.
   std::int64_t span(std::size_t count) const {
     std::int64_t bytes = element;
     for (const Axis& axis : std::span(axes).first(count)) bytes += axis.reach();
@@ -41,10 +43,12 @@ struct Footprint {
 
 bool may_overlap(const ArrayView& one, const ArrayView& other) {
   if (one.size() == 0 || other.size() == 0) return false;
-  const Footprint x(one);
-  const Footprint y(other);
+  Footprint x(one);
+  Footprint y(other);
   const std::int64_t gap = y.low - x.low;
   if (gap >= x.span(3) || -gap >= y.span(3)) return false;
+  x.sort();
+  y.sort();
   // Blocks of one matrix repeat with its leading dimension, so compare them within one period.
   const std::int64_t period = std::max(x.axes[2].step, y.axes[2].step);
   if (period == 0) return true;
@@ -56,8 +60,9 @@ bool may_overlap(const ArrayView& one, const ArrayView& other) {
 }
 
 bool overlaps_itself(const ArrayView& view) {
-  if (view.size() == 0) return false;
-  const Footprint footprint(view);
+  if (view.contiguous()) return false;
+  Footprint footprint(view);
+  footprint.sort();
   bool nested = true;
   for (std::size_t i = 0; i < 3; ++i) {
     const Axis& axis = footprint.axes[i];

@@ -139,8 +139,32 @@ TEST_P(Gemm, LargeThinAndDeepShapes) {
     check(type, {5, 1100 * more, 70, 1, scaled});
     check(type, {1, 1, 70'001 * more, 1, scaled});
     check(type, {34, 33, 1500 * more, 1, {conjugate, none, {2, 1}, -1}});
+    if (on_cpu_plugin()) check(type, {20, 1030, 500, 1, {none, transpose}});
     check(type, {5, 7, 3, 1000 * more, scaled});
   }
+}
+
+TEST_P(Gemm, LongRunOfLargeShapes) {
+  LOCUM_NEEDS(std::getenv("LOCUM_TEST_LONG") != nullptr);
+  check_property(sized(0, 10, 150), [] {
+    std::array<std::int64_t, 3> sides{Draw::between(1, 4500), Draw::between(1, 2500), 1};
+    sides[1] >>= Draw::between(0, 8);
+    sides[2] = Draw::between(1, std::min<std::int64_t>(30'000'000 / sides[0] / ++sides[1], 3000));
+    std::rotate(sides.begin(), sides.begin() + Draw::between(0, 2), sides.end());
+    if (Draw::coin()) std::swap(sides[0], sides[1]);
+    const auto placement = [] { return Placement{Draw::coin(), Draw::between(0, 1)}; };
+    const DType type = types()[Draw::between(0, std::ssize(types()) - 1)];
+    check(type, {sides[0],
+                 sides[1],
+                 sides[2],
+                 Draw::between(1, 2),
+                 {Draw::one_of({none, conjugate}), none, {2, -1}, Draw::one_of<Complex>({0, 3})},
+                 placement(),
+                 placement(),
+                 placement()});
+  });
+  // Several slabs down and along the depth.
+  check(DType::f32, {2100, 40, 2200, 1, {transpose, none, 2, 3}});
 }
 
 TEST_P(Gemm, RoundsNoWorseThanItsType) {

@@ -10,8 +10,6 @@ namespace locum::cpu {
 namespace matmul {
 namespace {
 
-static const double TH = getenv("TH") ? atof(getenv("TH")) : 4000;
-
 /// The task's matrices, with all of its memory set aside before the first is written.
 template <class R>
 class Batch {
@@ -86,8 +84,8 @@ class Batch {
 
   /// A thread must have enough to do to repay waking it, and all that were woken before it.
   Index threads_for(double cycles) const {
-    return static_cast<Index>(
-        std::clamp<double>(std::sqrt(cycles / TH / 4), 1, call_.pool.threads()));
+    const double repaid = std::min(cycles / 40'000, std::sqrt(cycles / 5'000));
+    return static_cast<Index>(std::clamp<double>(repaid, 1, call_.pool.threads()));
   }
 
   /// C = factor * old C.

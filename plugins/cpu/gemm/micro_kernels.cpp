@@ -147,25 +147,6 @@ class Tile {
 };
 
 template <class R, int Lines, int Vectors>
-HWY_INLINE void sum_up(const Strip<R>& strip, const R* b, Tile<R, Lines, Vectors>& tile) {
-  constexpr Index width = Vectors * lanes<R>;
-  const R* a = strip.a;
-  Index left = strip.depth;
-  if constexpr (Lines == tile_lines && Vectors == tile_vectors) {
-    // Packed operands have steps that the compiler can know.
-    if (strip.a_step == Lines && strip.a_pair == 2 && strip.a_odd == 1 && strip.b_step == width) {
-      for (; left >= 2; left -= 2, a += 2 * tile_lines, b += 2 * width) {
-        tile.add(a, 1, 2, b);
-        tile.add(a + Lines, 1, 2, b + width);
-      }
-    }
-  }
-  for (; left > 0; --left, a += strip.a_step, b += strip.b_step) {
-    tile.add(a, strip.a_odd, strip.a_pair, b);
-  }
-}
-
-template <class R, int Lines, int Vectors>
 void multiply_strip(const Strip<R>& strip) {
   constexpr Index width = Vectors * lanes<R>;
   constexpr Index cache_line = 64 / sizeof(R);
@@ -175,6 +156,7 @@ void multiply_strip(const Strip<R>& strip) {
                      scale.alpha.imag() == 0 && scale.beta.imag() == 0;
   const Index c_panel = width * (complex ? strip.c.column / 2 : strip.c.column);
   const R* b = strip.b;
+  const R* next_a = strip.a + tile_lines / 2 * strip.ahead_pair;
   Matrix<R> c = strip.c;
   for (Index j = 0; j < strip.width; j += width, b += strip.b_panel, c.data += c_panel) {
     if (strip.depth >= 64) {
@@ -182,8 +164,22 @@ void multiply_strip(const Strip<R>& strip) {
         for (Index at = width - 1; at >= 0; at -= cache_line) __builtin_prefetch(c.at(i, 0) + at);
       }
     }
+    for (Index at = 0; at < strip.ahead; at += cache_line) {
+      for (Index i = 0; i < tile_lines; ++i) {
+        __builtin_prefetch(next_a + i / 2 * strip.ahead_pair + i % 2 * strip.ahead_odd + at, 0, 2);
+      }
+    }
+    next_a += strip.ahead;
     Tile<R, Lines, Vectors> tile;
-    sum_up(strip, b, tile);
+    const R* a = strip.a;
+    const R* row = b;
+    for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
+      // At four cache lines a turn, B outruns the processor's own prefetching.
+      if constexpr (Lines == tile_lines && Vectors == 4) {
+        for (Index at = 0; at < width; at += cache_line) __builtin_prefetch(row + 6 * width + at);
+      }
+      tile.add(a, strip.a_odd, strip.a_pair, row);
+    }
     if (!plain) {
       HWY_ALIGN R sums[tile_lines * tile_vectors * lanes<R>];
       tile.spill(sums);

@@ -26,6 +26,11 @@ struct Strip {
   Index width;  ///< Reals in a row of C: whole panels, or less than one.
   Matrix<R> c;
   const Scale<R>* scale;
+  /// The next strip's A is prefetched as six dense runs, laid out like the lines above, and with
+  /// each panel come this many reals of each run.
+  Index ahead = 0;
+  Index ahead_odd = 0;
+  Index ahead_pair = 0;
 };
 
 /// Dot products of rows of A with one or two dense columns.

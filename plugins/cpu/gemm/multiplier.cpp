@@ -1,22 +1,15 @@
 #include "gemm/multiplier.hpp"
 
-#include <cstdlib>
-
 #include "gemm/pack.hpp"
 #include "gemm/workspace.hpp"
 
 namespace locum::cpu::matmul {
 namespace {
 
-static Index T(const char* n, Index d) {
-  const char* v = getenv(n);
-  return v ? atol(v) : d;
-}
-static const Index KC = T("KC", 2048), L2D = T("L2D", 50), SLAB = T("SLAB", 8),
-                   SROWS = T("SROWS", 2048), PA = T("PA", 128), PB = T("PB", 24), KD = T("KD", 16),
-                   SMALL = T("SMALL", 32), PAT = T("PAT", 32);
-
 constexpr Index kib = 1024;
+constexpr Index slab_lines = 2048;
+constexpr Index slab_bytes = 8 * kib * kib;  // For the level 3 cache.
+constexpr Index line_bytes = 3 * kib;        // In a layer, so that a tile of A fits level 1.
 
 /// The size of equal parts of `total`, each a multiple of `unit` and about `most` at most.
 Index even_part(Index total, Index most, Index unit) {
@@ -68,26 +61,29 @@ void Multiplier<R>::choose_layers(const Product<R>& like) {
   const Index lines = like.m * parts_;
   const Index width = like.n * parts_;
   const auto is_small = [&](const Matrix<const R>& it, Index rows, Index columns) {
-    return (rows * std::abs(it.row) + columns * std::abs(it.column)) * size <= (SMALL + 1) * kib;
+    return (rows * std::abs(it.row) + columns * std::abs(it.column)) * size <= 33 * kib;
   };
   const bool small_a = is_small(like.a, like.m, like.k);
-  const bool small_b = is_small(like.b, like.k, like.n);
-  const bool dense_rows = like.a.column == parts_;
-  packs_a_ = !dots_ && !small_a && width > (dense_rows ? PA : PAT);
-  packs_b_ = like.b.column != parts_ || (!small_b && lines > PB);
+  const bool dense_a = like.a.column == parts_;
+  const bool dense_b = like.b.column == parts_;
+  // B streams well as it lies if it is small, or if its rows are short and few tiles read it.
+  const bool handy_b =
+      is_small(like.b, like.k, like.n) || (std::abs(like.b.row) * size <= 512 && lines <= 64);
+  packs_a_ = !dots_ && !small_a && width > (dense_a ? 1024 : 32);
+  packs_b_ = !dense_b || (!handy_b && lines > 8);
 
-  Index depth = KC / size;
-  // An operand that is read across its rows gets a few at a time, which prefetchers can follow.
-  if (!packs_b_ && !small_b && like.b.row > 2 * kernels_.panel) {
-    depth = like.c.column == parts_ ? KD : 64;
-  }
-  if (!packs_a_ && !small_a && !dense_rows && like.a.column > 16)
+  // Where the time goes on reading an operand across its rows, a layer has only as many of them as
+  // the processor's prefetching can follow.
+  Index depth = line_bytes / size;
+  if (dense_b && !handy_b && lines <= 48) depth = packs_b_ || like.c.column != parts_ ? 64 : 8;
+  if (!packs_a_ && !small_a && !dense_a && std::abs(like.a.column) * size > 512) {
     depth = std::min<Index>(depth, 32);
+  }
   if (dots_) depth = (like.n == 1 ? 64 : 4) * kib / size / parts_;
   layer_depth_ = even_part(like.k, depth, 8);
 
-  slab_rows_ = even_part(like.m, packs_a_ ? SROWS / parts_ : like.m, tile_rows_);
-  const Index layers = SLAB * kib * kib / size / (std::min(lines, SROWS) * layer_depth_);
+  slab_rows_ = even_part(like.m, packs_a_ ? slab_lines / parts_ : like.m, tile_rows_);
+  const Index layers = slab_bytes / size / (std::min(lines, slab_lines) * layer_depth_);
   slab_depth_ = std::min(like.k, std::max<Index>(1, layers) * layer_depth_);
 }
 
@@ -95,10 +91,10 @@ void Multiplier<R>::choose_layers(const Product<R>& like) {
 template <class R>
 void Multiplier<R>::choose_blocks(const Product<R>& like) {
   const Index panel = kernels_.panel / parts_;
-  const auto cached = static_cast<Index>(level2_bytes() / sizeof(R)) * L2D / 100;
+  const auto cached = static_cast<Index>(level2_bytes() / sizeof(R)) / 2;
   const Index widest =
       std::max(panel, cached / std::max<Index>(layer_depth_, 32) / parts_ / panel * panel);
-  block_rows_ = even_part(slab_rows_, SROWS / parts_, 2 * tile_rows_);
+  block_rows_ = even_part(slab_rows_, slab_lines / parts_, 2 * tile_rows_);
   block_columns_ = even_part(like.n, widest, panel);
   if (threads_ == 1) return;
 
@@ -113,7 +109,7 @@ void Multiplier<R>::choose_blocks(const Product<R>& like) {
     // Fetching its operands costs a block about 12 more rows and 4 more columns. Threads seldom
     // keep in step, so some wait for part of a block at the end.
     const double time = static_cast<double>((rows * parts_ + 12) * (columns * parts_ + 4)) *
-                        (static_cast<double>(divide_up(blocks, threads_)) + 0.1);
+                        (static_cast<double>(divide_up(blocks, threads_)) + 0.2);
     if (least_time > 0 && time >= least_time) continue;
     least_time = time;
     block_rows_ = rows;
@@ -200,6 +196,11 @@ void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* roo
   }
   Strip<R> edge = wide;
   edge.width = rest;
+  if (k >= 64 && whole >= 4 * panel && (packed_a != nullptr || a.column == parts_)) {
+    wide.ahead = divide_up(k * panel, whole);
+    wide.ahead_odd = packed_a != nullptr || parts_ == 2 ? k : wide.a_odd;
+    wide.ahead_pair = packed_a != nullptr ? 2 * k : wide.a_pair;
+  }
   edge.b = b.at(0, whole_columns);
   if (packs_b_ && whole > 0) {
     pack(b, k, whole_columns, parts_, panel, room);

@@ -2,6 +2,7 @@
 #include "gemm/pack.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace locum::cpu::matmul {
@@ -21,9 +22,9 @@ struct Block {
 };
 
 template <Index Size>
-void copy_elements(const Block& block, Index first_row, Index first_column, Index end_column) {
+void copy_elements(Block block, Index first_row) {
   for (Index p = first_row; p < block.depth; ++p) {
-    for (Index j = first_column; j < end_column; ++j) {
+    for (Index j = 0; j < block.columns; ++j) {
       std::memcpy(block.to + p * block.pitch + j * Size,
                   block.from + p * block.row_step + j * block.column_step, Size);
     }
@@ -45,21 +46,29 @@ void store(const Vector& vector, std::byte* to) {
 using Quad = float __attribute__((vector_size(16)));
 using Pair = double __attribute__((vector_size(16)));
 
-/// Transposes 16 bytes of each of two columns.
+void store_turned(Pair x, Pair y, std::byte* to, Index pitch) {
+  store(Pair{x[0], y[0]}, to);
+  store(Pair{x[1], y[1]}, to + pitch);
+}
+
+/// Transposes a square of 16 bytes a side.
 template <Index Size>
-void turn_two(Bytes from, Index step, std::byte* to, Index pitch) {
+void turn_square(Bytes from, Index step, std::byte* to, Index pitch) {
   if constexpr (Size == 4) {
-    const auto x = load<Quad>(from), y = load<Quad>(from + step);
-    const Quad low{x[0], y[0], x[1], y[1]}, high{x[2], y[2], x[3], y[3]};
-    const auto first = reinterpret_cast<Pair>(low), second = reinterpret_cast<Pair>(high);
-    store(first[0], to);
-    store(first[1], to + pitch);
-    store(second[0], to + 2 * pitch);
-    store(second[1], to + 3 * pitch);
+    const auto w = load<Quad>(from), x = load<Quad>(from + step);
+    const auto y = load<Quad>(from + 2 * step), z = load<Quad>(from + 3 * step);
+    const auto low = [](Quad u, Quad v) {
+      return std::bit_cast<Pair>(Quad{u[0], v[0], u[1], v[1]});
+    };
+    const auto high = [](Quad u, Quad v) {
+      return std::bit_cast<Pair>(Quad{u[2], v[2], u[3], v[3]});
+    };
+    store_turned(low(w, x), low(y, z), to, pitch);
+    store_turned(high(w, x), high(y, z), to + 2 * pitch, pitch);
+  } else if constexpr (Size == 8) {
+    store_turned(load<Pair>(from), load<Pair>(from + step), to, pitch);
   } else {
-    const auto x = load<Pair>(from), y = load<Pair>(from + step);
-    store(Pair{x[0], y[0]}, to);
-    store(Pair{x[1], y[1]}, to + pitch);
+    store(load<Pair>(from), to);
   }
 }
 
@@ -67,27 +76,26 @@ void turn_two(Bytes from, Index step, std::byte* to, Index pitch) {
 template <Index Size>
 void turn_panel(const Block& block) {
   constexpr Index line = 64;
+  constexpr Index side = 16 / Size;
   const auto [from, row_step, column_step, depth, columns, pitch, to] = block;
-  const Index rows = depth * Size / line * line / Size;
-  const Index paired = columns / 2 * 2;
+  const Index rows = columns < side ? 0 : depth * Size / line * line / Size;
   for (Index p = 0; p < rows; p += line / Size) {
-    for (Index j = 0; j < paired; j += 2) {
+    for (Index next = 0; next < columns; next += side) {
+      const Index j = std::min(next, columns - side);  // The last square may overlap another.
       Bytes source = from + p * Size + j * column_step;
-      __builtin_prefetch(source + 4 * line);
-      __builtin_prefetch(source + 4 * line + column_step);
+      for (Index i = 0; i < side; ++i) __builtin_prefetch(source + 4 * line + i * column_step);
       for (Index at = 0; at < line; at += 16) {
-        turn_two<Size>(source + at, column_step, to + (p + at / Size) * pitch + j * Size, pitch);
+        turn_square<Size>(source + at, column_step, to + (p + at / Size) * pitch + j * Size, pitch);
       }
     }
   }
-  copy_elements<Size>(block, rows, 0, paired);
-  if (paired < columns) copy_elements<Size>(block, 0, paired, columns);
+  copy_elements<Size>(block, rows);
 }
 
 /// Whole panels, from rows that are dense. It reads a few rows at a time, from end to end.
 template <Index Pitch>
 void copy_panels(const Block& block, Index panels) {
-  constexpr Index rows = 8;
+  constexpr Index rows = 4;
   const auto [from, row_step, column_step, depth, columns, pitch, to] = block;
   for (Index first = 0; first < depth; first += rows) {
     for (Index panel = 0; panel < panels; ++panel) {
@@ -124,13 +132,11 @@ void pack_as(const Block& all) {
     panel.to += j * all.depth * Size;
     panel.columns = std::min(across, all.columns - j);
     if (panel.columns < across) std::memset(panel.to, 0, all.depth * all.pitch);
-    if constexpr (Size < 16) {
-      if (all.row_step == Size) {
-        turn_panel<Size>(panel);
-        continue;
-      }
+    if (all.row_step == Size) {
+      turn_panel<Size>(panel);
+    } else {
+      copy_elements<Size>(panel, 0);
     }
-    copy_elements<Size>(panel, 0, 0, panel.columns);
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 // Without a lock or a destructor, so that they serve a forked child and a process that is exiting.
 std::array<std::atomic<void*>, 4> spares;
+constexpr std::size_t largest_spare = std::size_t{64} << 20;
 
 void* allocate(std::size_t bytes) {
   constexpr std::size_t huge_page = std::size_t{2} << 20;
@@ -42,6 +43,7 @@ Workspace::Workspace(std::size_t bytes) {
 
 Workspace::~Workspace() {
   for (auto& spare : spares) {
+    if (block_->bytes > largest_spare) break;
     if (void* empty = nullptr; spare.compare_exchange_strong(empty, block_)) return;
   }
   std::free(block_);

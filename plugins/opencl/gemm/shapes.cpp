@@ -22,7 +22,7 @@ constexpr std::array plain_tunings{
 };
 constexpr Tuning any_cpu{"", {16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}};
 constexpr Tuning any_gpu{"", {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}};
-constexpr Tuning on_matrix_units{"", {64, 128, 16, 8, 8, 3}, {64, 128, 8, 8, 8, 3}};
+constexpr Tuning on_matrix_units{"", {64, 128, 16, 8, 8, 3}, {128, 64, 8, 8, 8, 3}};
 
 /// Whether the kernel can be built with these tiles, and the device has room for them.
 bool fits(const Tiles& tiles, const Facts& facts, Type type, bool matrix_units) {
