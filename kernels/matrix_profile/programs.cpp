@@ -18,15 +18,18 @@ using detail::concat;
 constexpr std::int64_t window = 11;
 
 /// A random walk on an offset, with a spike, a gap and a flat stretch, so that every path is taken.
+/// They come early, which leaves a long run after them.
 Array awkward_samples(DType type, std::int64_t windows) {
   const std::int64_t length = windows + window - 1;
   std::vector<double> walk(static_cast<std::size_t>(length));
   detail::Random random(static_cast<std::uint64_t>(windows));
   double level = 1000;
   for (double& value : walk) value = level += random.signed_unit();
-  walk[length / 4] = 1e9;
-  walk[length / 2] = std::numeric_limits<double>::quiet_NaN();
-  std::fill_n(walk.begin() + length * 3 / 4, window + 2, level);
+  walk[16] = 1e9;
+  if (length >= 65) {
+    walk[34] = std::numeric_limits<double>::quiet_NaN();
+    std::fill_n(walk.begin() + 50, window + 2, level);
+  }
   Array samples(type, {length});
   if (type == DType::f32) std::ranges::copy(walk, samples.values<float>().begin());
   if (type == DType::f64) std::ranges::copy(walk, samples.values<double>().begin());
@@ -117,9 +120,11 @@ Case sweep_case(const char* name, const Metric& metric, const Block& block, bool
 
 template <bool Raw>
 std::vector<Case> sweep_cases(DType type) {
-  const Metric metric{type, Raw, Raw ? 4.0 : 1.0};
-  return {sweep_case("wide block", metric, {0, 59, 0, 2603, -58}, true),
-          sweep_case("triangle", metric, {0, 331, 0, 331, 4}, true),
+  const Metric metric{type, Raw, !Raw ? 1 : type == DType::f32 ? 0x1p20 : 0x1p460};
+  // Each is long in one direction only, so that a simulator can afford them.
+  return {sweep_case("wide block", metric, {0, 9, 0, 1901, -8}, true),
+          sweep_case("tall block", metric, {0, 341, 0, 23, -340}, true),
+          sweep_case("triangle", metric, {0, 97, 0, 97, 4}, true),
           sweep_case("batch of joins", metric, {0, 37, 0, 45, -36, 3, 50}, false)};
 }
 
@@ -163,10 +168,10 @@ std::vector<Case> finish_cases(DType type) {
 }
 
 Case search_case(DType type, std::int64_t length, bool raw) {
-  const auto samples = std::make_shared<Array>(awkward_samples(type, 331));
+  const auto samples = std::make_shared<Array>(awkward_samples(type, 307));
   const auto distance = std::make_shared<std::vector<double>>(samples->size() - length + 1);
   const auto stage =
-      std::make_shared<SearchStage>(*samples, samples->view().slice(0, 5, length), raw, *distance);
+      std::make_shared<SearchStage>(*samples, samples->view().slice(0, 70, length), raw, *distance);
   const auto verify = [=] {
     Fault fault;
     for (std::int64_t i = 0; i < std::ssize(*distance) && !fault; ++i) {

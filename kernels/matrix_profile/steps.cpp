@@ -23,7 +23,8 @@ template <class T>
 constexpr double energy_limit = sizeof(T) == 4 ? 0x1p13 : 0x1p23;
 template <class T>
 constexpr int widest_exponent = sizeof(T) == 4 ? 120 : 1000;
-constexpr double rise_limit = 0x1p20;
+template <class T>
+constexpr double rise_limit = sizeof(T) == 4 ? 0x1p50 : 0x1p400;
 
 template <class T>
 double scale_for_run(double window_scale, double norm) {
@@ -56,7 +57,7 @@ void derive(const T* samples, const ArrayView& moments, std::int64_t window, T* 
       scale = scale_for_run<T>(in(LOCUM_MP_SCALE), in(LOCUM_MP_NORM));
       ratio = scale / in(LOCUM_MP_SCALE);
       norm = in(LOCUM_MP_NORM)*ratio;
-      ceiling = norm * rise_limit;
+      ceiling = norm * rise_limit<T>;
       energy = 0;
     }
     energy += norm * norm;

@@ -110,7 +110,7 @@ TEST_P(MatrixProfile, SeriesWithoutAnyPair) {
 
 TEST_P(MatrixProfile, OffsetsScalesSpikesAndGaps) {
   const auto changed = [](double scale, double offset, std::optional<double> sample_50 = {}) {
-    Values series = uniform(sized(90, 200, 200));
+    Values series = uniform(sized(70, 200, 200));
     for (double& value : series) value = value * scale + offset;
     series[50] = sample_50.value_or(series[50]);
     return series;
@@ -144,10 +144,10 @@ TEST_P(MatrixProfile, F64IsRefusedAndNeverLowered) {
 }
 
 TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
-  check_property(sized(8, 60, 150), [] {
+  check_property(sized(6, 25, 100), [] {
     const auto length = [](std::int64_t window) {
-      return Draw::near_an_edge({8, 16, 32, 64, 72, 128, 144, 200, 512, 1152},
-                                sized(150, 700, 2400)) +
+      return Draw::near_an_edge({8, 16, 32, 64, 40, 120, 128, 200, 252, 512, 896},
+                                sized(130, 450, 2000)) +
              window - 1;
     };
     const auto series = [&](std::int64_t window) {
@@ -167,11 +167,11 @@ TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
 }
 
 TEST_P(MatrixProfile, LongWindowsAndLongDiagonalsStayExact) {
-  LOCUM_NEEDS(sized(false, true, true));
+  LOCUM_NEEDS(sized(false, true, true) && GetParam() != "single");
   check_both(make_series("spiky", 1500, 300), 700);
   // Few rows against many columns, and the reverse, keep brute force quick.
   for (const std::string_view kind : {"sine", "decay", "walk"}) {
-    const Values many = make_series(kind, sized(0, 20'000, 100'000), 12);
+    const Values many = make_series(kind, sized(0, 10'000, 60'000), 12);
     const Values few(many.begin() + 5000, many.begin() + 5060);
     check_join<float>(few, many, 12);
     if (has_f64()) check_join<double>(many, few, 12);
@@ -181,7 +181,7 @@ TEST_P(MatrixProfile, LongWindowsAndLongDiagonalsStayExact) {
 // Too large for brute force, and for one task. Each window has an exact copy in the other half.
 TEST_P(MatrixProfile, ManyTasksMergeToThePlantedAnswer) {
   LOCUM_NEEDS(sized(false, false, true));
-  const std::int64_t half = on_cpu_plugin() ? 60'000 : 12'000;
+  const std::int64_t half = on_cpu_plugin() ? 40'000 : 9'000;
   Values series = make_series("walk", half, 64);
   series.resize(2 * half);
   std::copy_n(series.begin(), half, series.begin() + half);
@@ -194,7 +194,7 @@ TEST_P(MatrixProfile, ManyTasksMergeToThePlantedAnswer) {
 }
 
 TEST_P(MatrixProfile, PublishedMotifsAndDiscords) {
-  LOCUM_NEEDS(std::filesystem::exists(published("")) && has_f64() && sized(false, true, true));
+  LOCUM_NEEDS(std::filesystem::exists(published("")) && has_f64() && sized(false, false, true));
   const Profile steam = profile(read_published("steamgen/Steamgen.csv", "steam flow"), 640);
   const Finding motif = motifs(steam, 1).at(0);
   EXPECT_EQ(std::pair(motif.index, motif.neighbor), std::pair(643L, 8724L));

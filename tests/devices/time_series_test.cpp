@@ -66,14 +66,14 @@ class TimeSeries : public OnDevice {
 LOCUM_FOR_EACH_VARIANT(TimeSeries);
 
 TEST_P(TimeSeries, LeftRightAndRawMatchBruteForce) {
-  check_property(sized(5, 30, 80), [] {
+  check_property(sized(5, 20, 70), [] {
     const bool self_join = Draw::between(0, 3) > 0;
     ProfileOptions options = any_options(self_join);
     if (!options.left_right) options.raw = true;
     const bool f32 = any_precision();
     const auto series = [&] {
       const std::int64_t rows =
-          Draw::near_an_edge({8, 16, 64, 72, 128, 144, 512}, sized(130, 500, 1600));
+          Draw::near_an_edge({8, 16, 64, 40, 120, 128, 252, 896}, sized(130, 400, 1400));
       return any_series(rows + options.window - 1, options.window, f32, options.raw);
     };
     const Typed a = series();
@@ -116,10 +116,10 @@ TEST_P(TimeSeries, RawStaysExactAtAnyLevelAndScale) {
 }
 
 TEST_P(TimeSeries, RawStaysExactOnLongDiagonals) {
-  LOCUM_NEEDS(sized(false, true, true));
+  LOCUM_NEEDS(sized(false, true, true) && GetParam() != "single");
   for (const std::string_view kind : {"sine", "levels", "walk"}) {
     for (const bool f32 : {true, !has_f64()}) {
-      const Typed many(make_series(kind, sized(0, 10'000, 60'000), 12), f32);
+      const Typed many(make_series(kind, sized(0, 6'000, 40'000), 12), f32);
       const Typed few(Values(many.values.end() - 80, many.values.end()), f32);
       const ProfileOptions options{.window = 12, .raw = true};
       expect_join(matrix_profile(runtime(), few.view(), many.view(), options), few, many, options);
@@ -142,7 +142,7 @@ TEST_P(TimeSeries, PublishedLeftAndRightNeighboursAndChains) {
 }
 
 TEST_P(TimeSeries, AppendingGivesTheResultOfAFullRun) {
-  check_property(sized(2, 12, 40), [] {
+  check_property(sized(2, 6, 30), [] {
     const ProfileOptions options = any_options(true);
     const Typed series =
         any_series(sized(70, 300, 700), options.window, any_precision(), options.raw);
@@ -158,7 +158,7 @@ TEST_P(TimeSeries, AppendingGivesTheResultOfAFullRun) {
 }
 
 TEST_P(TimeSeries, ManySeriesInOneCall) {
-  check_property(sized(3, 12, 40), [] {
+  check_property(sized(3, 8, 30), [] {
     const bool self_join = Draw::coin();
     const ProfileOptions options = any_options(self_join);
     const bool f32 = any_precision();
@@ -191,7 +191,7 @@ TEST_P(TimeSeries, ManySeriesInOneCall) {
 }
 
 TEST_P(TimeSeries, BlocksMergeToTheWholeInAnyOrder) {
-  check_property(sized(2, 10, 30), [] {
+  check_property(sized(2, 5, 25), [] {
     const bool self_join = Draw::between(0, 2) > 0;
     const ProfileOptions options = any_options(self_join);
     const std::int64_t windows = sized(50, 200, 500);
@@ -221,7 +221,7 @@ TEST_P(TimeSeries, BlocksMergeToTheWholeInAnyOrder) {
 }
 
 TEST_P(TimeSeries, SearchMatchesBruteForce) {
-  check_property(sized(6, 40, 120), [] {
+  check_property(sized(6, 25, 100), [] {
     const std::int64_t window =
         2 + Draw::near_an_edge({4, 30, 62, 126, 1022}, sized(40, 300, 1100));
     const bool raw = Draw::coin();

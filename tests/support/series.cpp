@@ -81,7 +81,12 @@ double least_squared_distance(const std::vector<double>& row,
   double least = inf;
   for (std::int64_t j = std::max<std::int64_t>(first, 0); j < std::min(end, std::ssize(columns));
        ++j) {
-    least = std::min(least, squared_distance(row, columns[j]));
+    if (row.empty() || columns[j].empty()) continue;
+    double sum = 0;
+    for (std::size_t k = 0; k < row.size() && sum < least; ++k) {
+      sum += (row[k] - columns[j][k]) * (row[k] - columns[j][k]);
+    }
+    least = std::min(least, sum);
   }
   return least;
 }

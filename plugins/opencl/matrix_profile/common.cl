@@ -22,6 +22,7 @@ typedef int gap_t;
 typedef int bound_t;
 #define UNBEATABLE INT_MIN
 #define ALWAYS_BEATEN INT_MAX
+#define NO_COV INFINITY
 #define looser max
 #define gap_of(cov, row_inverse, column_inverse) max(top_word(cov), 0)
 #define advanced(cov, row_df, row_dg, df, dg) \
@@ -31,15 +32,19 @@ typedef real gap_t;
 typedef float bound_t;
 #define UNBEATABLE (-1.0f)
 #define ALWAYS_BEATEN INFINITY
+#define NO_COV 0
 #define looser fmax
 #define gap_of(cov, row_inverse, column_inverse) (1 - cov * row_inverse * column_inverse)
 #define advanced(cov, row_df, row_dg, df, dg) (row_dg * df + (row_df * dg + cov))
 #endif
 
+// Word 0 or 1 of a best. Atomics of two widths on one place are not atomic with each other.
 #if PLAIN_READS
-#define peek(word) (*(word))
+#define peek(best, word) (best)[word]
+#elif ATOMICS_64
+#define peek(best, word) (uint)(atom_or((volatile global ulong*)(best), 0UL) >> 32 * word)
 #else
-#define peek(word) atomic_or(word, 0u)
+#define peek(best, word) atomic_or(best + word, 0u)
 #endif
 
 typedef struct {
@@ -65,14 +70,18 @@ typedef struct {
         (int)s##_count                                                                     \
   }
 
-// A work-group sweeps a band of diagonals through a tile of rows.
-#define SWEEP_ARGUMENTS                                                              \
-  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), long window, long min_diagonal, long period, \
-      long with_columns, long tile_rows, long tiles, long bands, long pass, RECEIPT_ARGUMENTS
+// A work-group sweeps a band of diagonals through a tile of rows. A launch has `bands` of them from
+// `first_band` on, and goes round from the last to the first.
+#define SWEEP_ARGUMENTS                                                                      \
+  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), long window, long min_diagonal, long period,         \
+      long with_columns, long tile_rows, long tiles, long first_band, long bands, long pass, \
+      RECEIPT_ARGUMENTS
 #define SWEEP_SEALED                                                                             \
   sealed(SIDE_SUM(a) + SIDE_SUM(b) + window + min_diagonal + period + with_columns + tile_rows + \
-         tiles + bands + pass)
+         tiles + first_band + bands + pass)
 #define BATCH_BASE (period * (long)(get_group_id(0) / (uint)(tiles * bands)))
+#define TILE(width) \
+  tile_of(width, a_count, b_count, min_diagonal, tile_rows, tiles, first_band, bands)
 
 typedef struct {
   int diagonal;  // The band's first.
@@ -82,10 +91,11 @@ typedef struct {
 
 // Consecutive groups take different rows and columns, so that every best is good early.
 Tile tile_of(int width, int rows, int columns, int min_diagonal, int tile_rows, uint tiles,
-             uint bands) {
+             uint first_band, uint bands) {
   const uint group = get_group_id(0);
   Tile tile;
-  tile.diagonal = min_diagonal + (int)(group / tiles % bands) * width;
+  const uint all_bands = (uint)max(columns - min_diagonal - 1, 0) / width + 1;
+  tile.diagonal = min_diagonal + (int)((first_band + group / tiles % bands) % all_bands) * width;
   const int first_row = max(0, 1 - width - tile.diagonal);
   tile.row = first_row + (int)(group % tiles) * tile_rows;
   tile.row_end = min(tile.row + tile_rows, min(rows, columns - tile.diagonal));
@@ -102,7 +112,7 @@ uint state_of(const Side* side, int i) {
 
 // A cell counts if its gap is below this.
 bound_t gap_to_beat(const Side* side, int i, int pass) {
-  const uint held = peek(side->best + 2 * (long)i + 1);
+  const uint held = peek(side->best + 2 * (long)i, 1);
 #if RAW
   const bound_t just_above = held + 2, just_below = held;
 #else
@@ -110,7 +120,7 @@ bound_t gap_to_beat(const Side* side, int i, int pass) {
   const bound_t just_below = as_float(held) * (1.0f - 0x1p-22f) - SLACK;
 #endif
   if (!ATOMICS_64 && pass == 1) {
-    return peek(side->best + 2 * (long)i) == PENDING ? just_above : UNBEATABLE;
+    return peek(side->best + 2 * (long)i, 0) == PENDING ? just_above : UNBEATABLE;
   }
   return held == 0 ? UNBEATABLE : just_below;
 }
@@ -129,7 +139,8 @@ void offer(const Side* side, int i, gap_t gap, int index, int pass) {
 #endif
 }
 
-// Partial sums keep long f32 windows exact.
+#define PARTIAL_SUM 256L  // Terms. Sums of sums keep long f32 windows exact.
+
 real direct_cov(const Side* a, int i, const Side* b, int j, long window) {
   const real a_scale = step_of(a, SCALE, i), a_centre = step_of(a, CENTRE, i);
   const real b_scale = step_of(b, SCALE, j), b_centre = step_of(b, CENTRE, j);
@@ -141,8 +152,8 @@ real direct_cov(const Side* a, int i, const Side* b, int j, long window) {
 #else
 #define TERM(k) ((x[k] * a_scale - a_centre) * (y[k] * b_scale - b_centre))
 #endif
-  for (long left = window; left > 0; left -= 256, x += 256, y += 256) {
-    const int count = (int)min(left, 256L);
+  for (long left = window; left > 0; left -= PARTIAL_SUM, x += PARTIAL_SUM, y += PARTIAL_SUM) {
+    const int count = (int)min(left, PARTIAL_SUM);
     real sum = 0;
     int k = 0;
     for (; k + 4 <= count; k += 4) sum += (TERM(k) + TERM(k + 1)) + (TERM(k + 2) + TERM(k + 3));

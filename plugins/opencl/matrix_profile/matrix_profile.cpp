@@ -36,29 +36,30 @@ struct Key {
   bool search;
 };
 
+/// Restart columns whose dot products the tiled sweep holds for a chunk.
+constexpr std::int64_t held_seeds = 3;
+
 struct Shape {
   std::string_view name;
   std::int64_t items;
   std::int64_t span = 1;   ///< Diagonals for each item. Above 1, the sweep is the tiled one.
-  std::int64_t chunk = 0;  ///< Rows in local memory at a time.
+  std::int64_t chunk = 0;  ///< Rows in local memory at a time: a multiple of the span.
   double efficiency = 1;
 
   bool tiled() const { return span > 1; }
   std::int64_t local_bytes(std::int64_t real) const {
-    return (items * span + chunk) * (3 * real + 8) + chunk * (4 * real + 4) + 128;
+    return (items * span + chunk) * (3 * real + 5) + chunk * ((4 + held_seeds) * real + 5) + 256;
   }
 };
 
 Shape tuned_shape(const Facts& facts, bool f64) {
-  Shape shape = facts.is_nvidia() ? Shape{"tuned", 128, 9, 144}
-                : facts.is_cpu()  ? Shape{"tuned", 8, 9, 144}
-                                  : Shape{"tuned", 64, 5, 80};
-  if (const char* tune = getenv("LOCUM_TUNE"))
-    sscanf(tune, "%ld,%ld,%ld", &shape.items, &shape.span, &shape.chunk);
+  Shape shape = facts.is_nvidia() ? Shape{"tuned", 128, 7, 252}
+                : facts.is_cpu()  ? Shape{"tuned", 8, 5, 120}
+                                  : Shape{"tuned", 64, 5, 120};
   shape.items = std::min(shape.items, facts.group_limit);
   while (shape.items > 1 && shape.local_bytes(f64 ? 8 : 4) > facts.local_bytes) {
     shape.items /= 2;
-    shape.chunk = std::max(shape.span, shape.chunk / 2);
+    shape.chunk = divide_up(shape.chunk / 2, shape.span) * shape.span;
   }
   return shape;
 }
@@ -98,7 +99,8 @@ Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
   source.add(common_source);
   if (!shape.tiled()) return source.add(portable_source);
   source.define("ITEMS", shape.items).define("SPAN", shape.span).define("CHUNK", shape.chunk);
-  return source.add(tiled_source);
+  source.define("IN_FLIGHT", facts.is_cpu() ? 1 : 5);
+  return source.define("SEEDS", held_seeds).add(tiled_source);
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
@@ -157,15 +159,23 @@ void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape
   const std::int64_t bands =
       std::max<std::int64_t>(1, divide_up(params.columns - params.min_diagonal, width));
   const std::int64_t height = std::min(params.rows, params.columns + width);
-  const std::int64_t tile_rows = tile_rows_for(facts, params, height, bands);
-  const std::int64_t tiles = divide_up(height, tile_rows);
-  for (int pass = 0; pass < (has_64_bit_atomics(facts) ? 1 : 2); ++pass) {
+  const auto launch = [&](std::int64_t first_band, std::int64_t count, std::int64_t pass) {
+    const std::int64_t tile_rows = tile_rows_for(facts, params, height, count);
+    const std::int64_t tiles = divide_up(height, tile_rows);
     Arguments arguments;
     add_side(arguments, task, 0, params.rows);
     add_side(arguments, task, LOCUM_MP_SIDE, params.columns);
     arguments.numbers({params.window, params.min_diagonal, params.period,
-                       task.operand_count() == 2 * LOCUM_MP_SIDE, tile_rows, tiles, bands, pass});
-    device.launch(arguments, tiles * bands * params.batch, items);
+                       task.operand_count() == 2 * LOCUM_MP_SIDE, tile_rows, tiles, first_band,
+                       count, pass});
+    device.launch(arguments, tiles * count * params.batch, items);
+  };
+  // Where no best is known, every cell takes the slow path. So the longest band goes first, alone.
+  const std::int64_t longest = std::max<std::int64_t>(-params.min_diagonal, 0) / width;
+  const std::int64_t ahead = bands >= 16 ? 1 : 0;
+  for (int pass = 0; pass < (has_64_bit_atomics(facts) ? 1 : 2); ++pass) {
+    if (ahead > 0) launch(longest, ahead, pass);
+    launch(longest + ahead, bands - ahead, pass);
   }
 }
 

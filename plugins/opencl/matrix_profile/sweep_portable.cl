@@ -4,8 +4,7 @@ kernel void run(SWEEP_ARGUMENTS) {
   const long base = BATCH_BASE;
   const Side rows = SIDE(a, base);
   const Side columns = SIDE(b, base);
-  const Tile tile =
-      tile_of(get_local_size(0), rows.count, columns.count, min_diagonal, tile_rows, tiles, bands);
+  const Tile tile = TILE(get_local_size(0));
   const int diagonal = tile.diagonal + (int)get_local_id(0);
   const int first = max(tile.row, -diagonal);
   const int end = min(tile.row_end, columns.count - diagonal);

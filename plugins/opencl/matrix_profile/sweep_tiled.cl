@@ -1,216 +1,281 @@
 // SPAN adjacent diagonals for each work-item, CHUNK rows at a time from local memory.
 //
-// The columns' values rotate through registers, so a step loads one column and costs three
-// multiply-adds a cell: two for the recurrence, and one whose sign says whether the cell might beat
-// a best. All else is in the rare path. SPAN is odd, which keeps the loads free of bank conflicts.
+// An item takes SPAN rows in one stride, without a branch. The columns' values rotate through
+// registers, so a row loads one column and costs three multiply-adds a cell: two for the
+// recurrence, and one whose sign says whether the cell might beat a best. If one might, or there is
+// a restart, the item takes the stride again with care. SPAN is odd, which keeps the loads free of
+// bank conflicts, and divides CHUNK.
 #define COLUMNS (ITEMS * SPAN + CHUNK)
+#define EACH(d) _Pragma("unroll") for (int d = 0; d < SPAN; ++d)
 
 typedef struct {
   local real4* row;  // DF, DG, norm, INVERSE
   local bound_t* row_gap;
-  local real* df;
+  local real* df;  // For a restart, its number among the chunk's restarts.
   local real* dg;
   local real* inverse;  // Negated for a restart.
   local bound_t* gap;
-  local bound_t* reach;  // The largest gap of SPAN columns from here; infinite near a restart.
+  local bound_t* row_reach;  // The loosest of each SPAN gaps.
+  local bound_t* reach;      // The same for columns; always beaten if one is a restart.
+  local real* seeds;         // [SEEDS][CHUNK]: the rows' dot products with the first restarts.
   int first_row;
   int first_column;
+  bool fresh;  // Whether the first row has dot products, and takes no step.
 } Chunk;
 
-enum { LENGTH, FIRST_RESTART, LAST_RESTART };
+// The rows before the next that does not follow; the number of restart columns; the first of them.
+enum { LENGTH, RESTARTS, RESTART_AT, MARKS = RESTART_AT + SEEDS };
 
-// Reads the gaps, ends the chunk before the next row that does not follow, and bounds the restarts.
-void survey(const Chunk* chunk, const Side* rows, const Side* columns, int length, int width,
-            bool with_columns, int pass, volatile local int* marks) {
-  for (int k = get_local_id(0); k < length; k += get_local_size(0)) {
-    if (k > 0 && rows->states[chunk->first_row + k] != FOLLOWS) atomic_min(marks + LENGTH, k);
-  }
-  for (int c = get_local_id(0); c < width + length; c += get_local_size(0)) {
-    const int j = chunk->first_column + c;
-    const uint state = state_of(columns, j);
-    const bool wanted = with_columns && state != ABSENT;
-    chunk->gap[c] = wanted ? gap_to_beat(columns, j, pass) : UNBEATABLE;
-    if (state == RESTART) {
-      atomic_min(marks + FIRST_RESTART, c);
-      atomic_max(marks + LAST_RESTART, c);
-    }
-  }
-}
-
-// The group takes the dot products together, with adjacent items on adjacent diagonals. They go in
-// df for a fresh row, and in dg for the first restart column that a diagonal meets.
-void take_dot_products(const Chunk* chunk, const Side* rows, const Side* columns, long window,
-                       int length, int width, bool fresh, int first_restart, int last_restart) {
-  for (int q = get_local_id(0); q < width; q += get_local_size(0)) {
-    const int j = chunk->first_column + q;
-    const bool present = fresh && state_of(columns, j) != ABSENT;
-    chunk->df[q] = present ? direct_cov(rows, chunk->first_row, columns, j, window) : 0;
-    const int end = min(length, last_restart + 1 - q);
-    int k = max(0, first_restart - q);
-    while (k < end && state_of(columns, j + k) != RESTART) ++k;
-    chunk->dg[q] = k < end ? direct_cov(rows, chunk->first_row + k, columns, j + k, window) : 0;
-  }
-}
-
-void stage(const Chunk* chunk, const Side* rows, const Side* columns, int length, int width,
-           bool fresh, int pass, int first_restart, int last_restart) {
-  for (int k = get_local_id(0); k < length; k += get_local_size(0)) {
-    const int i = chunk->first_row + k;
-    const bool steps = k > 0 || !fresh;
+void stage_rows(const Chunk* chunk, const Side* rows, int most, int pass,
+                volatile local int* marks) {
+  for (int k = get_local_id(0); k < CHUNK; k += get_local_size(0)) {
+    const int i = chunk->first_row + min(k, most - 1);
+    const bool counts = k == 0 || (k < most && rows->states[i] == FOLLOWS);
+    if (!counts && k <= most) atomic_min(marks + LENGTH, k);
     const real inverse = step_of(rows, INVERSE, i);
-    chunk->row[k] = (real4)(steps ? step_of(rows, DF, i) : 0, steps ? step_of(rows, DG, i) : 0,
-                            1 / inverse, inverse);
-    chunk->row_gap[k] = gap_to_beat(rows, i, pass);
-  }
-  for (int c = get_local_id(0); c < width + length; c += get_local_size(0)) {
-    const int j = chunk->first_column + c;
-    const bool inside = j >= 0 && j < columns->count;
-    real inverse = inside ? step_of(columns, INVERSE, j) : 0;
-    chunk->df[c] = inverse != 0 ? step_of(columns, DF, j) : RAW ? INFINITY : 0;
-    chunk->dg[c] = inside ? step_of(columns, DG, j) : 0;
-    if (c + SPAN <= width + length) {
-      bound_t reach = chunk->gap[c];
-#pragma unroll
-      for (int d = 1; d < SPAN; ++d) reach = looser(reach, chunk->gap[c + d]);
-      for (int r = max(c, first_restart); r <= min(c + SPAN - 1, last_restart); ++r) {
-        if (state_of(columns, chunk->first_column + r) == RESTART) reach = ALWAYS_BEATEN;
-      }
-      chunk->reach[c] = reach;
-    }
-    if (c >= first_restart && c <= last_restart && state_of(columns, j) == RESTART)
-      inverse = -inverse;
-    chunk->inverse[c] = inverse;
+    chunk->row[k] = (real4)(step_of(rows, DF, i), step_of(rows, DG, i), 1 / inverse, inverse);
+    chunk->row_gap[k] = counts ? gap_to_beat(rows, i, pass) : UNBEATABLE;
   }
 }
 
-// One row of an item's cells: applies restarts, and offers the cells that beat a best.
-void rare_path(const Chunk* chunk, const Side* rows, const Side* columns, long window, int pass,
-               int k, int first, real* cov, const real* seeds, uint* seeds_used) {
-  const int i = chunk->first_row + k;
-  const real row_inverse = chunk->row[k].w;
-  gap_t best = chunk->row_gap[k];
-  int nearest = -1;
-#pragma unroll 1
-  for (int d = 0; d < SPAN; ++d) {
-    const int j = chunk->first_column + first + d;
-    const real inverse = chunk->inverse[first + d];
-    if (inverse == 0) continue;
-    if (inverse < 0) {
-      cov[d] = (*seeds_used >> d & 1) ? direct_cov(rows, i, columns, j, window) : seeds[d];
-      *seeds_used |= 1u << d;
+// The first loop has no branch, so that all its loads are in flight together.
+void stage_columns(const Chunk* chunk, const Side* columns, int count, bool wanted, int pass,
+                   volatile local int* marks) {
+  const int items = get_local_size(0);
+  for (int first = get_local_id(0); first < count; first += IN_FLIGHT * items) {
+    uint state[IN_FLIGHT];
+    real df[IN_FLIGHT], dg[IN_FLIGHT], inverse[IN_FLIGHT];
+    bound_t gap[IN_FLIGHT];
+#pragma unroll
+    for (int n = 0; n < IN_FLIGHT; ++n) {
+      const int j = clamp(chunk->first_column + first + n * items, 0, columns->count - 1);
+      state[n] = columns->states[j];
+      df[n] = step_of(columns, DF, j);
+      dg[n] = step_of(columns, DG, j);
+      inverse[n] = step_of(columns, INVERSE, j);
+      gap[n] = gap_to_beat(columns, wanted ? j : 0, pass);
     }
-    const gap_t gap = gap_of(cov[d], row_inverse, fabs(inverse));
-    if (gap < chunk->gap[first + d]) offer(columns, j, gap, i, pass);
+#pragma unroll
+    for (int n = 0; n < IN_FLIGHT; ++n) {
+      const int c = first + n * items, j = chunk->first_column + c;
+      if (c >= count) break;
+      const bool present = j >= 0 && j < columns->count && state[n] != ABSENT;
+      if (present && (state[n] == RESTART || j == 0)) {
+        const int number = atomic_inc(marks + RESTARTS);
+        if (number < SEEDS) marks[RESTART_AT + number] = c;
+        df[n] = number;
+        inverse[n] = -inverse[n];
+      }
+      chunk->df[c] = present ? df[n] : NO_COV;
+      chunk->dg[c] = present ? dg[n] : 0;
+      chunk->inverse[c] = present ? inverse[n] : 0;
+      chunk->gap[c] = present && wanted ? gap[n] : UNBEATABLE;
+    }
+  }
+}
+
+void find_reaches(const Chunk* chunk, int count) {
+  for (int group = get_local_id(0); group < count / SPAN; group += get_local_size(0)) {
+    bound_t reach = UNBEATABLE;
+    EACH(d) {
+      const int c = group * SPAN + d;
+      reach = top_word(chunk->inverse[c]) < 0 ? ALWAYS_BEATEN : looser(reach, chunk->gap[c]);
+    }
+    chunk->reach[group] = reach;
+  }
+  for (int group = get_local_id(0); group < CHUNK / SPAN; group += get_local_size(0)) {
+    bound_t reach = group == 0 && chunk->fresh ? ALWAYS_BEATEN : UNBEATABLE;
+    EACH(d) reach = looser(reach, chunk->row_gap[group * SPAN + d]);
+    chunk->row_reach[group] = reach;
+  }
+}
+
+// One item at a time would meet a restart column, so the group takes its dot products beforehand.
+void sow_seeds(const Chunk* chunk, const Side* rows, const Side* columns, long window, int length,
+               volatile local int* marks) {
+  const int cells = min(marks[RESTARTS], SEEDS) * length;
+  for (int cell = get_local_id(0); cell < cells; cell += get_local_size(0)) {
+    const int number = cell / length, k = cell % length;
+    chunk->seeds[number * CHUNK + k] =
+        direct_cov(rows, chunk->first_row + k, columns,
+                   chunk->first_column + marks[RESTART_AT + number], window);
+  }
+}
+
+// The dot products of row i with SPAN columns from j, whose samples pass through registers.
+void start_afresh(const Side* rows, int i, const Side* columns, int j, long window, real* cov) {
+  const real row_scale = step_of(rows, SCALE, i), row_centre = step_of(rows, CENTRE, i);
+  const real row_residual = step_of(rows, RESIDUAL, i);
+  const long last = columns->count + window - 2;
+  real scale[SPAN], centre[SPAN], y[SPAN], sum[SPAN];
+  EACH(d) {
+    const int inside = clamp(j + d, 0, columns->count - 1);
+    scale[d] = step_of(columns, SCALE, inside);
+    centre[d] = step_of(columns, CENTRE, inside);
+    y[d] = columns->samples[clamp((long)j + d - 1, 0L, last)];
+    cov[d] = 0;
+  }
+  for (long start = 0; start < window; start += PARTIAL_SUM) {
+    EACH(d) sum[d] = 0;
+    for (long k = start; k < min(window, start + PARTIAL_SUM); ++k) {
+      const real x = rows->samples[i + k] * row_scale - row_centre - row_residual;
+      const real entering = columns->samples[clamp(j + k + SPAN - 1, 0L, last)];
+      EACH(d) {
+        y[d] = d + 1 < SPAN ? y[(d + 1) % SPAN] : entering;
+        const real theirs = y[d] * scale[d] - (RAW ? x : centre[d]);
+        sum[d] += theirs * (RAW ? theirs : x);
+      }
+    }
+    EACH(d) cov[d] += sum[d];
+  }
+  EACH(d) cov[d] = state_of(columns, j + d) == ABSENT ? NO_COV : cov[d];
+}
+
+// Row k of an item's cells, whose first column is c: applies restarts, and offers what beats a
+// best.
+void careful_row(const Chunk* chunk, const Side* rows, const Side* columns, long window, int pass,
+                 int k, int c, real* cov) {
+  const int i = chunk->first_row + k, j = chunk->first_column + c;
+  const real4 row = chunk->row[k];
+  real inverse[SPAN];
+  EACH(d) inverse[d] = chunk->inverse[c + d];
+  if (k > 0 || !chunk->fresh) {
+    uint restarts = 0;
+    EACH(d) {
+      cov[d] = advanced(cov[d], row.x, row.y, chunk->df[c + d], chunk->dg[c + d]);
+      restarts |= top_word(inverse[d]) < 0 ? 1u << d : 0u;
+    }
+    while (restarts != 0) {
+      const int at = 31 - clz(restarts);
+      const int number = (int)chunk->df[c + at];
+      const real seed = number < SEEDS ? chunk->seeds[number * CHUNK + k]
+                                       : direct_cov(rows, i, columns, j + at, window);
+      EACH(d) cov[d] = d == at ? seed : cov[d];
+      restarts ^= 1u << at;
+    }
+  }
+
+  const bound_t row_gap = chunk->row_gap[k];
+  gap_t gaps[SPAN];
+  uint hits = 0;
+  EACH(d) {
+    gaps[d] = gap_of(cov[d], row.w, fabs(inverse[d]));
+    hits |=
+        gaps[d] < looser(row_gap, chunk->gap[c + d]) && top_word(inverse[d]) != 0 ? 1u << d : 0u;
+  }
+  gap_t best = row_gap;
+  int nearest = -1;
+  while (hits != 0) {
+    const int at = 31 - clz(hits);
+    gap_t gap = 0;
+    EACH(d) gap = d == at ? gaps[d] : gap;
+    if (gap < chunk->gap[c + at]) offer(columns, j + at, gap, i, pass);
     if (gap < best) {
       best = gap;
-      nearest = j;
+      nearest = j + at;
     }
+    hits ^= 1u << at;
   }
   if (nearest >= 0) offer(rows, i, best, nearest, pass);
 }
 
+typedef struct {
+  real df[SPAN], dg[SPAN], inverse[SPAN];
+} Held;
+
+void hold(const Chunk* chunk, int c, Held* held, int place) {
+  held->df[place] = chunk->df[c];
+  held->dg[place] = chunk->dg[c];
+  held->inverse[place] = chunk->inverse[c];
+}
+
+// SPAN rows from k, whose first column is c. Returns whether any cell might beat `bound`.
+bool quick_stride(const Chunk* chunk, int k, int c, bound_t bound, Held* held, real* cov) {
+  const real least_correlation = 1 - (real)bound;
+  int summary = RAW ? INT_MAX : -1;
+  EACH(s) {
+    hold(chunk, c + s + SPAN - 1, held, (s + SPAN - 1) % SPAN);
+    const real4 row = chunk->row[k + s];
+    const real bar = least_correlation * row.z;
+    EACH(d) {
+      const int at = (s + d) % SPAN;
+      cov[d] = advanced(cov[d], row.x, row.y, held->df[at], held->dg[at]);
+      summary = RAW ? min(summary, top_word(cov[d]))
+                    : summary & top_word(cov[d] * held->inverse[at] - bar);
+    }
+  }
+  return bound == ALWAYS_BEATEN || (RAW ? summary < bound : summary >= 0);
+}
+
+void sweep_chunk(const Chunk* chunk, const Side* rows, const Side* columns, long window, int pass,
+                 int length, real* cov) {
+  const int item = get_local_id(0), ours = item * SPAN;
+  // An item whose diagonals have left the block has nothing to do.
+  const int steps = min(length, columns->count - chunk->first_column - ours);
+  if (chunk->fresh && steps > 0) {
+    start_afresh(rows, chunk->first_row, columns, chunk->first_column + ours, window, cov);
+  }
+  Held held;
+  EACH(d) hold(chunk, ours + d, &held, d);
+  for (int stride = 0, k = 0; k < steps; ++stride, k += SPAN) {
+    const bound_t bound = looser(chunk->row_reach[stride], looser(chunk->reach[item + stride],
+                                                                  chunk->reach[item + stride + 1]));
+    real before[SPAN];
+    EACH(d) before[d] = cov[d];
+    if (!quick_stride(chunk, k, ours + k, bound, &held, cov)) continue;
+    EACH(d) cov[d] = before[d];
+#pragma unroll 1
+    for (int row = k; row < min(k + SPAN, steps); ++row) {
+      careful_row(chunk, rows, columns, window, pass, row, ours + row, cov);
+    }
+    // Loading these again frees their registers for the careful rows.
+    EACH(d) hold(chunk, ours + k + SPAN + min(d, SPAN - 2), &held, d);
+  }
+}
+
 kernel void run(SWEEP_ARGUMENTS) {
   local real4 row[CHUNK];
-  local real df[COLUMNS], dg[COLUMNS], inverse[COLUMNS];
-  local bound_t row_gap[CHUNK], gap[COLUMNS], reach[COLUMNS];
-  local int marks[3];
+  local real df[COLUMNS], dg[COLUMNS], inverse[COLUMNS], seeds[SEEDS * CHUNK];
+  local bound_t row_gap[CHUNK], gap[COLUMNS], row_reach[CHUNK / SPAN], reach[COLUMNS / SPAN];
+  local int marks[MARKS];
   const bool intact = SWEEP_SEALED;
   const long base = intact ? BATCH_BASE : 0;
   const Side rows = SIDE(a, base);
   const Side columns = SIDE(b, base);
   const int width = get_local_size(0) * SPAN;
-  const int ours = get_local_id(0) * SPAN;
   Tile tile = {0, 0, 0};
-  if (intact)
-    tile = tile_of(width, rows.count, columns.count, min_diagonal, tile_rows, tiles, bands);
+  if (intact) tile = TILE(width);
 
-  real cov[SPAN], seeds[SPAN], spilled[SPAN];
-#pragma unroll
-  for (int d = 0; d < SPAN; ++d) cov[d] = 0;
+  real cov[SPAN];
+  EACH(d) cov[d] = 0;
   int next = tile.row;
   while (next < tile.row_end && rows.states[next] == ABSENT) ++next;
   while (next < tile.row_end) {
-    const Chunk chunk = {row, row_gap, df, dg, inverse, gap, reach, next, next + tile.diagonal};
-    const bool fresh = next == tile.row || rows.states[next] == RESTART;
-    const int most = min(CHUNK, tile.row_end - next);
+    const Chunk chunk = {row,
+                         row_gap,
+                         df,
+                         dg,
+                         inverse,
+                         gap,
+                         row_reach,
+                         reach,
+                         seeds,
+                         next,
+                         next + tile.diagonal,
+                         next == tile.row || rows.states[next] == RESTART};
     if (get_local_id(0) == 0) {
-      marks[LENGTH] = most;
-      marks[FIRST_RESTART] = COLUMNS;
-      marks[LAST_RESTART] = -1;
+      marks[LENGTH] = CHUNK;
+      marks[RESTARTS] = 0;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    survey(&chunk, &rows, &columns, most, width, with_columns, pass, marks);
+    stage_rows(&chunk, &rows, tile.row_end - next, pass, marks);
+    stage_columns(&chunk, &columns, width + CHUNK, with_columns, pass, marks);
     barrier(CLK_LOCAL_MEM_FENCE);
     const int length = marks[LENGTH];
-    const int first_restart = marks[FIRST_RESTART], last_restart = marks[LAST_RESTART];
-    const bool seeded = fresh || last_restart >= 0;
-    if (seeded) {
-      take_dot_products(&chunk, &rows, &columns, window, length, width, fresh, first_restart,
-                        last_restart);
-    }
+    find_reaches(&chunk, width + CHUNK);
+    sow_seeds(&chunk, &rows, &columns, window, length, marks);
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (seeded) {
-#pragma unroll
-      for (int d = 0; d < SPAN; ++d) {
-        if (fresh) cov[d] = df[ours + d];
-        seeds[d] = dg[ours + d];
-      }
-    }
-    barrier(CLK_LOCAL_MEM_FENCE);
-    stage(&chunk, &rows, &columns, length, width, fresh, pass, first_restart, last_restart);
-    barrier(CLK_LOCAL_MEM_FENCE);
-
-    uint seeds_used = 0;
-    real held_df[SPAN], held_dg[SPAN], held_inverse[SPAN];
-#pragma unroll
-    for (int d = 0; d < SPAN - 1; ++d) {
-      held_df[d] = df[ours + d];
-      held_dg[d] = dg[ours + d];
-      held_inverse[d] = inverse[ours + d];
-    }
-    // An item whose diagonals have left the block has nothing to do.
-    const int steps = min(length, columns.count - chunk.first_column - ours);
-    for (int block = 0; block < steps; block += SPAN) {
-#pragma unroll
-      for (int s = 0; s < SPAN; ++s) {
-        const int k = block + s;
-        if (k >= steps) break;
-        const int newest = (s + SPAN - 1) % SPAN;
-        held_df[newest] = df[ours + k + SPAN - 1];
-        held_dg[newest] = dg[ours + k + SPAN - 1];
-        held_inverse[newest] = inverse[ours + k + SPAN - 1];
-        const real4 values = row[k];
-        const bound_t bound = looser(row_gap[k], reach[ours + k]);
-        if (!RAW || s > 0 || k > 0 || !fresh) {
-#pragma unroll
-          for (int d = 0; d < SPAN; ++d) {
-            const int held = (s + d) % SPAN;
-            cov[d] = advanced(cov[d], values.x, values.y, held_df[held], held_dg[held]);
-          }
-        }
-#if RAW
-        int least = INT_MAX;
-#pragma unroll
-        for (int d = 0; d < SPAN; ++d) least = min(least, top_word(cov[d]));
-        const bool promising = least < bound;
-#else
-        const real bar = values.z - bound * values.z;
-        int signs = -1;
-#pragma unroll
-        for (int d = 0; d < SPAN; ++d)
-          signs &= top_word(cov[d] * held_inverse[(s + d) % SPAN] - bar);
-        const bool promising = signs >= 0;
-#endif
-        if (promising) {
-#pragma unroll
-          for (int d = 0; d < SPAN; ++d) spilled[d] = cov[d];
-          rare_path(&chunk, &rows, &columns, window, pass, k, ours + k, spilled, seeds,
-                    &seeds_used);
-#pragma unroll
-          for (int d = 0; d < SPAN; ++d) cov[d] = spilled[d];
-        }
-      }
-    }
+    sweep_chunk(&chunk, &rows, &columns, window, pass, length, cov);
     next += length;
     while (next < tile.row_end && rows.states[next] == ABSENT) ++next;
   }
