@@ -22,6 +22,7 @@ void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugi
   scratch_.clear();
   kernel.run(*this, variant, task);
   collect_receipt();
+  tables_.clear();
   for (auto& allocation : scratch_) memory_.free(std::move(allocation));
   receipt_in_step_ = true;
 }
@@ -62,10 +63,11 @@ void* OpenDevice::scratch(std::int64_t bytes) {
   return scratch_.emplace_back(memory_.allocate(bytes)).get();
 }
 
-void* OpenDevice::table(std::span<const std::int64_t> numbers) {
-  const auto bytes = static_cast<std::int64_t>(numbers.size_bytes());
-  void* const buffer = scratch(bytes);
-  memory_.write(*static_cast<const Allocation*>(buffer), 0, numbers.data(), bytes);
+void* OpenDevice::table(std::vector<std::int64_t> numbers) {
+  const std::span kept(tables_.emplace_back(std::move(numbers)));
+  void* const buffer = scratch(static_cast<std::int64_t>(kept.size_bytes()));
+  queue_.enqueueWriteBuffer(static_cast<const Allocation*>(buffer)->buffer, CL_FALSE, 0,
+                            kept.size_bytes(), kept.data());
   return buffer;
 }
 

@@ -19,7 +19,7 @@ class OpenDevice final : public Launcher {
   std::int64_t use(const Source& source) override;
   void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
   void* scratch(std::int64_t bytes) override;
-  void* table(std::span<const std::int64_t> numbers) override;
+  void* table(std::vector<std::int64_t> numbers) override;
 
  private:
   void collect_receipt();
@@ -41,6 +41,7 @@ class OpenDevice final : public Launcher {
   const plugin::Control* control_ = nullptr;
   cl::Kernel* current_ = nullptr;
   std::vector<std::unique_ptr<Allocation>> scratch_;
+  std::vector<std::vector<std::int64_t>> tables_;  ///< Kept until the queue has surely read them.
 };
 
 }  // namespace locum::opencl

@@ -44,7 +44,7 @@ class Launcher {
   /// Device memory that lasts until the task ends.
   virtual void* scratch(std::int64_t bytes) = 0;
   /// Scratch memory that holds `numbers`, for when there are too many to pass as arguments.
-  virtual void* table(std::span<const std::int64_t> numbers) = 0;
+  virtual void* table(std::vector<std::int64_t> numbers) = 0;
 
  protected:
   ~Launcher() = default;
