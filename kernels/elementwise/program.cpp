@@ -140,7 +140,7 @@ bool register_samples() {
 Program program_for(const Steps& steps) {
   return {LOCUM_EW_KERNEL, key_of(steps), [&steps] {
             // Plugins give a work-group fewer elements of a costly expression.
-            const std::int64_t length = cost_of(steps) > 250 ? 611 : 2603;
+            const std::int64_t length = cost_of(steps) > 400 ? 611 : 2603;
             return std::vector{known_answer("dense", steps, {length}, -3),
                                known_answer("strided", steps, {5, 7}, 0)};
           }};

@@ -11,7 +11,7 @@
 
 namespace locum::cpu::ew {
 
-inline constexpr std::int64_t plane_bytes = 1024;
+inline constexpr std::int64_t plane_bytes = 2048;
 /// Planes are aligned to this, and so is the widest vector.
 inline constexpr std::int64_t line_bytes = 64;
 

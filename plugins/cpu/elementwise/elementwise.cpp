@@ -221,7 +221,7 @@ class Evaluation {
       Pass pass{
           function, {at(in[0]), at(in[1]), at(in[2]), at(in[3])}, {at(out[0]), at(out[1])}, count};
       pass.ahead.fill({planes, 0});
-      if (&instruction == fetcher_ && first + 3 * block_ < size_) look_ahead(pass, first + block_);
+      if (&instruction == fetcher_ && first + 2 * block_ <= size_) look_ahead(pass, first + block_);
       if (routine == nullptr || !routine(pass)) mend(pass, routine == nullptr);
     }
     operands_.front().store(first, count, plane(planes, plan_.result.real),

@@ -16,11 +16,10 @@ struct Shape {
 };
 
 std::vector<Shape> shapes_for(const Facts& facts) {
-  Shape tuned = facts.is_nvidia() ? Shape{"tuned", 256, 2, 8, 1}
+  Shape tuned = facts.is_nvidia() ? Shape{"tuned", 128, 4, 8, 1}
                 : facts.is_cpu()  ? Shape{"tuned", 16, 1, 32, 1}
                                   : Shape{"tuned", 128, 2, 8, 1};
-  if (const char* tune = getenv("LOCUM_EW_TUNE"))
-    sscanf(tune, "%ld,%ld,%ld", &tuned.items, &tuned.width, &tuned.rounds);
+
   tuned.items = std::min(tuned.items, facts.group_limit);
   const Shape single{"single", 1, 1, 256, facts.is_cpu() ? 1 : 0.01};
   if (facts.group_limit == 1) return {single};
@@ -29,13 +28,12 @@ std::vector<Shape> shapes_for(const Facts& facts) {
 
 /// A long expression hides the wait for memory by itself, and would be slow to build twice over.
 std::int64_t width_for(const Shape& shape, Steps steps) {
-  const auto is_long = [](const locum_ew_step& step) {
-    return step.operation >= LOCUM_EW_ARG || step.operation == LOCUM_EW_POW;
-  };
-  const bool is_short =
-      steps.size() <= 16 && std::ranges::count_if(steps, is_long) <= 2 &&
-      std::ranges::max(steps, {}, &locum_ew_step::operation).operation < LOCUM_EW_BESSELJ;
-  return is_short ? shape.width : 1;
+  int long_steps = 0;
+  for (const locum_ew_step& step : steps) {
+    if (step.operation == LOCUM_EW_POW || step.operation >= LOCUM_EW_BESSELJ) return 1;
+    long_steps += step.operation >= LOCUM_EW_ARG;
+  }
+  return steps.size() <= 16 && long_steps <= 2 ? shape.width : 1;
 }
 
 /// The key stands for the steps, so a fingerprint need only cover the text that they are set in.
@@ -98,7 +96,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   append_numbers(steps, table);
   Arguments arguments;
   for (int k = 0; k < task.operand_count(); ++k) arguments.buffer(task.operand(k).buffer);
-  arguments.buffer(device.table(table)).numbers({count, rank, rounds});
+  arguments.buffer(device.table(std::move(table))).numbers({count, rank, rounds});
   device.launch(arguments, divide_up(count, items * width * rounds), items);
 }
 
