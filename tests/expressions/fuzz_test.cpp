@@ -2,6 +2,7 @@
 #include <cstring>
 #include <random>
 
+#include "elementwise/judge.hpp"
 #include "locum/locum.hpp"
 #include "locum/text.hpp"
 #include "support/harness.hpp"
@@ -78,6 +79,56 @@ TEST_F(Fuzz, OnePassGivesWhatSeparateStepsDo) {
           << made.text << " at " << i;
     }
   }
+}
+
+// The CPU's results stand for a right device's.
+TEST_F(Fuzz, ChecksPassWhatIsRightAndCatchMostOfWhatIsNot) {
+  const std::array awkward{0.0,
+                           -0.0,
+                           1.0,
+                           -1.0,
+                           1e-40,
+                           1e-20,
+                           1e20,
+                           3e38,
+                           88.5,
+                           1e300,
+                           1e-310,
+                           1.5707963267948966,
+                           double{INFINITY},
+                           double{NAN}};
+  const auto draw = [&] {
+    return random() % 3 == 0 ? number() : awkward.at(random() % awkward.size());
+  };
+  constexpr int moderate = 12;
+  for (std::size_t i = moderate; i < z.size(); ++i) {
+    f[i] = static_cast<float>(d[i] = draw());
+    c[i] = z[i] = {draw(), draw()};
+  }
+  int tried = 0;
+  int caught = 0;
+  for (int round = 0; round < 150 * rounds; ++round) {
+    std::string text = formula(round % 4).text;
+    if (round % 10 == 0)
+      text = concat(one_of({"besselj(0,", "besselj(-31,", "hankel1(1,"}), text, ')');
+    const Expression expression = parse_expression(text, operands);
+    const ew::Code code = ew::compile(expression, expression.dtype());
+    Array right(expression.dtype(), {std::ssize(z)});
+    Array wrong(expression.dtype(), {std::ssize(z)});
+    evaluate_into(runtime, expression, right);
+    evaluate_into(runtime, right * 1.002, wrong);
+    std::vector<ArrayView> views{right};
+    for (const Input& array : code.arrays) views.push_back(array.view());
+    for (std::int64_t i = 0; i < right.size(); i += i < moderate ? 1 : 1 + round % 9) {
+      const ew::Ball expected = ew::expectation(code.steps, views, i);
+      ASSERT_EQ(ew::judge(expected, right, i), std::nullopt)
+          << text << " of " << z[i] << ' ' << d[i];
+      if (i >= moderate || !std::isnormal(std::abs(ew::element_at(right, i)))) continue;
+      ++tried;
+      caught += ew::judge(expected, wrong, i).has_value();
+    }
+  }
+  EXPECT_GT(caught, 0.9 * tried);
 }
 
 TEST_F(Fuzz, DamagedTextRunsOrIsRefusedAtAColumn) {

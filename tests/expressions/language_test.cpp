@@ -1,6 +1,7 @@
 // What expressions mean, and how mistakes are told, whatever the device.
 #include <cfenv>
 
+#include "locum/kernel.hpp"
 #include "locum/locum.hpp"
 #include "support/harness.hpp"
 
@@ -204,10 +205,49 @@ TEST_F(Language, NumbersDoNotFollowTheHostsRoundingMode) {
     std::fesetround(FE_TONEAREST);
     EXPECT_EQ(odd, usual);
   }
+  std::feclearexcept(FE_ALL_EXCEPT);  // A flag that is already up would trap at once.
   feenableexcept(FE_DIVBYZERO | FE_OVERFLOW);
   const Complex infinite = value("1/0 + f*1e300");
   fedisableexcept(FE_ALL_EXCEPT);
   EXPECT_EQ(infinite.real(), INFINITY);
+}
+
+/// Cuts a stage as a device with very little memory would.
+class Cramped final : public Stage {
+ public:
+  Cramped(Stage& stage, double bytes) : stage_(stage), bytes_(bytes) {}
+
+  const Program& program() const override { return stage_.program(); }
+  bool done() const override { return stage_.done(); }
+  Work remaining() const override { return stage_.remaining(); }
+  Fault spot_check(const Task&, const Sample&) const override { return std::nullopt; }
+  void advance() override { stage_.advance(); }
+  void cut(const Work& limit, Task& task) override {
+    // The limit changes from task to task, as it does on a fallback.
+    const double bytes = bytes_ * (1 + tasks_++ % 3);
+    stage_.cut({limit.operations, bytes}, task);
+    const ArrayView& output = task.operands.front().view;
+    EXPECT_TRUE(output.size() == 1 ||
+                static_cast<double>(output.size() * size_of(output.dtype())) < bytes);
+  }
+
+ private:
+  Stage& stage_;
+  double bytes_;
+  int tasks_ = 0;
+};
+
+TEST_F(Language, TasksOfAnySizeCoverTheOutput) {
+  const std::vector<Program> programs = registered_programs();
+  const auto program = std::ranges::find(programs, "elementwise", &Program::kernel);
+  for (const double bytes : {1, 60, 100, 200, 400}) {
+    for (const Case& known : program->cases()) {
+      Cramped stage(*known.stage, bytes);
+      const Control control;
+      Job(runtime, control, program->kernel, DType::c64, {}).run(stage);
+      EXPECT_EQ(known.verify(), std::nullopt) << known.name << ' ' << bytes;
+    }
+  }
 }
 
 TEST_F(Language, ALongCallCanBeStopped) {

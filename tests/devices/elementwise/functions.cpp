@@ -98,7 +98,10 @@ long double units_of_error(const std::string& function, DType type, const Point&
     if (has_open_signs(z, value)) got = std::copysign(got, exact);
     if (exact == 0 && !is_arithmetic && (got != 0 || std::signbit(got) != std::signbit(exact)))
       return INFINITY;
-    return got == best ? 0 : std::abs(got - exact) / unit;
+    if (got == best) return 0;
+    // An infinity stands for anything past the largest number.
+    if (std::isinf(got)) got = std::copysign(is_single(type) ? 0x1p128L : 0x1p1024L, got);
+    return std::abs(got - exact) / unit;
   };
   return std::hypot(error(actual.real(), value.real(), nearest.real()),
                     is_complex(type) ? error(actual.imag(), value.imag(), nearest.imag()) : 0);
