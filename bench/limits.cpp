@@ -26,7 +26,7 @@ std::uint64_t sum_words(const std::uint64_t* words, std::size_t count, std::size
   const std::size_t part = count / streams;
   for (std::size_t i = 0; i < part; i += 2 * line) {
     for (const std::uint64_t* at = words + i; at < words + count; at += part) {
-      if (prefetch) hwy::Prefetch(at + 32 * line), hwy::Prefetch(at + 33 * line);
+      if (prefetch) hwy::Prefetch(at + 16 * line), hwy::Prefetch(at + 17 * line);
       for (std::size_t k = 0; k < line; k += hn::Lanes(d)) {
         sum += hn::Load(d, at + k) + hn::Load(d, at + line + k);
       }

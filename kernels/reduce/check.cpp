@@ -67,8 +67,9 @@ Fault glance_at_state(const Problem& problem, const Line& x, const std::uint64_t
                                                          : problem.skip_nan ? 0
                                                                             : most);
   if (problem.fold == Fold::extreme) {
+    const Scalar winner = scalar_of(state.bits);
     possible = state.whole >= 0 && state.whole < x.length &&
-               within(value_at(&state.bits, x.dtype), value_at(x.address(state.whole), x.dtype), 0);
+               within(value_at(&winner, x.dtype), value_at(x.address(state.whole), x.dtype), 0);
   } else if (problem.fold == Fold::squares) {
     int unused = 0;
     possible = std::frexp(state.value.real(), &unused) == 0.5 && !(state.squares < 0);

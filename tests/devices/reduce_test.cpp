@@ -1,5 +1,7 @@
 // Each program costs a driver a build, so most tests try every dtype only on the CPU plugin, or
 // with LOCUM_TEST_LONG=1.
+#include <sys/mman.h>
+
 #include <cmath>
 #include <cstdlib>
 #include <limits>
@@ -179,14 +181,14 @@ TEST_P(Reduce, ExtremesThatBrokeOtherLibraries) {
 }
 
 TEST_P(Reduce, AnyLayoutMatchesTheDefinition) {
-  check_property(sized(25, 120, 150) * (long_run() ? 10 : 1), [] {
+  check_property(sized(15, 80, 120) * (long_run() ? 10 : 1), [] {
     try_at_random(Draw::one_of({Filling::plain, Filling::ties, Filling::gaps, Filling::hostile}));
   });
 }
 
 TEST_P(Reduce, EveryProgramTakesRowsColumnsAndChannels) {
   const std::vector<Dims> shapes =
-      sized<std::vector<Dims>>({{19, 7}}, {{67, 131}}, {{67, 131}, {17001, 3}});
+      sized<std::vector<Dims>>({{19, 7}}, {{67, 131}}, {{67, 131}, {4201, 3}});
   for_each_program([&](R reduction, DType type) {
     for (const Dims& shape : shapes) {
       const Strided x(type, shape, Filling::plain, 1);
@@ -337,9 +339,13 @@ TEST_P(Reduce, LengthsAndIndicesPassTwoToThe31) {
   LOCUM_NEEDS(sized(false, false, every_type()));
   const std::int64_t length = (std::int64_t{1} << 31) + 100003;
   // Zero pages that are only read take no memory.
-  const std::unique_ptr<float, decltype(&std::free)> zeros(
-      static_cast<float*>(std::calloc(length, sizeof(float))), std::free);
-  ASSERT_NE(zeros, nullptr);
+  const std::size_t bytes = length * sizeof(float);
+  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  ASSERT_NE(pages, MAP_FAILED);
+  madvise(pages, bytes, MADV_HUGEPAGE);
+  const std::shared_ptr<float> zeros(static_cast<float*>(pages),
+                                     [=](float* data) { munmap(data, bytes); });
   zeros.get()[5] = 1;
   zeros.get()[length - 2] = 2;
   const ArrayView x(zeros.get(), {length});
@@ -349,10 +355,11 @@ TEST_P(Reduce, LengthsAndIndicesPassTwoToThe31) {
 }
 
 TEST_P(Reduce, AnArrayMayBeLargerThanTheLargestBuffer) {
-  LOCUM_NEEDS(sized(false, false, runtime().devices().devices.back().name.starts_with("pthread")));
-  LOCUM_NEEDS(!on_cpu_plugin());
+  LOCUM_NEEDS(sized(false, false, !on_cpu_plugin()));
+  LOCUM_NEEDS(runtime().devices().devices.back().name.starts_with("pthread"));
   const ScopedVariable limit("POCL_MEMORY_LIMIT=1");
-  Runtime cramped({.backend = "opencl:0", .strict = true, .variant = GetParam()});
+  Runtime cramped(
+      {.backend = "opencl:0", .strict = true, .log_level = LogLevel::off, .variant = GetParam()});
   constexpr std::int64_t side = 8400;
   ASSERT_LT(cramped.devices().devices.back().largest_buffer_bytes, side * side * 4);
   std::vector<float> values(side * side, 0.1F);

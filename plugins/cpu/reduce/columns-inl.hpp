@@ -77,20 +77,28 @@ class Columns {
  public:
   using Element = Number<T, Parts>;
 
-  HWY_INLINE Columns(const Leaf& leaf, Index first) : leaf_(leaf), first_(first) {}
+  HWY_INLINE Columns(const Leaf& leaf, Index repeat, Index first)
+      : leaf_(leaf),
+        first_(first),
+        x_at_(repeat * leaf.operands[0].repeat_stride + first * element_bytes),
+        y_at_(repeat * leaf.operands[1].repeat_stride + first * element_bytes) {}
 
   HWY_INLINE const Leaf& leaf() const { return leaf_; }
 
-  /// Calls `visit(element, lanes)` for each row. Only one pass over a leaf need prefetch.
-  template <bool Prefetch = true, class Visit>
+  /// These columns' share of what will be read later.
+  HWY_INLINE void prefetch() const {
+    prefetch(leaf_.operands[0], x_at_);
+    if (Two) prefetch(leaf_.operands[1], y_at_);
+  }
+
+  /// Calls `visit(element, lanes)` for each row.
+  template <class Visit>
   HWY_INLINE void each(const Visit& visit) const {
     const auto& [x, y] = leaf_.operands;
-    const std::byte* x_row = x.rows + offset();
-    const std::byte* y_row = Two ? y.rows + offset() : nullptr;
+    const std::byte* x_row = x.rows + x_at_;
+    const std::byte* y_row = Two ? y.rows + y_at_ : nullptr;
 #pragma GCC unroll 2
     for (Index row = leaf_.rows; row > 0; --row) {
-      if (Prefetch) prefetch(x_row, x.ahead);
-      if (Prefetch && Two) prefetch(y_row, y.ahead);
       const Element z = element(x_row, y_row);
       if constexpr (Skip) {
         visit(z, Some<T>{is_number(z)});
@@ -101,7 +109,7 @@ class Columns {
       if (Two) y_row += y.stride;
     }
     if (leaf_.tail_width <= first_) return;
-    const Element z = element(x.tail + offset(), Two ? y.tail + offset() : nullptr);
+    const Element z = element(x.tail + x_at_, Two ? y.tail + y_at_ : nullptr);
     const auto count = std::min(leaf_.tail_width - first_, widest_vector);
     auto present = hn::FirstN(Tag<T>(), static_cast<std::size_t>(count));
     if constexpr (Skip) present = hn::And(present, is_number(z));
@@ -111,15 +119,28 @@ class Columns {
   /// Of the first operand. It is meaningless in a lane without one.
   HWY_INLINE Element first_element() const {
     const Leaf::Operand& x = leaf_.operands[0];
-    return load((leaf_.rows > 0 ? x.rows : x.tail) + offset());
+    return load((leaf_.rows > 0 ? x.rows : x.tail) + x_at_);
   }
 
  private:
-  HWY_INLINE Index offset() const { return first_ * Parts * Index{sizeof(Stored)}; }
+  static constexpr Index element_bytes = Parts * sizeof(Stored);
 
-  HWY_INLINE static void prefetch(const std::byte* row, Index ahead) {
-    for (std::size_t byte = 0; byte < hn::Lanes(Tag<T>()) * Parts * sizeof(Stored); byte += 64) {
-      __builtin_prefetch(row + ahead + byte);
+  HWY_INLINE void prefetch(const Leaf::Operand& operand, Index at) const {
+    const Index bytes = static_cast<Index>(hn::Lanes(Tag<T>())) * element_bytes;
+    const Index across = first_ * element_bytes;
+    if (operand.window != 0) {
+      const Index rows = leaf_.rows + (leaf_.tail_width > 0 ? 1 : 0);
+      const std::byte* next_leaf = operand.rows + at - across + rows * operand.stride;
+      prefetch_run(next_leaf + rows * across, rows * bytes, operand.window);
+    } else if (operand.apart && across % cache_line < bytes) {
+      // Near the end of the rows, this turns to the next leaf's.
+      const Index width = leaf_.width * element_bytes;
+      const Index ahead = std::min(6 * cache_line, width);
+      const std::byte* next = operand.rows + at + ahead;
+      if (across + ahead >= width) next += leaf_.rows * operand.stride - width;
+      for (Index row = 0; row < leaf_.rows; ++row, next += operand.stride) {
+        for (Index byte = 0; byte < bytes; byte += cache_line) __builtin_prefetch(next + byte);
+      }
     }
   }
 
@@ -153,6 +174,8 @@ class Columns {
 
   const Leaf& leaf_;
   Index first_;
+  Index x_at_;  ///< In bytes.
+  Index y_at_;
 };
 
 /// One vector's width of some states.

@@ -168,7 +168,7 @@ struct Moments {
     const Tag<T> d;
     auto pivot = source.first_element();
     if constexpr (Skip) {
-      source.template each<false>([&](const auto& z, const auto& kept) HWY_ATTR {
+      source.each([&](const auto& z, const auto& kept) HWY_ATTR {
         for (int k = 0; k < Parts; ++k) pivot.part[k] = kept.or_else(z.part[k], pivot.part[k]);
       });
     }
@@ -180,7 +180,7 @@ struct Moments {
     });
     for (int k = 0; k < Parts; ++k) rest.part[k] /= hn::Max(count, hn::Set(d, 1));
     auto squares = hn::Zero(d);
-    source.template each<false>([&](const auto& z, const auto& kept) HWY_ATTR {
+    source.each([&](const auto& z, const auto& kept) HWY_ATTR {
       for (int k = 0; k < Parts; ++k) {
         const auto distance = kept.or_zero((z.part[k] - pivot.part[k]) - rest.part[k]);
         squares = hn::MulAdd(distance, distance, squares);
@@ -238,7 +238,7 @@ struct Squares {
     const auto unit = unit_below<T>(largest);
     const auto inverse = inverse_of<T>(unit);
     auto squares = hn::Zero(Tag<T>());
-    source.template each<false>([&](const auto& z, const auto& kept) HWY_ATTR {
+    source.each([&](const auto& z, const auto& kept) HWY_ATTR {
       for (int k = 0; k < Parts; ++k) {
         const auto scaled = kept.or_zero(z.part[k]) * inverse;
         squares = hn::MulAdd(scaled, scaled, squares);
@@ -265,9 +265,13 @@ void fold_leaf(const Leaf& shared, States to) {
   const Leaf leaf = shared;  // Which no store can then change.
   const auto lanes = static_cast<Index>(hn::Lanes(Tag<typename Fold::Lane>()));
   const Index last = std::max<Index>(leaf.width - lanes, 0);
-  for (Index next = 0; next < leaf.width; next += lanes) {
-    const Index first = std::min(next, last);
-    Fold::leaf(Source(leaf, first), {to, first});
+  for (Index repeat = 0; repeat < leaf.repeats; ++repeat) {
+    for (Index next = 0; next < leaf.width; next += lanes) {
+      const Index first = std::min(next, last);
+      const Source source(leaf, repeat, first);
+      source.prefetch();
+      Fold::leaf(source, {to, repeat * leaf.repeat_pitch + first});
+    }
   }
 }
 

@@ -33,15 +33,36 @@ struct States {
   States after(Index bytes) const { return {data + bytes, pitch}; }
 };
 
+inline constexpr Index cache_line = 64;
+
+/// For a reader that goes through memory in order, and is now taking `bytes` at `at`: asks for as
+/// much of the next `window`. One stream leaves a core short of its bandwidth, so it asks for each
+/// quarter of the window at once. Unless it is inlined, g++ drops the call as having no effect.
+[[gnu::always_inline]] inline void prefetch_run(const std::byte* at, Index bytes, Index window) {
+  constexpr Index streams = 4;
+  const auto within =
+      reinterpret_cast<std::uintptr_t>(at) & static_cast<std::uintptr_t>(window - 1);
+  const std::byte* next = at + window - within + within / streams;
+  for (Index byte = 0; streams * byte < bytes; byte += cache_line) {
+    for (Index stream = 0; stream < streams; ++stream) {
+      __builtin_prefetch(next + byte + stream * (window >> 2), 0, 2);
+    }
+  }
+}
+
 /// A few rows of each operand, and perhaps a last, ragged one. Each column gives a state.
 struct Leaf {
   struct Operand {
-    const std::byte* rows;
-    Index stride;  ///< In bytes, as is `ahead`.
-    const std::byte* tail;
-    Index ahead;  ///< How far on to prefetch.
+    const std::byte* rows = nullptr;
+    const std::byte* tail = nullptr;
+    Index stride = 0;  ///< In bytes, as are the next two.
+    Index repeat_stride = 0;
+    Index window = 0;    ///< For `prefetch_run`, if the rows are one run.
+    bool apart = false;  ///< Whether each row is a run of its own.
   };
   std::array<Operand, 2> operands;
+  Index repeats;  ///< Like leaves, whose states are `repeat_pitch` apart.
+  Index repeat_pitch;
   Index rows;
   Index width;  ///< Rows, and the tail, can be read to this width or to `widest_vector`.
   Index tail_width;

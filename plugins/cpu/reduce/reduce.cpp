@@ -7,7 +7,9 @@ namespace locum::cpu {
 namespace reduction {
 namespace {
 
-constexpr Index bytes_in_a_turn = Index{512} << 10;
+// A long turn wastes less of what it prefetches, and a short one evens out the threads' ends.
+constexpr Index shortest_turn_bytes = Index{512} << 10;
+constexpr Index longest_turn_bytes = Index{16} << 20;
 constexpr Index turns_for_each_thread = 16;
 
 /// Equal stretches of uninitialised memory, each on its own cache lines.
@@ -42,13 +44,16 @@ class Schedule {
     const Index position_bytes = plan.tile_groups * plan.tile_channels * size_of(plan.code.stored);
     const Index shortest =
         std::max(plan.params.tree != 0 ? Index{LOCUM_REDUCE_SECTION} : 16 * plan.depth,
-                 bytes_in_a_turn / position_bytes);
+                 shortest_turn_bytes / position_bytes);
     while (threads > 1 && longest > shortest && part_length_ / 2 >= shortest &&
            units_ * parts_ < turns_for_each_thread * threads) {
       part_length_ /= 2;
       parts_ = divide_up(longest, part_length_);
     }
-    in_a_turn_ = divide_up(bytes_in_a_turn, std::min(longest, part_length_) * position_bytes);
+    const Index bytes = std::min(longest, part_length_) * position_bytes;
+    in_a_turn_ =
+        std::clamp(units_ * parts_ / (turns_for_each_thread * threads),
+                   divide_up(shortest_turn_bytes, bytes), divide_up(longest_turn_bytes, bytes));
   }
 
   void run(const Call& call) const {
@@ -78,8 +83,7 @@ class Schedule {
     return plan_.tile(unit % tiles_, unit / tiles_ * span_ + part * part_length_, part_length_);
   }
 
-  void take_turn(Index turn, const Folder& folder, const Stretches& kept,
-                 const locum_operand& out) const {
+  void take_turn(Index turn, Folder folder, const Stretches& kept, const locum_operand& out) const {
     const Index end = std::min((turn + 1) * in_a_turn_, units_ * parts_);
     for (Index i = turn * in_a_turn_; i < end; ++i) {
       const Tile tile = tile_of(i / parts_, i % parts_);

@@ -1,6 +1,7 @@
 #include "reduce/source.hpp"
 
 #include <complex>
+#include <limits>
 
 namespace locum::cpu::reduction {
 namespace {
@@ -69,14 +70,22 @@ Convert* conversion(std::int32_t from, std::int32_t to) {
   return chosen;
 }
 
-constexpr Index cache_line = 64;
-constexpr Index nearest_prefetch = 2048;
-
-/// Converting is quick, and so would otherwise wait for memory.
-void prefetch_after(const std::byte* run, Index bytes) {
-  if (bytes <= 0 || bytes > 8 * nearest_prefetch) return;
-  const std::byte* next = run + std::max(bytes, nearest_prefetch);
-  for (Index byte = 0; byte < bytes; byte += cache_line) __builtin_prefetch(next + byte);
+/// Prefetching far ahead pays only if the elements go on that far.
+Index prefetch_window(const locum_operand& operand) {
+  constexpr Index near = 2048;
+  constexpr Index far = 65536;
+  Index run = std::numeric_limits<Index>::max();
+  for (int axis = 0; axis < operand.rank; ++axis) {
+    if (operand.shape[axis] > 1) run = std::min(run, std::abs(operand.strides[axis]));
+  }
+  if (run == 0 || run > cache_line / size_of(operand.dtype)) return 0;
+  for (int pass = 0; pass < operand.rank; ++pass) {
+    for (int axis = 0; axis < operand.rank; ++axis) {
+      if (operand.strides[axis] == run) run *= operand.shape[axis];
+    }
+  }
+  const Index bytes = run * size_of(operand.dtype);
+  return bytes >= 16 * far ? far : bytes >= 4 * near ? near : 0;
 }
 
 }  // namespace
@@ -86,6 +95,7 @@ Source::Source(const locum_operand& operand, const locum_reduce_params& params, 
     : operand_(&operand),
       bytes_(size_of(operand.dtype)),
       stored_bytes_(size_of(stored)),
+      window_(prefetch_window(operand)),
       convert_(conversion(operand.dtype, stored)) {
   data_ = static_cast<const std::byte*>(operand.buffer) + operand.offset * bytes_;
   converts_ = operand.dtype != stored && !(is_integer(stored) && bytes_ == stored_bytes_);
@@ -99,60 +109,51 @@ Source::Source(const locum_operand& operand, const locum_reduce_params& params, 
 }
 
 const std::byte* Source::address(Index group, Index channel, Index position) const {
-  if (scattered_from_ < 0) {
-    return data_ +
-           (group * strides_.group + channel * strides_.channel + position * strides_.along) *
-               bytes_;
-  }
-  Index offset = 0;
+  if (scattered_from_ < 0) return data_ + offset(group, channel, position) * bytes_;
+  Index elements = 0;
   Index index = scattered_from_ + position;
   for (int axis = operand_->rank; axis-- > 0; index /= operand_->shape[axis]) {
-    offset += index % operand_->shape[axis] * operand_->strides[axis];
+    elements += index % operand_->shape[axis] * operand_->strides[axis];
   }
-  return data_ + offset * bytes_;
+  return data_ + elements * bytes_;
 }
 
-Leaf::Operand Source::in_place(const std::byte* first, Index stride, const Tile& tile, Index lanes,
-                               std::byte* buffer) const {
-  const Index rest = tile.length & (lanes - 1);
-  if (rest > 0) {
-    std::memcpy(buffer, first + (tile.length - rest) * tile.channels * bytes_,
-                static_cast<std::size_t>(rest * tile.channels * bytes_));
-  }
-  const Index ahead = lanes > 1 ? LOCUM_REDUCE_DEPTH * stride : tile.length * stride;
-  return {first, stride, buffer, std::abs(ahead) < nearest_prefetch ? nearest_prefetch : ahead};
-}
-
-Leaf::Operand Source::rows(const Tile& tile, Index lanes, std::byte* buffer) const {
-  if (scattered_from_ >= 0) return scattered_rows(tile, buffer);
-  const std::byte* first = address(tile.group, tile.channel, tile.first);
-  const bool one_run = interleaves(tile.channels);
-  const Index step = tile.channels == 1 ? strides_.along : strides_.channel;
-  if (!converts_ && step == 1 && (one_run || lanes == 1) && tile.length > 0 &&
-      lanes * tile.channels >= widest_vector) {
-    return in_place(first, lanes * strides_.along * bytes_, tile, lanes, buffer);
-  }
+void Source::fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Operand& to) const {
   const Index position_bytes = tile.channels * stored_bytes_;
-  if (one_run) {
-    prefetch_after(first, tile.length * strides_.along * bytes_);
-    convert_(first, step, buffer, tile.length * tile.channels);
-  } else {
-    if (strides_.along < step) prefetch_after(first, tile.channels * step * bytes_);
-    for (Index k = 0; k < tile.length; ++k) {
-      convert_(first + k * strides_.along * bytes_, step, buffer + k * position_bytes,
-               tile.channels);
+  if (lies_in_rows(lanes, tile.channels) && tile.length > 0) {
+    point(tile, lanes, to);
+    if (const Index rest = tile.length & (lanes - 1); rest > 0) {
+      std::memcpy(buffer, to.tail, static_cast<std::size_t>(rest * position_bytes));
+      to.tail = buffer;
     }
+    return;
   }
-  return {buffer, lanes * position_bytes, buffer + (tile.length & -lanes) * position_bytes, 0};
+  scattered_from_ < 0 ? gather(tile, buffer) : gather_scattered(tile, buffer);
+  to = {buffer, buffer + (tile.length & -lanes) * position_bytes, lanes * position_bytes};
 }
 
-Leaf::Operand Source::scattered_rows(const Tile& tile, std::byte* buffer) const {
-  constexpr Index lanes = LOCUM_REDUCE_LANES;
+void Source::gather(const Tile& tile, std::byte* buffer) const {
+  const std::byte* first = address(tile.group, tile.channel, tile.first);
+  const Index step = tile.channels == 1 ? strides_.along : strides_.channel;
+  if (interleaves(tile.channels)) {
+    const Index count = tile.length * tile.channels;
+    if (window_ != 0 && step * bytes_ <= cache_line)
+      prefetch_run(first, count * step * bytes_, window_);
+    return convert_(first, step, buffer, count);
+  }
+  // Short lines, one after another, are turned side by side.
+  const Index share = tile.channels * bytes_;
+  const bool turned = window_ != 0 && strides_.along == 1 && step == operand_->shape[2];
+  for (Index k = 0; k < tile.length; ++k) {
+    if (turned) prefetch_run(first + (step + tile.first + k) * share, share, window_);
+    convert_(first + k * strides_.along * bytes_, step, buffer + k * tile.channels * stored_bytes_,
+             tile.channels);
+  }
+}
+
+void Source::gather_scattered(const Tile& tile, std::byte* buffer) const {
   const Index run_length = operand_->shape[operand_->rank - 1];
   Index left_in_run = run_length - (scattered_from_ + tile.first) % run_length;
-  if (!converts_ && strides_.along == 1 && left_in_run >= tile.length) {
-    return in_place(address(0, 0, tile.first), lanes * bytes_, tile, lanes, buffer);
-  }
   // Runs may be short, so the axis before the last is stepped through without dividing.
   const Index runs_in_plane = operand_->shape[operand_->rank - 2];
   const Index run_step = operand_->strides[operand_->rank - 2] * bytes_;
@@ -160,15 +161,15 @@ Leaf::Operand Source::scattered_rows(const Tile& tile, std::byte* buffer) const 
   const std::byte* run = address(0, 0, tile.first + left_in_run - run_length);
   for (Index done = 0;;) {
     const Index count = std::min(left_in_run, tile.length - done);
-    convert_(run + (run_length - left_in_run) * strides_.along * bytes_, strides_.along,
-             buffer + done * stored_bytes_, count);
+    const std::byte* first = run + (run_length - left_in_run) * strides_.along * bytes_;
+    if (window_ != 0 && strides_.along == 1) prefetch_run(first, count * bytes_, window_);
+    convert_(first, strides_.along, buffer + done * stored_bytes_, count);
     done += count;
     if (done == tile.length) break;
     left_in_run = run_length;
     run = --left_in_plane > 0 ? run + run_step : address(0, 0, tile.first + done);
     if (left_in_plane == 0) left_in_plane = runs_in_plane;
   }
-  return {buffer, lanes * stored_bytes_, buffer + (tile.length & -lanes) * stored_bytes_, 0};
 }
 
 }  // namespace locum::cpu::reduction

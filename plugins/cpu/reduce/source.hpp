@@ -39,16 +39,32 @@ class Source {
 
   const std::byte* address(Index group, Index channel, Index position) const;
 
-  /// The tile's first group, as rows of `lanes` positions with their channels. `buffer` has room
-  /// for all of it and a row more.
-  Leaf::Operand rows(const Tile& tile, Index lanes, std::byte* buffer) const;
+  /// Whether rows of `lanes` positions, with their channels, can be read where they lie.
+  bool lies_in_rows(Index lanes, Index channels) const {
+    const Index step = channels == 1 ? strides_.along : strides_.channel;
+    return !converts_ && step == 1 && (lanes == 1 || interleaves(channels)) &&
+           lanes * channels >= widest_vector && scattered_from_ < 0;
+  }
+  /// Those rows, for the tile's first group. Its tail is in place too, and so cannot be overrun.
+  void point(const Tile& tile, Index lanes, Leaf::Operand& to) const {
+    const std::byte* first = data_ + offset(tile.group, tile.channel, tile.first) * bytes_;
+    to.rows = first;
+    to.tail = first + (tile.length & -lanes) * strides_.along * bytes_;
+    to.stride = lanes * strides_.along * bytes_;
+    to.apart = !interleaves(tile.channels);
+    to.window = to.apart ? 0 : window_;
+  }
+  /// The same of any source, and safe to read. `buffer` has room for the group and a row more.
+  void fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Operand& to) const;
 
  private:
   using Convert = void(const std::byte* from, Index stride, std::byte* to, Index count);
 
-  Leaf::Operand in_place(const std::byte* first, Index stride, const Tile& tile, Index lanes,
-                         std::byte* buffer) const;
-  Leaf::Operand scattered_rows(const Tile& tile, std::byte* buffer) const;
+  Index offset(Index group, Index channel, Index position) const {
+    return group * strides_.group + channel * strides_.channel + position * strides_.along;
+  }
+  void gather(const Tile& tile, std::byte* buffer) const;
+  void gather_scattered(const Tile& tile, std::byte* buffer) const;
 
   const locum_operand* operand_ = nullptr;
   const std::byte* data_ = nullptr;
@@ -56,6 +72,7 @@ class Source {
   Index stored_bytes_ = 0;
   Strides strides_;
   Index scattered_from_ = -1;  ///< Where the line starts, if it runs through every axis.
+  Index window_ = 0;
   bool converts_ = false;
   Convert* convert_ = nullptr;
 };

@@ -36,14 +36,6 @@ Index buffer_bytes(const Plan& plan) {
   return round_up(elements * size_of(plan.code.stored), 64);
 }
 
-std::pair<Tile, Tile> halves_of(const Tile& tile) {
-  std::pair halves{tile, tile};
-  halves.first.length = floor_power(tile.length - 1);
-  halves.second.first += halves.first.length;
-  halves.second.length -= halves.first.length;
-  return halves;
-}
-
 }  // namespace
 
 Plan::Plan(const plugin::Task& task, Target target)
@@ -105,49 +97,82 @@ Index Folder::bytes_needed(const Plan& plan, Index length) {
 Folder::Folder(const Plan& plan, std::byte* memory)
     : plan_(plan),
       buffers_{memory, memory + buffer_bytes(plan)},
-      levels_(memory + plan.operands * buffer_bytes(plan)) {}
+      levels_(memory + plan.operands * buffer_bytes(plan)) {
+  const std::int32_t type = plan.sources[0].dtype();
+  leaf_.repeat_pitch = plan.group_pitch;
+  leaf_.index_step = plan.lanes;
+  leaf_.operation = plan.params.operation;
+  leaf_.skip_nan = plan.params.skip_nan != 0;
+  leaf_.is_unsigned = type == LOCUM_U32 || type == LOCUM_U64;
+}
+
+void Folder::fold(const Tile& tile, States into) {
+  tile_ = place_ = tile;
+  leaf_.width = plan_.lanes * tile.channels;
+  sections(tile.first, tile.length, into, 1);
+}
 
 // This and `blocks` are the tree of locum/tasks/reduce.h.
-void Folder::sections(const Tile& tile, States into, int level) const {
-  if (tile.length > LOCUM_REDUCE_SECTION) {
-    const auto [left, right] = halves_of(tile);
-    sections(left, into, level);
-    sections(right, spare(level), level + 1);
-    return plan_.merge(tile, into, spare(level), left.length);
+void Folder::sections(Index first, Index length, States into, int level) {
+  if (length > LOCUM_REDUCE_SECTION) {
+    const Index left = floor_power(length - 1);
+    sections(first, left, into, level);
+    sections(first + left, length - left, spare(level), level + 1);
+    return plan_.merge(tile_, into, spare(level), left);
   }
   const Index lane_bytes = plan_.code.lane_bytes;
-  Tile one = tile;
-  for (Index i = 0; i < tile.groups; ++i, ++one.group) {
-    blocks(one, into.after(i * plan_.group_pitch * lane_bytes), level);
+  for (Index i = fold_together(first, length, into); i < tile_.groups; ++i) {
+    place_.group = tile_.group + i;
+    blocks(first, length, into.after(i * plan_.group_pitch * lane_bytes), level);
   }
   for (Index half = plan_.lanes / 2; half > 0; half /= 2) {
-    const Index width = half * tile.channels;
+    const Index width = half * tile_.channels;
     plan_.code.merge(into, into.after(width * lane_bytes),
-                     {width, tile.groups, plan_.group_pitch, half});
+                     {width, tile_.groups, plan_.group_pitch, half});
   }
 }
 
-void Folder::blocks(const Tile& tile, States into, int level) const {
-  const Index lanes = plan_.lanes;
-  const Index width = lanes * tile.channels;
-  if (tile.length > lanes * plan_.depth) {
-    const auto [left, right] = halves_of(tile);
-    blocks(left, into, level);
-    blocks(right, spare(level), level + 1);
-    return plan_.code.merge(into, spare(level), {width, 1, width, left.length});
+// Groups of one leaf each need only one call, if each tail may overrun into the next group.
+// Returns how many were folded so.
+Index Folder::fold_together(Index first, Index length, States into) {
+  if (tile_.groups == 1 || length > plan_.lanes * plan_.depth || length < plan_.lanes) return 0;
+  place_.group = tile_.group;
+  aim(first, length);
+  for (int i = 0; i < plan_.operands; ++i) {
+    const Source& source = plan_.sources[i];
+    const Index group_step = source.strides().group;
+    if (!source.lies_in_rows(plan_.lanes, tile_.channels) ||
+        group_step != length * source.strides().along) {
+      return 0;
+    }
+    source.point(place_, plan_.lanes, leaf_.operands[i]);
+    leaf_.operands[i].repeat_stride = group_step * size_of(plan_.code.stored);
   }
-  const std::int32_t type = plan_.sources[0].dtype();
-  const Leaf leaf{
-      {plan_.sources[0].rows(tile, lanes, buffers_[0]),
-       plan_.operands == 2 ? plan_.sources[1].rows(tile, lanes, buffers_[1]) : Leaf::Operand{}},
-      tile.length >> std::countr_zero(static_cast<std::uint64_t>(lanes)),
-      width,
-      (tile.length & (lanes - 1)) * tile.channels,
-      lanes,
-      plan_.params.operation,
-      plan_.params.skip_nan != 0,
-      type == LOCUM_U32 || type == LOCUM_U64};
-  plan_.code.leaf(leaf, into);
+  leaf_.repeats = tile_.groups - 1;
+  plan_.code.leaf(leaf_, into);
+  return leaf_.repeats;
+}
+
+void Folder::blocks(Index first, Index length, States into, int level) {
+  if (length > plan_.lanes * plan_.depth) {
+    const Index left = floor_power(length - 1);
+    blocks(first, left, into, level);
+    blocks(first + left, length - left, spare(level), level + 1);
+    return plan_.code.merge(into, spare(level), {leaf_.width, 1, leaf_.width, left});
+  }
+  aim(first, length);
+  for (int i = 0; i < plan_.operands; ++i) {
+    plan_.sources[i].fetch(place_, plan_.lanes, buffers_[i], leaf_.operands[i]);
+  }
+  plan_.code.leaf(leaf_, into);
+}
+
+void Folder::aim(Index first, Index length) {
+  place_.first = first;
+  place_.length = length;
+  leaf_.repeats = 1;
+  leaf_.rows = length >> std::countr_zero(static_cast<std::uint64_t>(plan_.lanes));
+  leaf_.tail_width = (length & (plan_.lanes - 1)) * tile_.channels;
 }
 
 }  // namespace locum::cpu::reduction

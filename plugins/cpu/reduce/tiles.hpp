@@ -50,14 +50,19 @@ class Folder {
 
   /// Room for a result, until the next `fold`.
   States own_states() const { return spare(0); }
-  void fold(const Tile& tile, States into) const { sections(tile, into, 1); }
+  void fold(const Tile& tile, States into);
 
  private:
   States spare(int level) const { return plan_.states_at(levels_ + level * plan_.states_bytes()); }
-  void sections(const Tile& tile, States into, int level) const;
-  void blocks(const Tile& tile, States into, int level) const;
+  void sections(Index first, Index length, States into, int level);
+  Index fold_together(Index first, Index length, States into);
+  void blocks(Index first, Index length, States into, int level);
+  void aim(Index first, Index length);
 
   const Plan& plan_;
+  Tile tile_{};
+  Tile place_{};  ///< Of the leaf.
+  Leaf leaf_{};
   std::array<std::byte*, 2> buffers_;
   std::byte* levels_;
 };

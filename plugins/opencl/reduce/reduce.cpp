@@ -16,21 +16,25 @@ std::int64_t floor_power(std::int64_t value) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
 }
 
-int tune(const char* name, int otherwise) { return getenv(name) ? atoi(getenv(name)) : otherwise; }
+/// How `tuned` shares out the work, in powers of two.
+struct Tuning {
+  int item_bits;     ///< At most 8, which is all that pass.cl reverses.
+  int leaf_bits;     ///< The most leaves for one item.
+  int sharing_bits;  ///< The fewest items to share a row that has as many leaves.
+  int abreast_bits;  ///< The most columns for one group.
+};
+
+Tuning tuning_for(const Facts& facts) { return {facts.is_cpu() ? 4 : 8, 3, 2, 6}; }
 
 std::vector<Shape> shapes_for(const Facts& facts) {
   const std::int64_t limit = floor_power(facts.group_limit);
-  const std::int64_t room = floor_power(facts.local_bytes / state_bytes);
-  const std::int64_t items =
-      std::min({std::int64_t{tune("TI", facts.is_cpu() ? 16 : 256)}, limit, room});
+  const std::int64_t items = std::min({std::int64_t{1} << tuning_for(facts).item_bits, limit,
+                                       floor_power(facts.local_bytes / state_bytes)});
+  // On a processor, PoCL takes three times as long to build teams, and its threads need none.
+  const bool teams = !(facts.is_cpu() && facts.listed.driver.starts_with("Portable"));
+  const double share = facts.is_cpu() ? 0.2 : 0.15;  // Memory is far slower than arithmetic.
   std::vector<Shape> shapes;
-  // Of the memory's speed, which is far below the rate of arithmetic.
-  const double share = facts.is_cpu() ? 0.2 : 0.15;
-  // On a processor, PoCL gains nothing from teams, and takes three times as long to build them.
-  const bool teams =
-      !(facts.is_cpu() && facts.listed.driver.starts_with("Portable")) || tune("TE", 0);
-  const bool eager = (facts.is_nvidia() || tune("TE", 0)) && items >= 64;
-  if (items > 1) shapes.push_back({"tuned", items, teams, eager, share});
+  if (items > 1) shapes.push_back({"tuned", items, teams, facts.is_nvidia() && items >= 64, share});
   if (limit > 1)
     shapes.push_back({"portable", std::min<std::int64_t>(32, limit), false, false, share / 8});
   shapes.push_back({"single", 1, false, false, share / (facts.is_cpu() ? 8 : 64)});
@@ -110,17 +114,21 @@ class Passes {
   /// Runs of at most 2^`bits`.
   int take_runs(int bits) {
     constexpr int warp_bits = 5;
+    constexpr int lone_leaf_bits = 6;
     const bool first = form_[from_states] == 0;
+    Tuning tuning = tuning_for(device_.facts());
+    if (!first) tuning.abreast_bits = 3;  // States are few, and want large teams more.
     form_[depth_bits] = first ? std::min(bits, depth_bits_of_tree) : 0;
     const int leaves = bits - form_[depth_bits];
     const int abreast =
-        form_[columnar] != 0 ? std::min(bits_for(x_.shape[1]), first ? tune("TA", 5) : 3) : 0;
+        form_[columnar] != 0 ? std::min(bits_for(x_.shape[1]), tuning.abreast_bits) : 0;
     const int lanes = std::max(warp_bits - abreast, 0);
     // An item takes several leaves, unless its neighbours would then be reading far away.
-    const int wanted =
-        std::max(std::min({leaves, lanes, tune("TW", 3)}), leaves - (first ? tune("TL", 4) : 1));
+    const int wanted = std::max(std::min({leaves, lanes, tuning.sharing_bits}),
+                                leaves - (first ? tuning.leaf_bits : 1));
     form_[team_bits] = shape_.teams ? std::clamp(form_[item_bits] - abreast, 0, wanted) : 0;
-    form_[leaf_bits] = std::min(leaves - form_[team_bits], shape_.teams ? tune("TL", 4) : 6);
+    form_[leaf_bits] =
+        std::min(leaves - form_[team_bits], shape_.teams ? tuning.leaf_bits : lone_leaf_bits);
     form_[lane_bits] = first ? std::min(form_[team_bits], lanes) : 0;
     return run_bits();
   }
