@@ -1,4 +1,4 @@
-"""NumPy's reductions on the CPU, and PyTorch's on a GPU, on arrays like those of bench/reduce.cpp."""
+"""NumPy on the CPU and PyTorch on a GPU, reducing arrays like those of bench/reduce.cpp."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial

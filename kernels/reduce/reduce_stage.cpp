@@ -18,6 +18,7 @@ constexpr std::int64_t section = LOCUM_REDUCE_SECTION;
 constexpr std::int64_t states_in_a_task = 256;
 // Narrower strips of columns waste cache lines and prefetches.
 constexpr std::int64_t narrowest_strip = 1024;
+constexpr std::int64_t longest_uncut = 512;
 
 constexpr std::int64_t glances = 16;
 constexpr std::int64_t most_checks = 16;
@@ -89,10 +90,10 @@ void ReduceStage::choose_lines(std::int64_t room) {
   const std::int64_t left = lines_.inner() - box_.inner_at;
   const std::int64_t fit = std::min(room / std::max<std::int64_t>(box_.length, 1), most);
   const std::int64_t least = std::min({left, room, lines_.columnar() ? narrowest_strip : 1});
-  const bool whole = fit >= least && box_.length <= most;
-  box_.inner = whole ? std::min(left, fit) : least;
+  const bool whole = box_.length <= longest_uncut || (fit >= least && box_.length <= most);
+  box_.inner = whole ? std::min(left, std::max<std::int64_t>(fit, 1)) : least;
   box_.outer = whole && left > 0 && box_.inner == lines_.inner()
-                   ? std::min(lines_.outer() - box_.outer_at, fit / left)
+                   ? std::clamp<std::int64_t>(fit / left, 1, lines_.outer() - box_.outer_at)
                    : 1;
   const bool few = box_.lines() <= states_in_a_task / 2 &&
                    box_.length > std::clamp<std::int64_t>(512 * box_.lines(), 2048, section);

@@ -65,7 +65,8 @@ kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x
   State pending[LEVELS];
   State state;
   const uint first_leaf = reversed(member, team_bits) << leaf_bits;
-  for (uint turn = 0; turn < 1u << leaf_bits; ++turn) {
+  const uint turns = line < lines ? 1u << leaf_bits : 1;
+  for (uint turn = 0; turn < turns; ++turn) {
     const uint position = first_leaf + turn;
     const int first = ((position & ((1u << block_bits) - 1)) << (depth_bits + lane_bits)) +
                       reversed(position >> block_bits, lane_bits);

@@ -81,7 +81,7 @@ class Passes {
     void* states = x_.buffer;  // An argument cannot be left out.
     for (int left = bits_for(std::min(length, span_)); lines_ > 0; form_[from_states] = 1) {
       const int bits =
-          params_.tree != 0 && form_[from_states] == 0 ? take_sections() : take_runs(left);
+          params_.tree != 0 && form_[from_states] == 0 ? take_sections(left) : take_runs(left);
       const std::int64_t runs =
           std::max<std::int64_t>(1, divide_up(length, std::int64_t{1} << bits));
       left -= bits;
@@ -100,11 +100,14 @@ class Passes {
 
   int run_bits() const { return form_[team_bits] + form_[leaf_bits] + form_[depth_bits]; }
 
-  int take_sections() {
+  /// Blocks past the end would add nothing, so a short line gets only the subtree that holds it.
+  int take_sections(int bits) {
+    const int kept =
+        std::clamp(bits, depth_bits_of_tree + lane_bits_of_tree, bits_for(LOCUM_REDUCE_SECTION));
     form_[depth_bits] = depth_bits_of_tree;
     form_[lane_bits] = lane_bits_of_tree;
-    form_[team_bits] = shape_.teams ? form_[item_bits] : 0;
-    form_[leaf_bits] = bits_for(LOCUM_REDUCE_SECTION) - depth_bits_of_tree - form_[team_bits];
+    form_[team_bits] = shape_.teams ? std::min(form_[item_bits], kept - depth_bits_of_tree) : 0;
+    form_[leaf_bits] = kept - depth_bits_of_tree - form_[team_bits];
     if (form_[leaf_bits] > shape_.most_leaf_bits()) {
       throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the kernel's work-groups are too small");
     }
