@@ -117,6 +117,17 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
           may_flush};
 }
 
+/// How far flushing or overflow may move a product.
+Real doubt_of_product(const Problem& problem, const Precision& precision, const Element& a,
+                      const Element& b) {
+  // Beside an infinite part, one that overflows can turn infinity into NaN.
+  const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
+  if (size(a) * size(b) > precision.greatest / 2 && !plainly_infinite) return infinity;
+  return 2 * precision.least *
+         ((has_part_below(a, precision.least) ? size(b) : 0) +
+          (has_part_below(b, precision.least) ? size(a) : 0));
+}
+
 reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
   const Precision precision(problem.work);
   Terms terms;
@@ -128,11 +139,7 @@ reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
     for (const Element& a : left.from(first)) {
       const Element& b = *next++;
       if (problem.skip_nan && (has_nan(a) || has_nan(b))) continue;
-      if (has_part_below(a, precision.least)) doubt += 2 * size(b) * precision.least;
-      if (has_part_below(b, precision.least)) doubt += 2 * size(a) * precision.least;
-      // With an infinite factor, a part that overflows can turn infinity into NaN.
-      const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
-      if (size(a) * size(b) > precision.greatest / 2 && !plainly_infinite) doubt = infinity;
+      doubt += doubt_of_product(problem, precision, a, b);
       const Wide term = times(problem, problem.reduction == Reduction::vdot ? std::conj(a) : a, b);
       if (!(problem.skip_nan && has_nan(term))) terms.add(term);
     }
