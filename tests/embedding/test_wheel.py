@@ -1,5 +1,6 @@
 """Builds a wheel from a git URL, installs it, and runs the Python tests and examples on that."""
 
+import re
 import sys
 import unittest
 
@@ -15,19 +16,17 @@ class Wheel(Outside):
         run(sys.executable, "-m", "venv", PYTHON.parent)
         pip = [PYTHON / "pip", "--quiet"]
         # The same compiler commands as this build's, so that most of them are in the cache.
-        werror = "ON" if "LOCUM_WERROR:BOOL=ON" in (BUILD / "CMakeCache.txt").read_text() else "OFF"
-        settings = [
-            "--config-settings=build-dir=build/wheel",
-            f"--config-settings=cmake.define.LOCUM_WERROR={werror}",
-        ]
+        ours = dict(re.findall(r"^(\w+):\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.M))
+        settings = ["build-dir=build/wheel", f"cmake.define.LOCUM_WERROR={ours['LOCUM_WERROR']}"]
         run(
             *pip,
             "wheel",
             "--no-deps",
             "--wheel-dir",
             cls.folder,
-            *settings,
             f"git+{cls.git_url()}",
+            *(f"--config-settings={setting}" for setting in settings),
+            CXX=ours["CMAKE_CXX_COMPILER"],
             CMAKE_CXX_COMPILER_LAUNCHER=ROOT / "scripts/cached",
         )
         (wheel,) = cls.folder.glob("*.whl")
