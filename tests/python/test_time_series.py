@@ -29,7 +29,7 @@ def test_stump_matches_stumpy(first, second, ignore_trivial, normalize):
     ours = locum.stump(first, 12, second, ignore_trivial, normalize)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        theirs = stumpy.stump(first, 12, second, ignore_trivial, normalize)
+        theirs = stumpy.stump(first, 12, second, ignore_trivial, normalize=normalize)
     assert (ours.shape, ours.dtype) == (theirs.shape, theirs.dtype)
     assert_allclose(ours.P_, theirs.P_, atol=1e-5)
     assert_array_equal(ours[:, 1:], theirs[:, 1:])
@@ -68,11 +68,12 @@ def test_search_and_occurrences():
     found = locum.search(A, B[:12], top=2)
     assert_allclose(found.distance, stumpy.mass(B[:12], A))
     assert found.matches[0] == (found.distance.argmin(), found.distance.min())
-    thrice = np.tile(B[:30], 3) + RANDOM.normal(size=90) / 100
-    profile = locum.matrix_profile(thrice, 20)
+    repeats = np.tile(B[:30], 5) + RANDOM.normal(size=150) / 100
+    profile = locum.matrix_profile(repeats, 20)
     (motif,) = profile.motifs()
-    (other,) = locum.occurrences(thrice, profile, motif, radius=10).matches
-    assert (other.index - motif.index) % 30 == 0
+    others = locum.occurrences(repeats, profile, motif, radius=10).matches
+    found = sorted([motif.index, motif.neighbor, *(match.index for match in others)])
+    assert found == list(range(motif.index % 30, 131, 30))
 
 
 def test_extending_batching_and_merging_give_the_whole():
