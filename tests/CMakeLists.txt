@@ -6,6 +6,7 @@ set(LOCUM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Public data with published answers. The tests that read it skip if it is absent")
 set(LOCUM_TEST_SIZE full CACHE STRING "full, or small for a slow build")
 
+set(LOCUM_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where drivers keep their own caches")
 find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/lib /usr/local/lib)
 
 # Tests are many and their code is light, so they build unoptimised but for brute force.
@@ -31,12 +32,11 @@ function(locum_test_program name)
   target_link_libraries(test_${name} PRIVATE test_harness ${the_LIBRARIES})
 endfunction()
 
-# Drivers keep their own caches in the build tree, not in the user's home.
 function(locum_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 the "" "COST" "COMMAND;ENVIRONMENT;LABELS")
   add_test(NAME ${name} COMMAND ${the_COMMAND})
   set_tests_properties(${name} PROPERTIES TIMEOUT 900 COST "0${the_COST}" LABELS "${the_LABELS}"
-    ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;${the_ENVIRONMENT}")
+    ENVIRONMENT "XDG_CACHE_HOME=${LOCUM_TEST_CACHE};${the_ENVIRONMENT}")
 endfunction()
 
 function(locum_test name)

@@ -226,6 +226,11 @@ TEST_F(Isolation, TheHostsFloatingPointModeIsKeptAndItsCallbackRunsInIt) {
   std::fesetround(FE_TONEAREST);
   EXPECT_EQ(in_callback, FE_UPWARD);
   EXPECT_EQ(after, std::pair(FE_UPWARD, 0));
+
+  // In the default mode too, which takes a quicker path.
+  std::fesetenv(FE_DFL_ENV);
+  Toy().run(runtime);
+  EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
 }
 
 TEST(Pace, TasksSettleNearTheTargetWhateverTheGuessOrLatency) {

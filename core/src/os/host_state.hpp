@@ -28,13 +28,12 @@ class DefaultFloatMode {
   }
 
  private:
-  void enter() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  void leave() { std::fesetenv(&saved_); }
+  void enter();
+  void leave();
 
   std::fenv_t saved_;
+  unsigned vector_state_ =
+      0;  ///< If not 0, the mode was the default, and only flags need restoring.
 };
 
 /// Puts back the signal handlers, and this thread's signal stack, that a driver replaces.
