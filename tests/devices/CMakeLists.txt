@@ -14,6 +14,7 @@ target_sources(test_devices PRIVATE gemm_test.cpp)
 target_link_libraries(test_devices PRIVATE test_matrices)
 
 add_subdirectory(elementwise)
+locum_embed(test_devices elementwise/bessel_values.txt)
 
 locum_add_test(devices.cpu COMMAND test_devices COST 50
   ENVIRONMENT LOCUM_BACKEND=cpu:0 LOCUM_TEST_SIZE=${LOCUM_TEST_SIZE})

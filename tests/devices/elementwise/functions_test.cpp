@@ -176,8 +176,13 @@ using BesselTable = std::map<std::pair<std::string, int>, Points>;
 /// Each point's `w` is the size that its error is measured against.
 BesselTable bessel_values() {
   BesselTable table;
-  const char* const other = std::getenv("LOCUM_TEST_BESSEL_VALUES");
-  std::ifstream file(other != nullptr ? other : LOCUM_BESSEL_VALUES);
+  std::stringstream file;
+  file <<
+#include "elementwise/bessel_values.txt.inc"
+      ;
+  // More rows, from bessel_values.py with a number of repeats.
+  if (const char* more = std::getenv("LOCUM_TEST_BESSEL_VALUES"))
+    file << std::ifstream(more).rdbuf();
   std::string function;
   int order = 0;
   std::array<float, 2> z{};
