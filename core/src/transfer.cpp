@@ -68,7 +68,8 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
     upload(*buffer, staged.data(), bytes);
   }
   if (access != Access::read && bytes > 0) {
-    const MutableView staged = staging_.get(index, layout);
+    const bool direct = lands_directly(task_.operands[index]);
+    const MutableView staged = direct ? writable(view) : staging_.get(index, layout);
     const std::span data(static_cast<std::byte*>(staged.data()),
                          static_cast<std::size_t>(bytes + marked));
     if (marked > 0) {
@@ -76,10 +77,18 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
       canaries_.push_back(Canary::expect_at(data.data() + bytes));
     }
     after_.emplace_back(step::Read{buffer->id(), 0, data});
-    staged_.emplace_back(index, staged);
+    if (!direct) staged_.emplace_back(index, staged);
     bytes_moved_ += static_cast<double>(bytes);
   }
   return {layout, access, buffer->id()};
+}
+
+bool Transfer::lands_directly(const Operand& operand) const {
+  if (rules_.fresh == nullptr || rules_.unchecked || operand.access != Access::write) return false;
+  // A second try must find whatever else the task takes from that array as it was.
+  const auto in_fresh = [&](const Operand& one) { return lies_within(one.view, *rules_.fresh); };
+  return in_fresh(operand) && is_packed(operand.view) &&
+         std::ranges::count_if(task_.operands, in_fresh) == 1;
 }
 
 bool Transfer::goes_whole(const Operand& operand) const {

@@ -29,6 +29,8 @@ class Transfer {
     double whole_bytes = 0;           ///< A `Buffer` up to this size goes to the device whole.
     std::span<const Place> places{};  ///< For each operand, or empty.
     bool unchecked = false;  ///< An operand is not on the host, so there can be no spot check.
+    /// A new array that nobody has seen yet. Results may land in it before they are checked.
+    const ArrayView* fresh = nullptr;
   };
 
   Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);
@@ -50,6 +52,7 @@ class Transfer {
   BoundOperand bind_in_host(std::size_t index);
   BoundOperand bind_to_copy(std::size_t index);
   BoundOperand bind_to_whole(const Operand& operand);
+  bool lands_directly(const Operand& operand) const;
   bool goes_whole(const Operand& operand) const;
   std::shared_ptr<DeviceBuffer> allocate(std::int64_t bytes);
   void upload(const DeviceBuffer& buffer, const void* data, std::int64_t bytes);

@@ -75,6 +75,13 @@ TEST_F(Residents, AResultOfHostOperandsIsOnTheHost) {
   EXPECT_THAT(error_of([&] { result.item<float>(); }).what(), HasSubstr("read as f32"));
 }
 
+TEST_F(Residents, AWrongResultThatLandedInANewArrayIsOverwritten) {
+  script.add({.point = "run", .action = Action::garble, .skip = 1});
+  const Resident result = doubled(runtime, ramp(4000), 4e5, 2);
+  EXPECT_EQ(result.report().device, "steady:0");
+  expect_multiple(result, 4);
+}
+
 TEST_F(Residents, UploadCopiesAViewAndTakesOverAnArray) {
   Values values{1, 9, 2, 9, 3};
   const Resident copied = runtime.upload({values.data(), {3}, {2}});

@@ -2,7 +2,7 @@ locum_test_program(devices
   SOURCES doctor_test.cpp matrix_profile_test.cpp on_device.cpp ../support/property.cpp
           time_series_test.cpp
   LIBRARIES locum_io rapidcheck test_series)
-target_sources(test_devices PRIVATE reduce_test.cpp)
+target_sources(test_devices PRIVATE reduce_test.cpp resident_test.cpp)
 add_library(test_reduce_oracle STATIC reduce_oracle.cpp)
 target_include_directories(test_reduce_oracle PRIVATE ..)
 target_compile_options(test_reduce_oracle PRIVATE -O1)

@@ -64,7 +64,7 @@ bool Placement::in_output(const ArrayView& view) const {
 }
 
 Transfer::Rules Placement::place(const Target& target, const Task& task, double whole_bytes) {
-  Transfer::Rules rules{.whole_bytes = whole_bytes};
+  Transfer::Rules rules{.whole_bytes = whole_bytes, .fresh = fresh_ ? &*fresh_ : nullptr};
   if (inputs_.empty()) return rules;
   if (updating_) throw OutputLost{};
   writing_ = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "locum/kernel.hpp"
@@ -22,6 +23,8 @@ class Placement {
 
   /// Returns the view that stands for the array.
   ArrayView add(const Resident& array);
+  /// The job is making this array, which outlives it.
+  void set_fresh(const ArrayView& result) { fresh_ = result; }
   /// Tasks may leave `output` on their device. Null ends that.
   void set_output(Value* output);
   /// The home of the largest operand that has one, or null.
@@ -45,6 +48,7 @@ class Placement {
   JobState& job_;
   std::vector<Resident> inputs_;
   std::vector<Place> places_;
+  std::optional<ArrayView> fresh_;
   Value* output_ = nullptr;  ///< Null if there is none, or it is being made on the host.
   bool written_ = false;     ///< A finished task has written the output's device memory.
   bool writing_ = false;     ///< The task last placed does so.

@@ -78,6 +78,7 @@ Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const
   for (const Input& input : inputs) views.push_back(job.use(input));
   auto result = std::make_shared<Value>(layout);
   Placement& placement = state.placement;
+  placement.set_fresh(result->view());
   if (layout.size() > 1 && placement.home() != nullptr && worth_leaving(*result, inputs, state)) {
     placement.set_output(result.get());
   }
