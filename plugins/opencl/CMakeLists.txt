@@ -8,7 +8,7 @@ locum_embed(plugin_opencl elementwise/complex.cl elementwise/run.cl ../common/be
 target_sources(plugin_opencl PRIVATE gemm/gemm.cpp gemm/shapes.cpp)
 locum_embed(plugin_opencl
   gemm/common.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl gemm/sums_plain.cl
-  gemm/tiled.cl gemm/tiles.cl)
+  gemm/copier.cl gemm/copier_f64.cl gemm/tiled.cl gemm/tiles.cl)
 target_sources(plugin_opencl PRIVATE reduce/program.cpp reduce/reduce.cpp)
 locum_embed(plugin_opencl reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
 target_include_directories(plugin_opencl PRIVATE .)

@@ -22,6 +22,12 @@ constexpr std::string_view tiles_source =
 constexpr std::string_view reader_source =
 #include "gemm/reader.cl.inc"
     ;
+constexpr std::string_view copier_source =
+#include "gemm/copier.cl.inc"
+    ;
+constexpr std::string_view f64_copier_source =
+#include "gemm/copier_f64.cl.inc"
+    ;
 constexpr std::string_view plain_sums_source =
 #include "gemm/sums_plain.cl.inc"
     ;
@@ -55,9 +61,9 @@ Source tiled_for(Type type, const Tiles& tiles, bool matrix_units) {
   source.define("A_LINES", tiles.a_lines).define("B_LINES", tiles.b_lines);
   source.define("DEPTH", tiles.depth).define("DOWN", tiles.down).define("ACROSS", tiles.across);
   source.define("ITEMS", tiles.items()).define("STAGES", tiles.stages).add(tiles_source);
-  if (matrix_units) return source.add(mma_sums_source).add(tiled_source);
-  source.add(reader_source).add(plain_sums_source);
-  return source.add(tiled_source);
+  if (!matrix_units) return source.add(reader_source).add(plain_sums_source).add(tiled_source);
+  source.add(type.f64 && type.parts == 1 ? f64_copier_source : copier_source);
+  return source.add(mma_sums_source).add(tiled_source);
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {

@@ -35,12 +35,14 @@ bool fits(const Tiles& tiles, const Facts& facts, Type type, bool matrix_units) 
   const std::int64_t items = tiles.items();
   const auto [fewer, more] = std::minmax(a_lines, b_lines);
   // Each item makes a whole number of loads, and together they cover a row of a tile either way.
-  const bool buildable =
-      matrix_units ? across >= 4 && depth >= 8 && a_lines >= 8 * down && b_lines >= 4 * across &&
-                         items * type.parts <= fewer * 8 && items * type.parts >= more &&
-                         stages >= 2 && stages <= 8
-                   : std::min({down, across, depth}) >= lanes && items * lanes <= fewer * depth &&
-                         items * lanes >= std::max(more, depth * type.parts) && stages == 2;
+  const bool in_warps = across >= 4 && a_lines >= 8 * down && b_lines >= 4 * across;
+  const bool copiable =
+      depth >= 8 && items >= 64 && items <= 4 * fewer && items * type.parts >= more;
+  const bool readable =
+      items * lanes <= fewer * depth && items * lanes >= std::max(more, depth * type.parts);
+  const bool buildable = matrix_units
+                             ? in_warps && copiable && stages >= 2 && stages <= 8
+                             : std::min({down, across, depth}) >= lanes && readable && stages == 2;
   return buildable && items <= facts.group_limit &&
          stages * depth * (a_lines + b_lines + 2 * lanes) * (16 / lanes) <= facts.local_bytes;
 }

@@ -1,17 +1,15 @@
 // An item's sums, on NVIDIA's f64 matrix units. The names are those of sums_plain.cl.
 //
 // One instruction has a warp of 32 items multiply 16 x 4 by 4 x 8. Item 4 g + t gives it A's rows g
-// and g + 8 and B's column g, at depth t, and gets columns 2 t and 2 t + 1 of those rows. Here such
-// a pair of rows are neighbouring lines, and two instructions take alternate lines of B, so that
-// every load from local memory brings two reals.
+// and g + 8 and B's column g, at depth t, and gets columns 2 t and 2 t + 1 of those rows. The
+// copier decides which lines of a tile these are: an item takes pairs of them, PAIR_GAP apart.
 //
-// Tiles are copied to local memory in the background, an element at a time. The loop then has no
-// branch, whatever the layout, and its bookkeeping fits between the matrix instructions.
+// Tiles are copied to local memory in the background. The loop has no branch, whatever the layout,
+// and its bookkeeping fits between the matrix instructions.
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #define STEPS (DEPTH / 4)
+#define PAIR_STEP (PAIR_GAP == 1 ? 2 : 1)
 #define WARPS_ACROSS (B_LINES / (4 * ACROSS))
-#define COPIES(lines) ((lines) / PARTS * 8 / ITEMS)  // For each item, in a depth of 8.
-#define ELEMENT_BYTES (PARTS * (F64 ? 8 : 4))
 
 typedef double2 wide2;
 typedef double4 wide4;
@@ -26,8 +24,6 @@ typedef struct {
 
 INLINE int warp_a_line() { return (uint)get_local_id(0) / 32 / WARPS_ACROSS * 8 * DOWN; }
 INLINE int warp_b_line() { return (uint)get_local_id(0) / 32 % WARPS_ACROSS * 4 * ACROSS; }
-INLINE int own_g() { return (uint)get_local_id(0) % 32 / 4; }
-INLINE int own_t() { return (uint)get_local_id(0) % 4; }
 
 INLINE void clear(Sums* sums) {
   UNROLL for (int i = 0; i < DOWN / 2; ++i) {
@@ -35,15 +31,6 @@ INLINE void clear(Sums* sums) {
       UNROLL for (int e = 0; e < 4; ++e) sums->of[i][j][e] = 0;
     }
   }
-}
-
-// The steps take alternate rows of a tile, which puts a warp's loads in different banks.
-INLINE void load_factors(Factors* factors, local const real* stage, int step) {
-  const int row = step / 2 * 8 + step % 2 + 2 * own_t();
-  local const real* a = stage + row * PITCH(A_LINES) + warp_a_line() + 2 * own_g();
-  local const real* b = stage + A_REALS + row * PITCH(B_LINES) + warp_b_line() + 2 * own_g();
-  UNROLL for (int i = 0; i < DOWN / 2; ++i) factors->a[i] = *(local const real2*)(a + 16 * i);
-  UNROLL for (int j = 0; j < ACROSS / 4; ++j) factors->b[j] = *(local const real2*)(b + 16 * j);
 }
 
 INLINE void multiply(const Factors* factors, Sums* sums) {
@@ -61,48 +48,14 @@ INLINE void multiply(const Factors* factors, Sums* sums) {
   }
 }
 
-// An item's place in one operand. Addresses and steps are in bytes.
-typedef struct {
-  ulong from, copy_step, block_step;
-  uint to, to_step;
-  int depth;  // Of its first copy.
-  // Copy i lies within the operand if 8 i is below both `most`, and `slope` times the depth left.
-  int most, slope;
-} Copier;
-
-INLINE void start_copier(Copier* copier, int lines, const Operand* operand) {
-  const bool along_depth = lies_along_depth(operand);
-  const uint item = get_local_id(0);
-  const int line = along_depth ? item / 8 : item % (lines / PARTS);
-  const int depth = along_depth ? item % 8 : item / (lines / PARTS);
-  const int lines_apart = along_depth ? ITEMS / 8 : 0;
-  const int depths_apart = along_depth ? 0 : 8 / COPIES(lines);
-  const long line_step = operand->line_step, depth_step = operand->depth_step;
-  copier->from = (ulong)(operand->buffer + operand->at + line * line_step + depth * depth_step);
-  copier->copy_step = (lines_apart * line_step + depths_apart * depth_step) * sizeof(real);
-  copier->block_step = 8 * depth_step * sizeof(real) - COPIES(lines) * copier->copy_step;
-  copier->to = (depth * PITCH(lines) + line * PARTS) * sizeof(real);
-  copier->to_step = (depths_apart * PITCH(lines) + lines_apart * PARTS) * sizeof(real);
-  copier->depth = depth;
-  const int lines_left = max(operand->count - line, 0);
-  copier->most = along_depth ? (lines_left * 64 + ITEMS - 1) / ITEMS : lines_left * 64;
-  copier->slope = along_depth ? 64 : COPIES(lines);
-}
-
-// Starts on a depth of 8. An element outside the operand is not read, and becomes zero.
-INLINE void copy_block(Copier* copier, int lines, int depth_left, local real* block) {
-  const int limit = min(copier->most, min(depth_left - copier->depth, 8) * copier->slope);
-  uint to = (uint)(ulong)block + copier->to;
-  UNROLL for (int i = 0; i < COPIES(lines); ++i) {
-    __asm__ volatile(
-        "{ .reg .pred outside; setp.le.s32 outside, %2, %3;"
-        "  cp.async.ca.shared.global [%0], [%1], %4, outside;"
-        "  add.u32 %0, %0, %5; add.u64 %1, %1, %6; }"
-        : "+r"(to), "+l"(copier->from)
-        : "r"(limit), "r"(8 * i), "n"(ELEMENT_BYTES), "r"(copier->to_step), "l"(copier->copy_step)
-        : "memory");
-  }
-  copier->from += copier->block_step;
+INLINE void load_factors(Factors* factors, const Copier* from_a, const Copier* from_b,
+                         local const real* stage, int step) {
+  local const real* a = stage + step / 2 * 8 * PITCH(A_LINES);
+  local const real* b = stage + step / 2 * 8 * PITCH(B_LINES) + A_REALS;
+  UNROLL for (int i = 0; i < DOWN / 2; ++i) factors->a[i] =
+      load_pair(from_a, A_LINES, a, step % 2, i);
+  UNROLL for (int j = 0; j < ACROSS / 4; ++j) factors->b[j] =
+      load_pair(from_b, B_LINES, b, step % 2, j);
 }
 
 INLINE void copy_blocks(Copier* from_a, Copier* from_b, int block, int left, local real* stage) {
@@ -113,8 +66,8 @@ INLINE void copy_blocks(Copier* from_a, Copier* from_b, int block, int left, loc
 
 INLINE void sum_up(const Operand* a, const Operand* b, int depth, local real* memory, Sums* sums) {
   Copier from_a, from_b;
-  start_copier(&from_a, A_LINES, a);
-  start_copier(&from_b, B_LINES, b);
+  start_copier(&from_a, A_LINES, a, depth, warp_a_line());
+  start_copier(&from_b, B_LINES, b, depth, warp_b_line());
   int left = depth;  // To copy.
   for (int stage = 0; stage < STAGES - 1; ++stage, left -= DEPTH) {
     UNROLL for (int block = 0; block < DEPTH / 8; ++block) {
@@ -131,7 +84,7 @@ INLINE void sum_up(const Operand* a, const Operand* b, int depth, local real* me
     __asm__ volatile("cp.async.wait_group %0;" : : "n"(STAGES - 2) : "memory");
     barrier(CLK_LOCAL_MEM_FENCE);
     UNROLL for (int step = 0; step < STEPS; ++step) {
-      load_factors(&factors[step % 2], memory + now, step);
+      load_factors(&factors[step % 2], &from_a, &from_b, memory + now, step);
       if (step % 2 == 0) copy_blocks(&from_a, &from_b, step / 2, left, memory + spare);
       multiply(&factors[1 - step % 2], sums);
     }
@@ -142,8 +95,10 @@ INLINE void sum_up(const Operand* a, const Operand* b, int depth, local real* me
   __asm__ volatile("cp.async.wait_all;" ::: "memory");
 }
 
-INLINE int square_a_line(int i) { return warp_a_line() + 16 * i + 2 * own_g(); }
-INLINE int square_b_line(int j) { return warp_b_line() + j / 2 * 16 + 4 * own_t() + j % 2 * 2; }
+INLINE int square_a_line(int i) { return warp_a_line() + 16 * i + PAIR_STEP * own_g(); }
+INLINE int square_b_line(int j) {
+  return warp_b_line() + j / 2 * 16 + PAIR_STEP * (2 * own_t() + j % 2);
+}
 
 INLINE wide4 square(const Sums* sums, int i, int j) {
   const double* left = sums->of[i][j / 2 * 2];

@@ -1,5 +1,6 @@
 // An item's sums, with ordinary arithmetic. It holds DOWN x ACROSS of them, in runs of LANES lines
 // that are spread over the tile, so that neighbouring items read neighbouring runs.
+#define PAIR_GAP 1  // Between the rows of a square, and its columns.
 #define ITEMS_DOWN (A_LINES / DOWN)
 #define ITEMS_ACROSS (B_LINES / ACROSS)
 #define NEIGHBOURS (ITEMS_ACROSS < 8 ? ITEMS_ACROSS : 8)

@@ -15,8 +15,8 @@ INLINE element result(const Sums* sums, int i, int j, long flags) {
   return ELEMENT(it.x - SIGN_A * SIGN_B * it.w, SIGN_B * it.y + SIGN_A * it.z);
 }
 #else
-INLINE int result_row(int i) { return square_a_line(i / 2) + i % 2; }
-INLINE int result_column(int j) { return square_b_line(j / 2) + j % 2; }
+INLINE int result_row(int i) { return square_a_line(i / 2) + i % 2 * PAIR_GAP; }
+INLINE int result_column(int j) { return square_b_line(j / 2) + j % 2 * PAIR_GAP; }
 INLINE element result(const Sums* sums, int i, int j, long flags) {
   const wide4 it = square(sums, i / 2, j / 2);
   const wide2 pair = i % 2 == 0 ? it.xy : it.zw;
@@ -25,7 +25,7 @@ INLINE element result(const Sums* sums, int i, int j, long flags) {
 #endif
 
 kernel __attribute__((reqd_work_group_size(ITEMS, 1, 1))) void run(PRODUCT_ARGUMENTS) {
-  local real4 memory[STAGES * STAGE / 4];
+  local real4 memory[STAGES * STAGE / 4] __attribute__((aligned(128)));
   if (!sealed(PRODUCT_SUM)) return;
   const uint down = (m + ROWS - 1) / ROWS;
   const uint across = (n + COLUMNS - 1) / COLUMNS;

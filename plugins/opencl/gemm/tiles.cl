@@ -17,3 +17,7 @@ typedef struct {
 INLINE bool lies_along_depth(const Operand* operand) {
   return abs(operand->depth_step) < abs(operand->line_step);
 }
+
+// An item's place in its warp, for the matrix units.
+INLINE int own_g() { return (uint)get_local_id(0) % 32 / 4; }
+INLINE int own_t() { return (uint)get_local_id(0) % 4; }
