@@ -1,5 +1,6 @@
-"""GEMM's peers: NumPy's OpenBLAS on the CPU, and PyTorch's cuBLAS, without TF32, on a GPU."""
+"""GEMM's peers: NumPy's OpenBLAS; PyTorch's cuBLAS, without TF32; and CLBlast, if installed."""
 
+import ctypes
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -68,11 +69,52 @@ def cublas_with_copies(dtype: str, problem: str) -> Call:
     return lambda: c.copy_(a.cuda() @ b.cuda())
 
 
+def load_clblast() -> ctypes.CDLL | None:
+    try:
+        return ctypes.CDLL("libclblast.so.1")
+    except OSError:
+        return None
+
+
+def clblast(library: ctypes.CDLL, dtype: str, problem: str) -> Call:
+    """A square product, on the first device of the first OpenCL platform."""
+    from ctypes import byref, c_size_t, c_uint64, c_void_p
+
+    def check(status: int) -> None:
+        if status != 0:
+            raise RuntimeError(f"CLBlast or OpenCL failed with {status}")
+
+    cl = ctypes.CDLL("libOpenCL.so.1")
+    cl.clCreateContext.restype = cl.clCreateCommandQueue.restype = cl.clCreateBuffer.restype = c_void_p
+    platform, device = c_void_p(), c_void_p()
+    check(cl.clGetPlatformIDs(1, byref(platform), None))
+    check(cl.clGetDeviceIDs(platform, c_uint64(0xFFFFFFFF), 1, byref(device), None))
+    context = c_void_p(cl.clCreateContext(None, 1, byref(device), None, None, None))
+    queue = c_void_p(cl.clCreateCommandQueue(context, device, c_uint64(0), None))
+    a, b = operands(dtype, problem)
+    n, copy_host = c_size_t(len(a)), c_uint64(1 << 5)
+    made = [cl.clCreateBuffer(context, copy_host, c_size_t(x.nbytes), x.ctypes, None) for x in (a, b, a)]
+    x, y, z = ((c_void_p(buffer), c_size_t(0), n) for buffer in made)
+    real = ctypes.c_float if dtype in ("f32", "c64") else ctypes.c_double
+    pair = type("Pair", (ctypes.Structure,), {"_fields_": [("re", real), ("im", real)]})
+    factor = real if dtype[0] == "f" else pair
+    gemm = library[f"CLBlast{'SDCZ'[list(TYPES).index(dtype)]}gemm"]
+
+    def call() -> None:
+        check(gemm(101, 111, 111, n, n, n, factor(1), *x, *y, factor(0), *z, byref(queue), None))
+        check(cl.clFinish(queue))
+
+    return call
+
+
 def peers(gpu: bool) -> Iterator[tuple[str, str, Callable[[], Call]]]:
     for dtype in TYPES:
         if gpu:
             problem = "nn/4096x4096x4096"
             yield f"gemm/resident/{dtype}/{problem}", "cuBLAS", partial(cublas, dtype, problem)
+            if library := load_clblast():
+                setup = partial(clblast, library, dtype, problem)
+                yield f"gemm/resident/{dtype}/{problem}", "CLBlast", setup
             continue
         for problem in ON_THE_CPU:
             yield f"gemm/host/{dtype}/{problem}", "OpenBLAS", partial(openblas, dtype, problem)

@@ -9,6 +9,7 @@ function(netlib_test name device)
 endfunction()
 
 netlib_test(cpu cpu:0)
+netlib_test(no_plugins none)
 if(TARGET plugin_opencl)
   netlib_test(pocl opencl:0 LABELS opencl ENVIRONMENT OCL_ICD_VENDORS=pocl.icd)
 endif()
