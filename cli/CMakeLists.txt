@@ -3,17 +3,21 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(io)
 
-add_executable(locum_cli context.cpp devices.cpp main.cpp profile.cpp profile_output.cpp terminal.cpp)
+add_executable(locum_cli context.cpp devices.cpp profile.cpp profile_output.cpp terminal.cpp)
 target_sources(locum_cli PRIVATE
   analysis.cpp profile_plot.cpp profile_search.cpp profile_summary.cpp svg.cpp)
 target_sources(locum_cli PRIVATE array_output.cpp eval.cpp)
 target_sources(locum_cli PRIVATE gemm.cpp)
 target_sources(locum_cli PRIVATE reduce.cpp)
 target_link_libraries(locum_cli PRIVATE
-  locum_io CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
+  locum_io locum_main nlohmann_json::nlohmann_json Threads::Threads)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH "$ORIGIN/${library_folder}")
 install(TARGETS locum_cli)
 
-# CLI11 takes half a minute to optimise, and runs once.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+# CLI11 takes half a minute to optimise, and runs once. It is linked last, or else the readers would
+# get its unoptimised copies of std::string's functions.
+add_library(locum_main STATIC main.cpp)
+target_compile_options(locum_main PRIVATE -O0)
+target_include_directories(locum_main PRIVATE .)
+target_link_libraries(locum_main PRIVATE locum::headers CLI11::CLI11)

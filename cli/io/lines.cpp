@@ -1,8 +1,21 @@
 #include "io/lines.hpp"
 
+#include <cstring>
+
 #include "io/utf8.hpp"
 
 namespace locum::cli {
+namespace {
+
+/// Whether the next eight bytes are all ASCII, and above a carriage return.
+bool all_printable(const char* bytes) {
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, sizeof word);
+  return ((word | (word - each * ('\r' + 1))) & each * 0x80) == 0;
+}
+
+}  // namespace
 
 LineReader::LineReader(Source& source) : source_(source) {
   constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
@@ -19,6 +32,9 @@ std::optional<Line> LineReader::next() {
 
   std::size_t length = 0;
   bool plain_ascii = true;
+  while (length + sizeof(std::uint64_t) < bytes.size() && all_printable(bytes.data() + length)) {
+    length += sizeof(std::uint64_t);
+  }
   while (length < bytes.size()) {
     // One signed comparison passes every printable ASCII byte.
     if (const auto byte = static_cast<signed char>(bytes[length]); byte <= '\r') {

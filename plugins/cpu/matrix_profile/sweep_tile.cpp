@@ -137,6 +137,15 @@ class Strip {
     return hn::Load(D(), values + v * lanes);
   }
 
+  HWY_INLINE V stepped(V before, V row_df, V row_dg, std::size_t v) const {
+    if constexpr (Raw) {
+      const V in = row_df - load(df_, v);
+      const V out = row_dg - load(dg_, v);
+      return hn::NegMulAdd(in, in, hn::MulAdd(out, out, before));
+    }
+    return hn::MulAdd(row_dg, load(df_, v), hn::MulAdd(row_df, load(dg_, v), before));
+  }
+
   /// The hot loop. Returns the first row after `row` that may improve a best, or `end`.
   HWY_INLINE std::int64_t step_to_next_hit(std::int64_t row, std::int64_t end) {
     const D d;
@@ -144,7 +153,7 @@ class Strip {
     const auto up_one_lane =
         hn::IndicesFromVec(d, hn::And(hn::Iota(bits, lanes - 1), hn::Set(bits, lanes - 1)));
     const auto first_lane = hn::FirstN(d, 1);
-    [[maybe_unused]] const auto given = hn::FirstN(d, fresh_ ? 1 : 0);
+    const auto given = hn::FirstN(d, fresh_ ? 1 : 0);
     const auto* HWY_RESTRICT rows = tile_.rows.data();
     T* HWY_RESTRICT edge = tile_.edge.data();
     V cov[Depth];
@@ -164,14 +173,9 @@ class Strip {
       V highest;
       for (std::size_t v = Depth; v-- > 0;) {
         const V before = v == 0 ? entering : cov[v - 1];
-        if constexpr (Raw) {
-          const V in = df - load(df_, v);
-          const V out = dg - load(dg_, v);
-          cov[v] = hn::NegMulAdd(in, in, hn::MulAdd(out, out, before));
-          if (v == 0) cov[v] = hn::IfThenElse(given, before, cov[v]);
-        } else {
-          cov[v] = hn::MulAdd(dg, load(df_, v), hn::MulAdd(df, load(dg_, v), before));
-        }
+        cov[v] = stepped(before, df, dg, v);
+        // In a raw sweep no DF and DG can make a step do nothing.
+        if (Raw && v == 0) cov[v] = hn::IfThenElse(given, before, cov[v]);
         const V scaled = Raw ? cov[v] : cov[v] * load(inverse_, v);
         highest = v == Depth - 1 ? scaled : hn::Max(highest, scaled);
       }
