@@ -183,6 +183,7 @@ static double2 hankel_series(int n, double2 z) {
 static double2 hankel_1(int n, double2 z) {
   const double size = hypot(z.x, z.y);
   if (!isfinite(size)) return pair(NAN, NAN);
+  /* NOLINTNEXTLINE(bugprone-narrowing-conversions): infinity widens exactly. */
   if (size == 0) return pair(n == 0 ? 1.0 : 0.0, -INFINITY);
   if (size < 2) return hankel_series(n, z);
   const double2 upper = pair(z.x, fabs(z.y));

@@ -45,7 +45,7 @@ struct RealMath {
 
   static HWY_INLINE V all(double number) { return hn::Set(D(), static_cast<T>(number)); }
   static HWY_INLINE Result real_result(V value, Mask sure) { return {value, value, sure}; }
-  static HWY_INLINE Mask everywhere() { return all(0) == all(0); }
+  static HWY_INLINE Mask everywhere() { return all(0) < all(1); }
   static HWY_INLINE Mask is_safe(V square) {
     return hn::And(square > all(1 / safe), square < all(safe));
   }
@@ -211,7 +211,8 @@ struct RealMath {
     const V power = hn::Abs(x) * all(-2);
     const Mask vanishes = power < all(-exp_reach);
     const Exponential decayed = exponential(hn::IfThenElse(vanishes, all(-exp_reach), power));
-    return {hn::IfThenZeroElse(vanishes, decayed.value()), decayed.minus_one(), x == x};
+    return {hn::IfThenZeroElse(vanishes, decayed.value()), decayed.minus_one(),
+            hn::Not(hn::IsNaN(x))};
   }
 
   static HWY_INLINE Result circular(V x, std::int32_t operation) {

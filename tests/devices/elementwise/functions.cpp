@@ -58,9 +58,7 @@ Point harmless(const std::string& name, bool complex) {
 
 long double unit_in_last_place(DType type, long double size) {
   const int lowest = is_single(type) ? -126 : -1022;
-  const int highest = is_single(type) ? 127 : 1023;
-  return std::ldexp(1.0L,
-                    std::clamp(std::ilogb(size), lowest, highest) - (is_single(type) ? 23 : 52));
+  return std::ldexp(1.0L, std::max(std::ilogb(size), lowest) - (is_single(type) ? 23 : 52));
 }
 
 bool is_finite(Exact z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
@@ -78,33 +76,36 @@ bool has_open_signs(Exact z, Exact value) {
   return has_nan || (std::isinf(z.real()) && std::isinf(z.imag()) && is_finite(value));
 }
 
+long double unit_of_error(const std::string& function, DType type, const Point& point,
+                          bool flushes) {
+  const auto if_finite = [](long double part) { return std::isfinite(part) ? part : 0; };
+  const long double size = std::hypot(if_finite(point.value.real()), if_finite(point.value.imag()));
+  const long double unit = std::max(unit_in_last_place(type, size), flushes ? 0x1p-127L : 0);
+  if (function != "pow") return unit;
+  return unit * std::max({1.0L, if_finite(std::abs(point.w)),
+                          if_finite(std::abs(point.w * std::log(point.z)))});
+}
+
 long double units_of_error(const std::string& function, DType type, const Point& point,
                            Exact actual, Exact nearest, bool flushes) {
-  const auto [z, w, value] = point;
   // Of complex arithmetic, Annex G asks only that an infinity be one.
   const bool is_arithmetic = is_complex(type) && takes_two(function);
-  if (is_arithmetic && is_infinite(value)) return is_infinite(actual) ? 0 : INFINITY;
+  if (is_arithmetic && is_infinite(point.value)) return is_infinite(actual) ? 0 : INFINITY;
 
-  const auto if_finite = [](long double part) { return std::isfinite(part) ? part : 0; };
-  const long double size = std::hypot(if_finite(value.real()), if_finite(value.imag()));
-  long double unit = std::max(unit_in_last_place(type, size), flushes ? 0x1p-127L : 0);
-  if (is_infinite(nearest)) unit = std::max(unit, size * (is_single(type) ? 0x1p-23L : 0x1p-52L));
-  if (function == "pow") {
-    unit *= std::max({1.0L, if_finite(std::abs(w)), if_finite(std::abs(w * std::log(z)))});
-  }
+  const long double unit = unit_of_error(function, type, point, flushes);
+  const long double overflow = is_single(type) ? 0x1p128L : 0x1p1024L;
   const auto error = [&](long double got, long double exact, long double best) -> long double {
-    if (std::isnan(exact) || std::isnan(got))
-      return std::isnan(exact) == std::isnan(got) ? 0 : INFINITY;
-    if (has_open_signs(z, value)) got = std::copysign(got, exact);
-    if (exact == 0 && !is_arithmetic && (got != 0 || std::signbit(got) != std::signbit(exact)))
-      return INFINITY;
+    if (std::isnan(exact) && std::isnan(got)) return 0;
+    if (has_open_signs(point.z, point.value)) got = std::copysign(got, exact);
+    const bool same_zero = got == 0 && std::signbit(got) == std::signbit(exact);
+    if (exact == 0 && !is_arithmetic && !same_zero) return INFINITY;
     if (got == best) return 0;
     // An infinity stands for anything past the largest number.
-    if (std::isinf(got)) got = std::copysign(is_single(type) ? 0x1p128L : 0x1p1024L, got);
-    return std::abs(got - exact) / unit;
+    return std::abs(std::clamp(got, -overflow, overflow) - exact) / unit;
   };
-  return std::hypot(error(actual.real(), value.real(), nearest.real()),
-                    is_complex(type) ? error(actual.imag(), value.imag(), nearest.imag()) : 0);
+  return std::hypot(
+      error(actual.real(), point.value.real(), nearest.real()),
+      is_complex(type) ? error(actual.imag(), point.value.imag(), nearest.imag()) : 0);
 }
 
 std::string text_of(Exact z) {

@@ -69,63 +69,71 @@ TEST_P(Functions, AnnexGAsWritten) {
   }
 }
 
+std::vector<long double> awkward_parts(DType type) {
+  const bool single = is_single(type);
+  std::vector<long double> parts{nan};
+  for (const long double size :
+       {0.0L, 0.5L, 1.0L, 2.0L, inf, pi / 2, single ? 88.9L : 709.9L, single ? 1e-30L : 1e-200L,
+        single ? 3e38L : 1.7e308L, single ? 0x1p-149L : 0x1p-1074L}) {
+    parts.insert(parts.end(), {size, -size});
+  }
+  return parts;
+}
+
+/// Adds the point, but not a complex power with |w log z| past `reach`, where all is left open.
+void add_point(Points& points, const std::string& function, DType type, Exact z, Exact w,
+               double reach) {
+  if (function == "pow" && is_complex(type) && !(std::abs(w * std::log(z)) < reach)) return;
+  points.push_back({z, w, exact_value(function, is_complex(type), z, w)});
+}
+
 TEST_P(Functions, SpecialValuesCutsAndExtremes) {
   for (const DType type : types()) {
-    const bool single = is_single(type);
-    std::vector<long double> parts{nan};
-    for (const long double size :
-         {0.0L, 0.5L, 1.0L, 2.0L, inf, pi / 2, single ? 88.9L : 709.9L, single ? 1e-30L : 1e-200L,
-          single ? 3e38L : 1.7e308L, single ? 0x1p-149L : 0x1p-1074L}) {
-      parts.insert(parts.end(), {size, -size});
-    }
+    const std::vector<long double> parts = awkward_parts(type);
     for (const std::string& function : function_names) {
       const bool takes_two = function == "mul" || function == "div" || function == "pow";
       Points points;
       for (std::size_t i = 0; i < parts.size() * parts.size(); ++i) {
         const Exact first(parts[i % parts.size()], parts[i / parts.size()]);
         const Exact second(parts[i * 5 / 3 % parts.size()], parts[i * 8 / 11 % parts.size()]);
-        const Exact z = rounded(type, first);
         const Exact w = takes_two ? rounded(type, is_complex(type) ? second : first.imag()) : 0;
-        // Annex G leaves open all that is special about a complex power.
-        if (function == "pow" && is_complex(type) && !(std::abs(w * std::log(z)) < 50)) continue;
-        points.push_back({z, w, exact_value(function, is_complex(type), z, w)});
+        add_point(points, function, type, rounded(type, first), w, 50);
       }
       expect_values(function, type, thinned(points, sized(12, 1000, 1000)));
     }
   }
 }
 
+/// Of any size, or close to 1, to a multiple of pi / 2, or to where exp overflows.
+long double random_part(std::mt19937_64& random, DType type) {
+  std::uniform_real_distribution<double> unit(-1, 1);
+  const double x = unit(random);
+  const double spread = unit(random);
+  const double nudge = std::ldexp(x, -static_cast<int>(random() % 60));
+  const std::array<long double, 8> kinds{
+      std::ldexp(x, static_cast<int>(spread * (is_single(type) ? 128 : 1024))),
+      std::ldexp(x, static_cast<int>(spread * 30)),
+      std::copysign(1, spread) + nudge,
+      std::round(spread * 50) * pi / 2 + nudge,
+      x * (is_single(type) ? 110 : 760),
+      x,
+      2 * x,
+      4 * x};
+  return kinds.at(random() % kinds.size());
+}
+
 TEST_P(Functions, RandomArgumentsOfEverySize) {
   std::mt19937_64 random(1);
-  std::uniform_real_distribution<double> unit(-1, 1);
+  const int count = sized(6, 150, 400) * (thorough() ? 100 : 1);
   for (const DType type : types()) {
-    const auto part = [&]() -> long double {
-      const double x = unit(random);
-      const double spread = unit(random);
-      switch (random() % 8) {
-        case 0:
-          return std::ldexp(x, static_cast<int>(spread * (is_single(type) ? 128 : 1024)));
-        case 1:
-          return std::ldexp(x, static_cast<int>(spread * 30));
-        case 2:
-          return std::copysign(1, spread) + std::ldexp(x, -static_cast<int>(random() % 50));
-        case 3:
-          return std::round(spread * 50) * pi / 2 + std::ldexp(x, -static_cast<int>(random() % 60));
-        case 4:
-          return x * (is_single(type) ? 110 : 760);
-        case 5:
-          return x;
-        default:
-          return 4 * x;
-      }
+    const auto draw = [&] {
+      return rounded(type, {random_part(random, type), random_part(random, type)});
     };
     for (const std::string& function : function_names) {
       Points points;
-      for (int i = 0; i < sized(6, 150, 400) * (thorough() ? 100 : 1); ++i) {
-        const Exact z = rounded(type, {part(), part()});
-        const Exact w = rounded(type, {part(), part()});
-        if (function == "pow" && is_complex(type) && !(std::abs(w * std::log(z)) < 1000)) continue;
-        points.push_back({z, w, exact_value(function, is_complex(type), z, w)});
+      for (int i = 0; i < count; ++i) {
+        const Exact z = draw();
+        add_point(points, function, type, z, draw(), 1000);
       }
       expect_values(function, type, points);
     }
