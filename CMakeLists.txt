@@ -9,7 +9,7 @@ if(PROJECT_IS_TOP_LEVEL)
   option(BUILD_TESTING "Build the tests and benchmarks" ON)
 endif()
 option(LOCUM_COMMAND "Build the locum command" ${PROJECT_IS_TOP_LEVEL})
-option(LOCUM_UNITY "Compile each folder as one unit" ON)
+set(LOCUM_UNITY folder CACHE STRING "Compile each folder or each target as one unit, or OFF")
 option(LOCUM_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

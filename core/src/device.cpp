@@ -47,7 +47,7 @@ std::shared_ptr<ProgramRecord> Device::record(const Program& program, Watch& wat
     const auto found = records_.find(ByName::View(program.kernel, program.key));
     if (found != records_.end()) return found->second;
   }
-  const auto record = make_record(program, watch);
+  auto record = make_record(program, watch);
   {
     const std::lock_guard lock(mutex_);
     // A host may generate programs without end, and forgetting them costs only time.

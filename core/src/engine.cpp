@@ -41,7 +41,7 @@ void Engine::load_backends() {
     for (const auto& file : libraries_in(folder, "")) add_backend(file);
   }
   // So that a name finds a plugin that works before a broken namesake.
-  std::ranges::stable_partition(backends, &Backend::loaded);
+  std::stable_partition(backends.begin(), backends.end(), std::mem_fn(&Backend::loaded));
   for (const auto& backend : backends) {
     if (last_resort || !backend->loaded() || !backend->wants_last_resort()) continue;
     backend->make_last_resort();
