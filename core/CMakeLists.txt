@@ -31,8 +31,8 @@ add_library(locum_core OBJECT
   src/report.cpp src/route.cpp src/runner.cpp
   src/selector.cpp src/settings.cpp src/trail.cpp src/transfer.cpp
   src/isolation/remote_session.cpp src/isolation/worker_link.cpp
-  src/resident/placement.cpp src/resident/produce.cpp src/resident/resident.cpp
-  src/resident/review.cpp src/resident/value.cpp)
+  src/resident/history.cpp src/resident/placement.cpp src/resident/produce.cpp
+  src/resident/resident.cpp src/resident/review.cpp src/resident/value.cpp)
 target_link_libraries(locum_core PRIVATE locum_internals nlohmann_json::nlohmann_json)
 # spdlog is compiled in and hidden, so that a host's own copy is undisturbed.
 target_compile_definitions(locum_core PRIVATE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)

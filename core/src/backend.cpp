@@ -29,7 +29,7 @@ std::vector<std::string> with_settings(std::vector<std::string> environment,
 }  // namespace
 
 Unit::Unit(Backend& backend, ListedUnit listed)
-    : backend_(backend), listed_(std::move(listed)), health_(backend.settings_.rest) {}
+    : backend_(backend), listed_(std::move(listed)), health_(backend.settings_) {}
 
 const Settings& Unit::settings() const { return backend_.settings_; }
 
@@ -50,7 +50,10 @@ std::shared_ptr<Session> Unit::session(Watch& watch, Health& health) {
     const std::lock_guard lock(mutex_);
     return session_ = std::move(started);
   } catch (const Failure& failure) {
-    if (failure.outcome == Outcome::cancelled) throw;
+    if (failure.outcome == Outcome::cancelled) {
+      health.record_loss(failure, seconds_since(start_time));
+      throw;
+    }
     const Failure named{failure.ends_call() ? Outcome::unsupported : failure.outcome,
                         concat("starting ", listed_.name, ": ", failure.message), failure.code};
     if (!backend_.trusted()) health.record_loss(named, seconds_since(start_time));
@@ -78,6 +81,7 @@ std::shared_ptr<Session> Unit::start(Watch& watch) {
     try {
       session = std::make_shared<RemoteSession>(plan, backend_.file_, services, watch);
     } catch (const std::system_error& error) {
+      backend_.lacks_worker_ = true;
       throw Failure{Outcome::unsupported, concat("no worker can start: ", error.what()),
                     error.code().value()};
     }
@@ -102,6 +106,8 @@ Backend::Backend(const std::filesystem::path& file, const Settings& settings, Lo
     load_failure_ = Failure{Outcome::unsupported, failure.message, failure.code};
   }
 }
+
+bool Backend::shipped() const { return file_.parent_path() == os::module_folder(); }
 
 Device* Backend::listed_device(std::size_t index) {
   const std::lock_guard lock(mutex_);

@@ -55,6 +55,10 @@ class Backend {
   bool last_resort() const { return last_resort_; }
   /// Whether its results are taken without proofs or spot checks.
   bool trusted() const { return last_resort_ && !wants_isolation(); }
+  /// Whether it lies beside the library.
+  bool shipped() const;
+  /// Whether a worker has failed to spawn.
+  bool lacks_worker() const { return lacks_worker_; }
   /// Whether every unit has been started once.
   bool started() const { return started_; }
 
@@ -75,6 +79,7 @@ class Backend {
   std::optional<Failure> load_failure_;
   bool last_resort_ = false;
   std::atomic<bool> started_ = false;
+  std::atomic<bool> lacks_worker_ = false;
   std::timed_mutex listing_;
   std::mutex mutex_;
   std::deque<Device> devices_;

@@ -4,18 +4,28 @@
 #include <atomic>
 #include <exception>
 #include <thread>
+#include <utility>
 
+#include "locum/error.hpp"
 #include "locum/runtime.hpp"
 #include "os/host_state.hpp"
 #include "watch.hpp"
 
 namespace locum::detail {
 
+class Engine;
+
 /// Connects a call's `Control` to the core, and holds its thread in the default floating-point
 /// mode.
 class CallWatch final : public Watch {
  public:
-  explicit CallWatch(const Control& control) : control_(control) {}
+  /// Throws `Error` within a callback of the same engine, whose call may hold what this one needs.
+  CallWatch(const Control& control, const Engine& engine) : control_(control), engine_(engine) {
+    for (const CallWatch* outer = outer_; outer != nullptr; outer = outer->outer_) {
+      if (&outer->engine_ != &engine) continue;
+      throw Error(Outcome::bad_argument, "a progress callback must not call its own runtime");
+    }
+  }
 
   bool cancelled() const noexcept override {
     // The core asks this whenever it waits, so the callback runs even while a device is silent.
@@ -57,17 +67,24 @@ class CallWatch final : public Watch {
   }
 
   void tell() const noexcept {
+    const CallWatch* const before = std::exchange(telling_, this);
     try {
       float_mode_.as_host([&] { control_.progress(told_); });
     } catch (...) {
       thrown_ = std::current_exception();
       callback_threw_ = true;
     }
+    telling_ = before;
     told_at_ = Clock::now();
   }
 
+  /// The call whose callback this thread is in.
+  static inline thread_local const CallWatch* telling_ = nullptr;
+
   mutable os::DefaultFloatMode float_mode_;
   const Control& control_;
+  const Engine& engine_;
+  const CallWatch* outer_ = telling_;
   std::thread::id caller_ = std::this_thread::get_id();
   double done_ = 0;
   double share_ = 0;

@@ -25,7 +25,7 @@ const VariantRecord* ProgramRecord::best() const {
 }
 
 Device::Device(Unit& unit, const ListedDevice& listed, std::string id)
-    : unit_(unit), info_(listed.info), key_(listed.key), health_(unit.settings().rest) {
+    : unit_(unit), info_(listed.info), key_(listed.key), health_(unit.settings()) {
   info_.id = std::move(id);
 }
 

@@ -56,10 +56,18 @@ class Examination {
     }
     diagnosis_.healthy &=
         !devices.empty() && std::ranges::none_of(diagnosis_.devices.skipped, is_fault);
+    for (const auto& backend : engine_.backends) diagnosis_.healthy &= !is_missed(*backend);
     return std::move(diagnosis_);
   }
 
  private:
+  /// A plugin of locum's own may lack its system library, which is no fault unless it is named.
+  bool is_missed(const Backend& backend) const {
+    if (backend.loaded()) return backend.lacks_worker();
+    return std::ranges::count(engine_.chain, &backend, &Selector::backend) > 0 ||
+           !(backend.shipped() || engine_.settings.strict);
+  }
+
   std::vector<Device*> choose_devices() {
     const auto skip = [this](const Attempt& one) { add_once(diagnosis_.devices.skipped, one); };
     if (!engine_.settings.strict || std::ranges::any_of(engine_.chain, &Selector::is_auto)) {
@@ -157,9 +165,10 @@ std::vector<Program> registered_programs() {
 }
 
 Diagnosis doctor(Runtime& runtime, const Control& control) {
-  CallWatch watch(control);
+  Engine& engine = Engine::of(runtime);
+  CallWatch watch(control, engine);
   try {
-    Diagnosis diagnosis = Examination(Engine::of(runtime), watch).run();
+    Diagnosis diagnosis = Examination(engine, watch).run();
     watch.begin_part(1, 0);
     watch.progress(1);
     watch.rethrow_from_callback();

@@ -108,16 +108,19 @@ Runtime& Runtime::operator=(Runtime&&) noexcept = default;
 Runtime::~Runtime() = default;
 
 DeviceList Runtime::devices(const Control& control) {
-  detail::CallWatch watch(control);
+  detail::Engine& engine = detail::Engine::of(*this);
+  detail::CallWatch watch(control, engine);
   DeviceList list;
   const auto skip = [&](const Attempt& attempt) { detail::add_once(list.skipped, attempt); };
   try {
-    for (detail::Device* device : detail::Engine::of(*this).all_devices(watch, skip)) {
+    for (detail::Device* device : engine.all_devices(watch, skip)) {
       device->health().describe(list.devices.emplace_back(device->info()));
     }
   } catch (const detail::Failure& failure) {
+    watch.rethrow_from_callback();
     throw Error(failure.outcome, watch.reason());
   }
+  watch.rethrow_from_callback();
   return list;
 }
 

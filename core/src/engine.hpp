@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cache.hpp"
+#include "resident/history.hpp"
 #include "selector.hpp"
 
 namespace locum::detail {
@@ -24,6 +25,7 @@ class Engine {
   std::vector<std::unique_ptr<Backend>> backends;
   std::vector<Selector> chain;
   std::optional<Selector> last_resort;
+  History history;
   /// Seconds that `auto` has spent on the CPU which a GPU might have saved.
   std::atomic<double> forgone = 0;
 

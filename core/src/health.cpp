@@ -5,13 +5,19 @@
 
 namespace locum::detail {
 
-void Health::record_loss(const Failure& failure, double seconds) {
+void Health::record_loss(Failure failure, double seconds) {
   constexpr double longest_pause = 3600;
+  if (failure.outcome == Outcome::cancelled) {
+    seconds = silence_ += seconds;
+    if (seconds <= timeout_) return;
+    failure = {Outcome::timed_out,
+               "the worker was silent through one cancelled call after another"};
+  }
   const std::lock_guard lock(mutex_);
   const double first = first_pause_ == 0 ? 0 : first_pause_ + seconds;
   pause_ = std::min(std::ldexp(first, std::min(losses_++, 40)), longest_pause);
   lost_at_ = Clock::now();
-  last_failure_ = loss_ = failure;
+  last_failure_ = loss_ = std::move(failure);
 }
 
 void Health::record_failure(const Failure& failure) {

@@ -19,9 +19,9 @@ class JobState {
  public:
   JobState(Runtime& owner, const Control& control, std::string_view kernel, DType dtype,
            std::vector<Dims> shapes)
-      : watch(control),
-        runtime(owner),
+      : runtime(owner),
         engine(Engine::of(owner)),
+        watch(control, engine),
         trail(engine.log, kernel, dtype, std::move(shapes)),
         runner(engine, watch),
         placement(*this) {}
@@ -39,12 +39,14 @@ class JobState {
     } catch (const Failure& failure) {
       const bool cancelled = failure.outcome == Outcome::cancelled;
       fail(failure.outcome, cancelled ? watch.reason() : failure.message, options);
+    } catch (const std::bad_alloc&) {
+      fail(Outcome::out_of_memory, "out of host memory", options);
     }
   }
 
-  CallWatch watch;
   Runtime& runtime;
   Engine& engine;
+  CallWatch watch;
   Trail trail;
   Runner runner;
   Placement placement;

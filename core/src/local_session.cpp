@@ -48,7 +48,7 @@ void serve_plugin(const Function& function) noexcept {
 template <class Function>
 void LocalSession::guarded(const Function& function) {
   if (!guard_host_) return function();
-  const os::KeepSignalHandlers handlers;
+  const os::KeepSignalHandlers handlers(reinterpret_cast<const void*>(plugin_.create));
   const os::DefaultFloatMode mode;
   function();
 }

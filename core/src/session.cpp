@@ -13,7 +13,8 @@ double Session::take_turn(int device, Watch& watch, const Function& function) {
   try {
     function();
   } catch (const Failure& failure) {
-    if (failure.loses_device() && on_loss_) {
+    const bool killed = failure.outcome == Outcome::cancelled && ended();
+    if ((failure.loses_device() || killed) && on_loss_) {
       on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
       end();
     }

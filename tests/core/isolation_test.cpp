@@ -93,6 +93,44 @@ TEST_F(Isolation, TheProgressCallbackRunsWhileADeviceHangs) {
   EXPECT_THROW(Toy().run(runtime, {.progress = give_up}), std::domain_error);
 }
 
+TEST_F(Isolation, WhatTheCallbackThrowsEndsEveryKindOfCall) {
+  const Control control{.progress = [](double) { throw std::domain_error("enough"); }};
+  script.add({.point = "devices", .action = Action::delay, .code = 200});
+  EXPECT_THROW(Runtime(options("remote")).devices(control), std::domain_error);
+  EXPECT_THROW(Runtime(options("remote")).upload(Array(), control), std::domain_error);
+}
+
+TEST_F(Isolation, ACallbackMayCallAnotherRuntimeButNotItsOwn) {
+  Runtime runtime(options("remote:0"));
+  Runtime other(options("local"));
+  Toy().run(runtime, {.progress = [&](double) { run(other); }});
+  const Error error =
+      error_of([&] { Toy().run(runtime, {.progress = [&](double) { run(runtime); }}); });
+  EXPECT_THAT(error.what(), HasSubstr("must not call its own runtime"));
+  run(runtime);
+}
+
+TEST_F(Isolation, DeadlinesShorterThanTheTimeoutDoNotHideAHangForEver) {
+  for (const char* point : {"devices", "run"}) {
+    inject(point, Action::hang);
+    script.rules[0].times = Rule().times;
+    Runtime runtime(impatient("remote:gpu"));
+    for (int call = 1; call <= 2; ++call) {
+      const auto stop_once_hung = [&](double) {
+        if (script.fired == call) throw std::domain_error("enough");
+      };
+      // The second call is spared if the first one's silence alone was long enough.
+      try {
+        Toy().run(runtime, {.progress = stop_once_hung});
+      } catch (const std::domain_error&) {
+      }
+    }
+    const Report report = run(runtime);
+    EXPECT_EQ(report.attempts.at(0).outcome, Outcome::timed_out) << point;
+    EXPECT_TRUE(report.attempts.at(0).remembered) << point;
+  }
+}
+
 TEST_F(Isolation, WhatADriverPrintsOrLogsGoesToTheLog) {
   inject("run", Action::print);
   Runtime runtime(options("remote:0"));
@@ -119,6 +157,18 @@ TEST_F(Isolation, CanBeTurnedOff) {
   EXPECT_EQ(run(runtime).device, "remote:0");
   EXPECT_EQ(script.last_process, getpid());
   EXPECT_THAT(children(), IsEmpty());
+}
+
+TEST_F(Isolation, TurnedOffItKeepsAHandlerThatTheHostSetsDuringACall) {
+  const ScopedVariable off("LOCUM_ISOLATION", "off");
+  Runtime runtime(options("remote"));
+  script.add({.point = "run", .action = Action::slow, .code = 100, .times = 1});
+  void (*const handler)(int) = [](int) {};
+  const auto set_once = [&, done = false](double) mutable {
+    if (script.fired == 1 && !std::exchange(done, true)) std::signal(SIGUSR1, handler);
+  };
+  Toy().run(runtime, {.progress = set_once});
+  EXPECT_EQ(std::signal(SIGUSR1, SIG_DFL), handler);
 }
 
 TEST_F(Isolation, WorkersStartOnNeedAndLeaveNothingBehind) {

@@ -34,6 +34,18 @@ Resident doubled(Runtime& runtime, const Input& x, double operations = 1, int ti
   return job.produce({&x, 1}, DType::f64, x.shape(), recipe);
 }
 
+/// 2x, by a call that also takes `count` arrays of 24 MiB, which the host then drops.
+Resident doubled_with_ballast(Runtime& runtime, const Resident& x, int count) {
+  std::vector<Input> inputs{x};
+  for (; count > 0; --count) inputs.emplace_back(runtime.upload(Array(DType::f64, {3 << 20})));
+  const Control control;
+  Job job(runtime, control, "toy", DType::f64, {});
+  return job.produce(inputs, DType::f64, x.shape(), [](Job& in, auto views, const auto& output) {
+    ToyStage stage(toy_program(), views[0], output, 1, Access::write);
+    in.run(stage);
+  });
+}
+
 void expect_multiple(const Resident& array, double factor) {
   Values expected = ramp(array.size());
   for (double& value : expected) value *= factor;
@@ -152,15 +164,16 @@ TEST_F(Residents, ReturnToALostDeviceOnceItWorks) {
 }
 
 TEST_F(Residents, AWrongResultOrAGarbledReadIsNoticedOnReading) {
-  const Resident x = runtime.upload(ramp(1000));
-  doubled(runtime, x);
   for (const Rule& rule :
        {Rule{.point = "run", .action = Action::garble, .times = 1},
         Rule{.point = "read", .action = Action::garble, .times = 1},
         Rule{.point = "read", .action = Action::garble, .skip = 1, .times = 1}}) {
     script.reset();
+    Runtime fresh(options("remote:0"));
+    const Resident x = fresh.upload(ramp(1000));
+    doubled(fresh, x);
     script.add(rule);
-    const Resident result = doubled(runtime, x);
+    const Resident result = doubled(fresh, x);
     expect_multiple(result, 2);
     EXPECT_THAT(story(result.report()), Contains("remote:0 wrong_result"));
   }
@@ -175,6 +188,17 @@ TEST_F(Residents, AWrongResultOrAGarbledReadIsNoticedOnReading) {
   job.run(stage);
   EXPECT_THAT(y, ElementsAre(14, 18));
   EXPECT_THAT(story(job.finish()), ElementsAre("remote:0 fast wrong_result", "remote:0 safe ok"));
+}
+
+TEST_F(Residents, AVariantFoundWrongOnReadingIsNotUsedAgain) {
+  Runtime automatic(options("auto"));
+  const Resident x = automatic.upload(ramp(1000));
+  script.add({.point = "run", .action = Action::garble, .variant = "fast"});
+  expect_multiple(doubled(automatic, x), 2);
+  const Resident unchecked = doubled(automatic, doubled(automatic, x));
+  EXPECT_THAT(story(unchecked.report()),
+              ElementsAre("local:0 fast wrong_result", "local:0 safe ok"));
+  expect_multiple(unchecked, 4);
 }
 
 TEST_F(Residents, AStrictFailureToRebuildLosesNothing) {
@@ -204,18 +228,22 @@ TEST_F(Residents, HostMemoryHeldOnlyForARebuildIsBounded) {
   Resident sum = local.upload(ramp(2));
   int copied_back = 0;
   for (int step = 0; step < 6; ++step) {
-    const std::array<Input, 2> inputs{sum, local.upload(Array(DType::f64, {3 << 20}))};
-    const Control control;
-    Job job(local, control, "toy", DType::f64, {});
     script.reset();
-    sum = job.produce(inputs, DType::f64, {2}, [](Job& in, auto views, const MutableView& output) {
-      ToyStage stage(toy_program(), views[0], output, 1, Access::write);
-      in.run(stage);
-    });
+    sum = doubled_with_ballast(local, sum, 1);
     copied_back += step > 0 && script.count("read") > 0;
   }
   EXPECT_EQ(copied_back, 1);
   expect_multiple(sum, 64);
+}
+
+TEST_F(Residents, AResultLetsGoOfOperandsThatTheHostDropsLater) {
+  Runtime local(options("local"));
+  const Resident x = local.upload(ramp(2));
+  const Resident kept = doubled_with_ballast(local, x, 3);
+  doubled(local, x);
+  script.reset();
+  expect_multiple(kept, 2);
+  EXPECT_EQ(script.calls, 0);
 }
 
 TEST_F(Residents, AnArrayPastTheLargestBufferStaysOnTheHost) {
@@ -243,6 +271,19 @@ TEST_F(Residents, AForkedChildRebuildsThemAndSparesItsParents) {
   });
   expect_multiple(*x, 2);
   EXPECT_THAT(story(x->report()), ElementsAre("remote:0 fast ok"));
+}
+
+TEST_F(Residents, AChildForkedDuringAReadCanReadToo) {
+  SKIP_IF_FORK_IS_UNSAFE();
+  const Resident x = doubled(runtime, runtime.upload(ramp(100)));
+  script.add({.point = "read", .action = Action::delay, .code = 300, .times = 1});
+  const std::jthread reader([&] { expect_multiple(x, 2); });
+  ASSERT_TRUE(eventually([&] { return script.fired == 1; }));
+  expect_in_child([&] {
+    x.view({.deadline = std::chrono::steady_clock::now() + std::chrono::seconds(20)});
+    expect_multiple(x, 2);
+    return true;
+  });
 }
 
 TEST_F(Residents, ThreadsShareThemWhileTheDeviceIsLost) {

@@ -190,6 +190,23 @@ TEST_F(Doctor, ExaminesEveryVariantAndSaysWhatWillBeUsed) {
   EXPECT_TRUE(run(runtime).attempts.at(0).remembered);
 }
 
+TEST_F(Doctor, APluginOrAWorkerThatDoesNotStartIsAFault) {
+  RuntimeOptions chosen = options("steady");
+  chosen.plugin_path->emplace_back(LOCUM_TEST_PLUGINS "/odd");
+  const auto healthy = [&] {
+    Runtime runtime(chosen);
+    return doctor(runtime).healthy;
+  };
+  EXPECT_FALSE(healthy());
+  chosen.strict = true;
+  EXPECT_TRUE(healthy());
+  chosen.backend = "future,steady";
+  EXPECT_FALSE(healthy());
+  chosen.backend = "remote,steady";
+  chosen.worker_path = "/absent";
+  EXPECT_FALSE(healthy());
+}
+
 TEST_F(Doctor, GoesOnAfterACrashAndKeepsToAStrictList) {
   RuntimeOptions chosen = options("remote:0");
   chosen.strict = true;

@@ -11,6 +11,8 @@ TEST_P(KnownAnswers, EveryRegisteredProgramPasses) {
   for (const Diagnosis::Program& program : doctor(runtime()).programs) {
     for (const Attempt& attempt : program.attempts) {
       if (attempt.outcome == Outcome::unsupported && !on_cpu_plugin()) continue;
+      // Only GEMM has this variant, so the other kernels run all of theirs.
+      if (GetParam() == "mma" && program.kernel != "gemm") continue;
       EXPECT_EQ(attempt.outcome, Outcome::ok) << program.key << ": " << attempt.message;
       EXPECT_EQ(attempt.variant, GetParam());
       ++passed;

@@ -49,8 +49,8 @@ struct Control {
   std::optional<std::chrono::steady_clock::time_point> deadline{};
   std::stop_token stop{};
   /// Gets the share done, which rises to 1, and is repeated several times a second while a device
-  /// is silent. It runs on the calling thread, and must not call the same runtime. An exception
-  /// from it ends the call and reaches the caller.
+  /// is silent. It runs on the calling thread, and is refused if it calls the same runtime. An
+  /// exception from it ends the call and reaches the caller.
   std::function<void(double)> progress{};
 };
 

@@ -1,5 +1,7 @@
 #include "os/host_state.hpp"
 
+#include "os/library.hpp"
+
 namespace locum::os {
 
 #ifdef __x86_64__
@@ -41,7 +43,7 @@ void DefaultFloatMode::leave() {
   std::fesetenv(&saved_);
 }
 
-KeepSignalHandlers::KeepSignalHandlers() {
+KeepSignalHandlers::KeepSignalHandlers(const void* plugin) : plugin_(plugin) {
   for (std::size_t number = 1; number < saved_.size(); ++number) {
     sigaction(static_cast<int>(number), nullptr, &saved_[number]);
   }
@@ -52,7 +54,8 @@ KeepSignalHandlers::~KeepSignalHandlers() {
   for (std::size_t number = 1; number < saved_.size(); ++number) {
     struct sigaction now {};
     sigaction(static_cast<int>(number), nullptr, &now);
-    if (now.sa_handler != saved_[number].sa_handler) {
+    if (now.sa_handler != saved_[number].sa_handler &&
+        load_order(reinterpret_cast<const void*>(now.sa_handler)) >= load_order(plugin_)) {
       sigaction(static_cast<int>(number), &saved_[number], nullptr);
     }
   }

@@ -32,19 +32,21 @@ class DefaultFloatMode {
   void leave();
 
   std::fenv_t saved_;
-  unsigned vector_state_ =
-      0;  ///< If not 0, the mode was the default, and only flags need restoring.
+  /// If not 0, the mode was the default, and only flags need restoring.
+  unsigned vector_state_ = 0;
 };
 
-/// Puts back the signal handlers, and this thread's signal stack, that a driver replaces.
+/// Puts back the signal handlers, and this thread's signal stack, that a driver replaces. A handler
+/// in code that was loaded before `plugin` is the host's own, set meanwhile by another thread.
 class KeepSignalHandlers {
  public:
-  KeepSignalHandlers();
+  explicit KeepSignalHandlers(const void* plugin);
   KeepSignalHandlers(const KeepSignalHandlers&) = delete;
   KeepSignalHandlers& operator=(const KeepSignalHandlers&) = delete;
   ~KeepSignalHandlers();
 
  private:
+  const void* plugin_;
   std::array<struct sigaction, 32> saved_{};
   stack_t stack_{};
 };

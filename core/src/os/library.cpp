@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <span>
 
 #include "os/channel.hpp"
 
@@ -31,6 +32,24 @@ bool is_truncated_library(const std::filesystem::path& file) {
     }
   }
   return false;
+}
+
+int load_order(const void* address) {
+  struct Search {
+    ElfW(Addr) address;
+    int passed = 0;
+  } search{reinterpret_cast<ElfW(Addr)>(address)};
+  const auto visit = [](dl_phdr_info* library, std::size_t, void* context) {
+    Search& it = *static_cast<Search*>(context);
+    for (const auto& segment : std::span(library->dlpi_phdr, library->dlpi_phnum)) {
+      const ElfW(Addr) offset = it.address - library->dlpi_addr - segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && offset < segment.p_memsz) return 1;
+    }
+    ++it.passed;
+    return 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.passed;
 }
 
 void pin_library(const std::filesystem::path& file) {

@@ -2,7 +2,6 @@
 #include "resident/produce.hpp"
 
 #include <algorithm>
-#include <unordered_set>
 
 #include "job_state.hpp"
 #include "packing.hpp"
@@ -10,30 +9,6 @@
 
 namespace locum::detail {
 namespace {
-
-// Past either, a result is copied to the host and its history is dropped.
-constexpr std::size_t most_steps = 128;
-std::int64_t most_history_bytes(const Value& result) {
-  return std::max<std::int64_t>(64 << 20, 4 * result.bytes());
-}
-
-/// Whether a rebuild would take too many calls, or host memory is held for its sake alone.
-bool history_is_too_long(const Value& result) {
-  std::unordered_set<const Value*> seen;
-  std::vector<std::shared_ptr<const Origin>> calls{result.origin()};
-  std::int64_t bytes = 0;
-  for (std::size_t i = 0; i < calls.size() && calls.size() <= most_steps; ++i) {
-    for (const auto& input : calls[i]->inputs) {
-      if (!seen.insert(input.get()).second) continue;
-      if (auto origin = input->origin()) {
-        calls.push_back(std::move(origin));
-      } else if (input->abandoned()) {
-        bytes += input->bytes();
-      }
-    }
-  }
-  return calls.size() > most_steps || bytes > most_history_bytes(result);
-}
 
 /// Null for an input that a recipe must copy, since it is not this runtime's to keep.
 std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
@@ -61,7 +36,7 @@ bool worth_leaving(const Value& result, std::span<const Input> inputs, const Job
 Origin origin_of(const JobState& job, std::span<const Input> inputs,
                  std::span<const ArrayView> views, Recipe recipe) {
   const Report& call = job.trail.report();
-  Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe)};
+  Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe), call.variant};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
     origin.inputs.push_back(value ? value : snapshot(views[i]));
@@ -73,6 +48,7 @@ Origin origin_of(const JobState& job, std::span<const Input> inputs,
 
 Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const Layout& layout,
                  Recipe recipe) {
+  state.or_fail([&] { state.engine.history.trim(state); });
   std::vector<ArrayView> views;
   views.reserve(inputs.size());
   for (const Input& input : inputs) views.push_back(job.use(input));
@@ -90,7 +66,7 @@ Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const
   }
   if (placement.output_on_device()) {
     result->set_origin(origin_of(state, inputs, views, std::move(recipe)));
-    if (history_is_too_long(*result)) state.or_fail([&] { result->bring_to_host(state); });
+    state.or_fail([&] { state.engine.history.add(result, state); });
   } else {
     result->set_on_host();
     // So that the calls that follow return to the device, once it can serve them.

@@ -85,6 +85,7 @@ class Upload {
 Resident upload_in(JobState& job, Array data) {
   auto value = std::make_shared<Value>(std::move(data));
   job.or_fail([&] { Upload(job, *value).run(); });
+  job.watch.rethrow_from_callback();
   return Holding::make(job.runtime, std::move(value), job.trail.take());
 }
 
@@ -107,6 +108,11 @@ Resident Runtime::upload(Array&& data, const Control& control) {
 Holding::Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
     : runtime(Engine::share(owner)), value(std::move(held)), report(std::move(made_by)) {}
 
+Holding::~Holding() {
+  value->abandon();
+  if (value->on_host() && value.use_count() > 1) History::note_orphan(value->bytes());
+}
+
 Resident Holding::make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by) {
   const Layout layout = value->view();
   return {layout, std::make_shared<Holding>(owner, std::move(value), std::move(made_by))};
@@ -122,6 +128,7 @@ ArrayView Resident::view(const Control& control) const {
     job.or_fail([&] { value.bring_to_host(job); });
     const std::lock_guard lock(holding_->report_mutex);
     extend(holding_->report, job.trail.report());
+    job.watch.rethrow_from_callback();
   }
   return value.view();
 }

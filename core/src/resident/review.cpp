@@ -14,7 +14,8 @@ struct Unreviewable {};
 
 }  // namespace
 
-void Review::check(JobState& job, const Origin& origin, const MutableView& result, double seconds) {
+void Review::check(JobState& job, Device& device, const Origin& origin, const MutableView& result,
+                   double seconds) {
   std::vector<ArrayView> inputs;
   for (const auto& input : origin.inputs) {
     if (!input->on_host()) return;
@@ -29,7 +30,14 @@ void Review::check(JobState& job, const Origin& origin, const MutableView& resul
   } catch (const Unreviewable&) {
     return;  // A later task may have changed what an earlier one wrote, so no failure counts.
   }
-  if (review.failure_) throw Failure(*review.failure_);
+  if (!review.failure_) return;
+  const Program& program = review.failed_program_;
+  const auto record = device.record(program, job.watch);
+  for (VariantRecord& variant : record->variants) {
+    if (variant.listed.name != origin.variant) continue;
+    job.runner.blame({device, {}, program, variant}, *record, *review.failure_);
+  }
+  throw Failure(*review.failure_);
 }
 
 bool Review::in_result(const ArrayView& view) const { return lies_within(view, result_); }
@@ -53,6 +61,7 @@ void Review::run(Stage& stage) {
       spot_check(stage, task, results, total > 0 ? seconds_ * task.operations / total : 0);
     } catch (const Failure& failure) {
       failure_ = failure;
+      failed_program_ = stage.program();
     }
   }
 }

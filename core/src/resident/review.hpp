@@ -7,6 +7,7 @@
 
 namespace locum::detail {
 
+class Device;
 class JobState;
 struct Origin;
 
@@ -14,9 +15,10 @@ struct Origin;
 /// recipe is followed again, but each task is only checked.
 class Review {
  public:
-  /// Throws a `Failure` if `result` is wrong. It does nothing unless the inputs are on the host,
-  /// and the recipe's tasks write the result directly.
-  static void check(JobState& job, const Origin& origin, const MutableView& result, double seconds);
+  /// If `result` is wrong, blames the variant that made it and throws a `Failure`. It does nothing
+  /// unless the inputs are on the host, and the recipe's tasks write the result directly.
+  static void check(JobState& job, Device& device, const Origin& origin, const MutableView& result,
+                    double seconds);
 
   void run(Stage& stage);
   void to_host(const ArrayView& view) const;
@@ -28,6 +30,7 @@ class Review {
   MutableView result_;
   double seconds_;
   std::optional<Failure> failure_;
+  Program failed_program_;
 };
 
 }  // namespace locum::detail

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "canary.hpp"
 #include "job_state.hpp"
@@ -131,7 +132,9 @@ bool Value::download(JobState& job) {
     const auto buffer = copy();
     if (const auto session = buffer ? buffer->session() : nullptr) {
       read_back(*buffer, *session, job.watch);
-      if (const auto made_by = origin()) Review::check(job, *made_by, view(), seconds_since(start));
+      if (const auto made_by = origin()) {
+        Review::check(job, *device, *made_by, view(), seconds_since(start));
+      }
       return true;
     }
   } catch (const Failure& thrown) {
@@ -163,9 +166,17 @@ void Value::rebuild(JobState& job, const Origin& origin) {
   }
 }
 
+// A forked child may inherit it locked, by a thread that the child does not have.
+std::timed_mutex& Value::bringing() {
+  const std::lock_guard lock(mutex_);
+  const std::uint64_t now = os::fork_generation();
+  if (std::exchange(bringing_generation_, now) != now) std::construct_at(&bringing_);
+  return bringing_;
+}
+
 void Value::bring_to_host(JobState& job) {
   if (on_host_) return;
-  const auto turn = job.watch.lock(bringing_);
+  const auto turn = job.watch.lock(bringing());
   if (on_host_) return;
   if (storage_.size() == 0) storage_ = reserve(bytes_);
   std::shared_ptr<const Origin> made_by = origin();  // Destroyed after the lock below is released.
@@ -178,7 +189,7 @@ void Value::bring_to_host(JobState& job) {
 void Value::abandon() noexcept {
   abandoned_ = true;
   drop_copy();
-  const std::unique_lock turn(bringing_, std::try_to_lock);
+  const std::unique_lock turn(bringing(), std::try_to_lock);
   try {
     if (turn && !on_host_) storage_ = Array();
   } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.

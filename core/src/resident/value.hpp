@@ -23,6 +23,7 @@ struct Origin {
   std::vector<Dims> shapes;
   std::vector<std::shared_ptr<Value>> inputs;
   Recipe recipe;
+  std::string variant;  ///< That finished it on the device.
 };
 
 /// Any thread may use it. Functions that take a job throw `Failure`.
@@ -69,15 +70,17 @@ class Value {
  private:
   void read_back(const DeviceBuffer& copy, Session& session, Watch& watch);
   void rebuild(JobState& job, const Origin& origin);
+  std::timed_mutex& bringing();
 
   const Layout layout_;
   const std::int64_t bytes_;
   Array storage_;
   std::atomic<bool> on_host_ = false;
   std::atomic<bool> abandoned_ = false;
-  std::timed_mutex bringing_;
 
   mutable std::mutex mutex_;
+  std::timed_mutex bringing_;
+  std::uint64_t bringing_generation_ = 0;
   std::uint64_t fork_generation_ = 0;  ///< Of the process that `home_` and `copy_` belong to.
   Device* home_ = nullptr;
   std::shared_ptr<DeviceBuffer> copy_;
@@ -90,7 +93,7 @@ class Holding {
   Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by);
   Holding(const Holding&) = delete;
   Holding& operator=(const Holding&) = delete;
-  ~Holding() { value->abandon(); }
+  ~Holding();
 
   static Resident make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by);
   static Holding& of(const Resident& array) { return *array.holding_; }
