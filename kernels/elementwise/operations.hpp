@@ -4,6 +4,7 @@
 #include <array>
 #include <string_view>
 
+#include "dtypes.hpp"
 #include "locum/array.hpp"
 #include "locum/tasks/elementwise.h"
 
@@ -20,10 +21,6 @@ inline constexpr std::array<std::string_view, LOCUM_EW_OPERATION_COUNT> operatio
 
 constexpr bool is_leaf(Operation operation) { return operation <= LOCUM_EW_SCALAR; }
 constexpr bool has_order(Operation operation) { return operation >= LOCUM_EW_BESSELJ; }
-
-constexpr bool is_floating(DType type) { return type >= DType::f32; }
-constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
-constexpr bool is_double(DType type) { return type == DType::f64 || type == DType::c128; }
 
 constexpr DType type_with(bool complex, bool doubles) {
   return complex ? (doubles ? DType::c128 : DType::c64) : (doubles ? DType::f64 : DType::f32);

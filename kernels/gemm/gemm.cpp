@@ -31,7 +31,7 @@ struct Extent {
 };
 
 /// What is left of a call once its arguments are checked.
-struct Plan {
+struct GemmPlan {
   Dims shape;  ///< Of the result.
   Transpose trans_a;
   Transpose trans_b;
@@ -110,8 +110,8 @@ Dims result_shape(Job& job, const Extent& a, const Extent& b, const Layout* c) {
   return batched ? Dims{batch, a.rows, b.columns} : Dims{a.rows, b.columns};
 }
 
-Plan make_plan(Job& job, const Layout& a, const Layout& b, const Layout* c,
-               const GemmOptions& options) {
+GemmPlan make_plan(Job& job, const Layout& a, const Layout& b, const Layout* c,
+                   const GemmOptions& options) {
   const DType type = a.dtype();
   check_operand(job, "A", a, type);
   check_operand(job, "B", b, type);
@@ -130,7 +130,7 @@ Plan make_plan(Job& job, const Layout& a, const Layout& b, const Layout* c,
           options.trans_b, factors};
 }
 
-Resident produce(Job& job, std::span<const Input> inputs, const Plan& plan) {
+Resident produce(Job& job, std::span<const Input> inputs, const GemmPlan& plan) {
   const auto recipe = [plan](Job& running, std::span<const ArrayView> views, const MutableView& c) {
     Product product = plan.product(views[0], views[1], c);
     if (views.size() > 2) product.old_c = plan.as_batch(views[2]);
@@ -168,7 +168,7 @@ Resident gemm(Runtime& runtime, const Input& a, const Input& b, const Input& c,
               const GemmOptions& options) {
   Job job(runtime, options.control, LOCUM_GEMM_KERNEL, a.dtype(),
           {a.shape(), b.shape(), c.shape()});
-  const Plan plan = make_plan(job, a, b, &c, options);
+  const GemmPlan plan = make_plan(job, a, b, &c, options);
   const std::array inputs{a, b, c};
   return produce(job, std::span(inputs).first(plan.factors.beta == 0.0 ? 2 : 3), plan);
 }
@@ -177,7 +177,7 @@ Report gemm_into(Runtime& runtime, const Input& a, const Input& b, const Mutable
                  const GemmOptions& options) {
   Job job(runtime, options.control, LOCUM_GEMM_KERNEL, a.dtype(),
           {a.shape(), b.shape(), c.shape()});
-  const Plan plan = make_plan(job, a, b, &c, options);
+  const GemmPlan plan = make_plan(job, a, b, &c, options);
   if (plan.shape.size() == 3 && plan.shape[0] != Extent(c, Transpose::none).batch) {
     job.reject(concat("C holds one matrix, and the product is a batch of ", plan.shape[0]));
   }

@@ -3,6 +3,7 @@
 #include <complex>
 #include <optional>
 
+#include "dtypes.hpp"
 #include "locum/array.hpp"
 
 namespace locum::matmul {
@@ -22,9 +23,6 @@ struct Product {
   std::optional<ArrayView> old_c;  ///< Without it, that is `c`.
   Factors factors;
 };
-
-constexpr bool is_complex(DType type) { return type == DType::c64 || type == DType::c128; }
-constexpr bool is_single(DType type) { return type == DType::f32 || type == DType::c64; }
 
 /// Calls `function` with a zero of the type, which is one of GEMM's four.
 template <class Function>

@@ -26,8 +26,8 @@ double lift(const ArrayView& series) {
   std::int64_t large = 0;
   for_each_sample<T>(series, [&](std::int64_t, T value) {
     const T size = std::abs(value);
-    subnormal += (size < Limits::min()) & (size > 0);
-    large += (size > Limits::max() / factor) & (size <= Limits::max());
+    subnormal += int{size < Limits::min()} & int{size > 0};
+    large += int{size > Limits::max() / factor} & int{size <= Limits::max()};
   });
   return subnormal == 0 ? 1 : large == 0 ? factor : 0;
 }

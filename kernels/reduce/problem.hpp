@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 
+#include "dtypes.hpp"
 #include "locum/reduce.hpp"
 #include "locum/tasks/reduce.h"
 
@@ -13,10 +14,6 @@ namespace locum::reduction {
 enum class Fold { sum, prod, extreme, moments, squares, dot };
 
 Fold fold_of(Reduction reduction);
-
-constexpr bool is_integer(DType type) { return type < DType::f32; }
-constexpr bool is_complex(DType type) { return type >= DType::c64; }
-constexpr bool is_single(DType type) { return type == DType::f32 || type == DType::c64; }
 
 struct Problem {
   /// `length` is that of each line. Without a second operand, `y` is `x`.

@@ -14,8 +14,8 @@ constexpr std::array<std::string_view, LOCUM_REDUCE_VDOT + 1> names{
     "sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "norm", "dot", "vdot"};
 
 /// A call whose arguments are good.
-struct Plan {
-  Problem problem;
+struct ReducePlan {
+  reduction::Problem problem;
   std::optional<std::size_t> axis;
   bool keep_dims;
 
@@ -58,8 +58,8 @@ std::optional<std::size_t> checked_axis(Job& job, const Layout& x, const ReduceO
   return (*options.axis + rank) % rank;
 }
 
-Plan plan(Job& job, Reduction reduction, std::span<const Input> inputs,
-          const ReduceOptions& options) {
+ReducePlan plan(Job& job, Reduction reduction, std::span<const Input> inputs,
+                const ReduceOptions& options) {
   if (static_cast<std::size_t>(reduction) >= names.size()) {
     job.reject(concat(static_cast<int>(reduction), " is not a reduction"));
   }
@@ -86,17 +86,19 @@ Plan plan(Job& job, Reduction reduction, std::span<const Input> inputs,
                       ": the shape is ", to_string(x.shape())));
   }
   const bool one_line = !axis || (length > 0 && length == x.size());
-  Problem problem(reduction, x.dtype(), y.dtype(), length, one_line);
+  reduction::Problem problem(reduction, x.dtype(), y.dtype(), length, one_line);
   problem.skip_nan = options.skip_nan && !(is_integer(problem.x) && is_integer(problem.y));
   problem.ddof = options.ddof;
   return {problem, axis, options.keep_dims};
 }
 
-bool may_find_nothing(const Problem& problem) { return problem.wants_index() && problem.skip_nan; }
+bool may_find_nothing(const reduction::Problem& problem) {
+  return problem.wants_index() && problem.skip_nan;
+}
 
 /// `output` is dense if a line may have nothing to find.
-void run(Job& job, const Plan& plan, std::span<const ArrayView> inputs, const MutableView& output,
-         bool is_callers) {
+void run(Job& job, const ReducePlan& plan, std::span<const ArrayView> inputs,
+         const MutableView& output, bool is_callers) {
   ReduceStage stage(plan.problem, inputs.front(), inputs.back(), plan.squeezed(output), plan.axis);
   job.run(stage, {.writes_callers_memory = is_callers && output.size() > 1});
   if (stage.holds_results() || may_find_nothing(plan.problem)) job.to_host(output);
@@ -113,7 +115,7 @@ void run(Job& job, const Plan& plan, std::span<const ArrayView> inputs, const Mu
 Resident reduce_to_new(Runtime& runtime, Reduction reduction, std::span<const Input> inputs,
                        const ReduceOptions& options) {
   Job job = start(runtime, inputs, options);
-  const Plan checked = plan(job, reduction, inputs, options);
+  const ReducePlan checked = plan(job, reduction, inputs, options);
   return job.produce(inputs, checked.problem.result, checked.result_shape(inputs[0].shape()),
                      [checked](Job& its, std::span<const ArrayView> views, const MutableView& out) {
                        run(its, checked, views, out, false);
@@ -149,7 +151,7 @@ void check_output(Job& job, const MutableView& out, DType dtype, const Dims& sha
 Report reduce_to_view(Runtime& runtime, Reduction reduction, std::span<const Input> inputs,
                       const MutableView& out, const ReduceOptions& options) {
   Job job = start(runtime, inputs, options);
-  const Plan checked = plan(job, reduction, inputs, options);
+  const ReducePlan checked = plan(job, reduction, inputs, options);
   check_output(job, out, checked.problem.result, checked.result_shape(inputs[0].shape()));
   const ArrayView x = job.use(inputs.front());
   const std::array views{x, inputs.size() == 2 ? job.use(inputs.back()) : x};

@@ -13,6 +13,7 @@ class Source(Outside):
             "-DCMAKE_C_COMPILER=clang",
             "-DCMAKE_CXX_COMPILER=clang++",
             "-DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON",
+            "-DLOCUM_UNITY=target",
         )
         self.assertEqual(run(build / "host"), "cpu:0\n")
         self.assertEqual(run(build / "c_host"), "")

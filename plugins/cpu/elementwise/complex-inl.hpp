@@ -48,8 +48,8 @@ struct ComplexMath {
     const V square = norm(x, y);
     const V larger = hn::Sqrt((hn::Sqrt(square) + hn::Abs(x)) * all(0.5));
     const V smaller = hn::Abs(y) / (larger + larger);
-    return {hn::IfNegativeThenElse(x, smaller, larger),
-            hn::CopySign(hn::IfNegativeThenElse(x, larger, smaller), y), R::is_safe(square)};
+    return {R::by_sign(x, smaller, larger), hn::CopySign(R::by_sign(x, larger, smaller), y),
+            R::is_safe(square)};
   }
 
   static HWY_INLINE Result exp(V x, V y) {

@@ -50,6 +50,10 @@ struct RealMath {
     return hn::And(square > all(1 / safe), square < all(safe));
   }
   static HWY_INLINE V sign_of(V x) { return hn::And(x, all(-0.0)); }
+  /// `yes` where the sign bit is set. Highway's emulation would compare, and so miss -0.
+  static HWY_INLINE V by_sign(V x, V yes, V no) {
+    return hn::IfNegativeThenElse(HWY_TARGET >= HWY_EMU128 ? hn::CopySign(all(1), x) : x, yes, no);
+  }
   template <int Count>
   static HWY_INLINE V shifted_left(V x) {
     return hn::BitCast(D(), hn::ShiftLeft<Count>(hn::BitCast(Bits(), x)));
@@ -124,9 +128,8 @@ struct RealMath {
     // The two lowest bits of k, each moved to the sign, give the quadrant.
     const V quarter = shifted_left<8 * sizeof(T) - 1>(shifted);
     const V half = sign_of(shifted_left<8 * sizeof(T) - 2>(shifted));
-    return {hn::Xor(hn::IfNegativeThenElse(quarter, sine, cosine), hn::Xor(half, quarter)),
-            hn::Xor(hn::IfNegativeThenElse(quarter, cosine, sine), hn::Xor(half, sign_of(angle))),
-            sure};
+    return {hn::Xor(by_sign(quarter, sine, cosine), hn::Xor(half, quarter)),
+            hn::Xor(by_sign(quarter, cosine, sine), hn::Xor(half, sign_of(angle))), sure};
   }
 
   /// 2^-k, where x is within a factor of sqrt(2) of 2^k.
@@ -181,7 +184,7 @@ struct RealMath {
              : polynomial(z, {-0.0644983522, 0.107430997, -0.142638971, 0.199995388, -0.333333318});
     V angle = hn::MulAdd(t * z, series, t) + hn::IfThenElseZero(diagonal, all(pi / 4));
     angle = hn::IfThenElse(steep, all(pi / 2) - angle, angle);
-    return hn::CopySign(hn::IfNegativeThenElse(x, all(pi) - angle, angle), y);
+    return hn::CopySign(by_sign(x, all(pi) - angle, angle), y);
   }
 
   static HWY_INLINE Result exp(V x) {

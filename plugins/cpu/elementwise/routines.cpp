@@ -1,4 +1,5 @@
 // The vector loops: one for each pass over planes, and those that fill and empty them.
+#include <algorithm>
 #include <cstring>
 
 #include "elementwise/block.hpp"
@@ -48,8 +49,8 @@ bool convert(const Pass& pass) {
     if constexpr (std::is_same_v<T, double>) {
       const auto x = hn::Load(narrow, static_cast<const float*>(pass.in[0]) + i);
       hn::Store(hn::PromoteTo(wide, x), wide, out + i);
-    } else if constexpr (HWY_TARGET == HWY_SCALAR) {  // Whose DemoteTo does not overflow.
-      out[i] = static_cast<float>(static_cast<const double*>(pass.in[0])[i]);
+    } else if constexpr (HWY_TARGET >= HWY_EMU128) {  // Whose DemoteTo does not overflow.
+      std::copy_n(static_cast<const double*>(pass.in[0]) + i, lanes<double>, out + i);
     } else {
       const auto x = hn::Load(wide, static_cast<const double*>(pass.in[0]) + i);
       hn::Store(hn::DemoteTo(narrow, x), narrow, out + i);

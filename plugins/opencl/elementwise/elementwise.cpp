@@ -3,9 +3,8 @@
 #include "kernel.hpp"
 
 namespace locum::opencl {
+namespace ew {
 namespace {
-
-using namespace ew;
 
 struct Shape {
   std::string_view name;
@@ -101,7 +100,8 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
 }
 
 }  // namespace
+}  // namespace ew
 
-const Kernel elementwise{LOCUM_EW_KERNEL, variants, run};
+const Kernel elementwise{LOCUM_EW_KERNEL, ew::variants, ew::run};
 
 }  // namespace locum::opencl
