@@ -1,5 +1,6 @@
 """The runtime, and the keywords that every call takes."""
 
+import atexit
 import functools
 import json
 import math
@@ -62,6 +63,26 @@ class Runtime:
     def __setstate__(self, options: dict[str, object]) -> None:
         self._options = options
         self._native = _native.Runtime(options)
+
+
+class _LastExitHook:
+    """Stops the calls of daemon threads, which must not outlive the interpreter.
+
+    It acts when `atexit` drops it, which is after every hook has run, because another hook may be
+    waiting for one of those threads.
+    """
+
+    exiting = False  # A child of multiprocessing drops its parent's hooks without running them.
+
+    def __call__(self) -> None:
+        self.exiting = True
+
+    def __del__(self) -> None:
+        if self.exiting:
+            _native.shut_others_out()
+
+
+atexit.register(_LastExitHook())
 
 
 @functools.cache

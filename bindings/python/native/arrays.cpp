@@ -55,13 +55,13 @@ void bind_arrays(nb::module_& module) {
       .def("device", &Resident::device)
       .def("report", [](const Resident& self) { return to_json(self.report()); });
 
-  module.def("upload", [](nb::handle call, nb::handle array) {
+  define(module, "upload", [](nb::handle call, nb::handle array) {
     const Input input = input_of(array);
     return Call(call).run([&](Runtime& runtime, const Control& control) {
       return runtime.upload(input.view(control), control);
     });
   });
-  module.def("read", [](nb::handle call, nb::handle array) {
+  define(module, "read", [](nb::handle call, nb::handle array) {
     const Input input = input_of(array);
     return to_numpy(
         Call(call).run([&](Runtime&, const Control& control) { return input.view(control); }),

@@ -91,9 +91,9 @@ nb::object run_gemm(nb::handle call, nb::handle out, nb::handle left, nb::handle
 
 void bind_kernels(nb::module_& module) {
   const auto any = nb::arg().none();
-  module.def("reduce", run_reduce, any, any, any, any, any, any, any, any, any);
-  module.def("evaluate", run_evaluate, any, any, any, any);
-  module.def("gemm", run_gemm, any, any, any, any, any, any, any, any, any);
+  define(module, "reduce", run_reduce, any, any, any, any, any, any, any, any, any);
+  define(module, "evaluate", run_evaluate, any, any, any, any);
+  define(module, "gemm", run_gemm, any, any, any, any, any, any, any, any, any);
 }
 
 }  // namespace locum::python

@@ -14,12 +14,14 @@ nb::object text_of(std::string_view text) {
 nb::object hook(const char* name) { return nb::module_::import_("locum._hooks").attr(name); }
 
 void log_line(LogLevel level, std::string_view message) {
-  if (!nb::is_alive()) return;
+  const Counted counted;
+  if (shut_out() || !nb::is_alive()) return;
   const nb::gil_scoped_acquire held;
   hook("log")(static_cast<int>(level), text_of(message));
 }
 
 void translate(const std::exception_ptr& thrown, void*) {
+  const Entered entered;
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
@@ -63,6 +65,7 @@ Call::Call(nb::handle call) : runtime_(nb::cast<Runtime&>(call[0])) {
     control_.deadline = start + std::chrono::nanoseconds(static_cast<std::int64_t>(seconds * 1e9));
   // Taking the GIL can mean waiting for another thread, so it is done only now and then.
   control_.progress = [progress = nb::handle(call[2]), last = start](double fraction) mutable {
+    if (shut_out()) throw Error(Outcome::cancelled, "the interpreter is exiting");
     const bool last_call = fraction >= 1 && !progress.is_none();
     if (!last_call && Clock::now() - last < std::chrono::milliseconds(50)) return;
     const nb::gil_scoped_acquire held;
@@ -84,14 +87,15 @@ NB_MODULE(_native, module) {
   nb::class_<Runtime>(module, "Runtime")
       .def("__init__",
            [](Runtime* self, const nb::dict& options) { new (self) Runtime(options_of(options)); });
-  module.def("devices", [](nb::handle call) {
+  define(module, "devices", [](nb::handle call) {
     return Call(call).run(
         [](Runtime& runtime, const Control& control) { return to_json(runtime.devices(control)); });
   });
-  module.def("doctor", [](nb::handle call) {
+  define(module, "doctor", [](nb::handle call) {
     return Call(call).run(
         [](Runtime& runtime, const Control& control) { return to_json(doctor(runtime, control)); });
   });
+  bind_exit(module);
   bind_arrays(module);
   bind_kernels(module);
   bind_time_series(module);

@@ -10,6 +10,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include "exit.hpp"
 #include "locum/locum.hpp"
 
 namespace locum::python {
@@ -40,7 +41,7 @@ class Call {
   /// Calls `function(runtime, control)` without the GIL.
   template <class Function>
   auto run(const Function& function) const {
-    const nb::gil_scoped_release released;
+    const Released released;
     return function(runtime_, control_);
   }
 
@@ -48,6 +49,12 @@ class Call {
   Runtime& runtime_;
   Control control_;
 };
+
+/// Adds a function to the module, such that the interpreter's exit waits for it.
+template <class Function, class... Extra>
+void define(nb::module_& module, const char* name, Function function, const Extra&... extra) {
+  module.def(name, std::move(function), extra..., nb::call_guard<Entered>());
+}
 
 void bind_arrays(nb::module_& module);
 void bind_kernels(nb::module_& module);

@@ -103,7 +103,7 @@ nb::dict run_merge(const nb::list& parts) {
   Profile whole;
   for (const nb::handle from : parts) {
     const Profile part = profile_of(from);
-    const nb::gil_scoped_release released;
+    const Released released;
     merge(whole, part);
   }
   return fields_of(std::move(whole));
@@ -148,7 +148,7 @@ nb::tuple run_occurrences(nb::handle call, nb::handle haystack, nb::handle from,
 template <class Function>
 auto read_profile(nb::handle from, const Function& function) {
   const Profile profile = profile_of(from);
-  const nb::gil_scoped_release released;
+  const Released released;
   return function(profile);
 }
 
@@ -172,15 +172,15 @@ nb::tuple run_regimes(nb::handle from, std::int64_t count) {
 
 void bind_time_series(nb::module_& module) {
   const auto any = nb::arg().none();
-  module.def("profiles", run_profiles, any, any, any, any, any);
-  module.def("block", run_block);
-  module.def("merge", run_merge);
-  module.def("extend", run_extend);
-  module.def("search", run_search);
-  module.def("occurrences", run_occurrences);
-  module.def("findings", run_findings);
-  module.def("chains", [](nb::handle from) { return read_profile(from, chains); });
-  module.def("regimes", run_regimes);
+  define(module, "profiles", run_profiles, any, any, any, any, any);
+  define(module, "block", run_block);
+  define(module, "merge", run_merge);
+  define(module, "extend", run_extend);
+  define(module, "search", run_search);
+  define(module, "occurrences", run_occurrences);
+  define(module, "findings", run_findings);
+  define(module, "chains", [](nb::handle from) { return read_profile(from, chains); });
+  define(module, "regimes", run_regimes);
 }
 
 }  // namespace locum::python
