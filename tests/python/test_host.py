@@ -5,7 +5,9 @@ import multiprocessing
 import os
 import pickle
 import signal
+import sys
 import threading
+import time
 
 import locum
 import numpy as np
@@ -56,6 +58,30 @@ def test_another_thread_runs_meanwhile_and_its_ctrl_c_stops_the_call():
         timer.start()
         locum.matrix_profile(ENDLESS, 8, timeout=60)
     signal.signal(signal.SIGINT, previous)
+
+
+@pytest.mark.parametrize(
+    ("handler", "raised"),
+    [(signal.default_int_handler, KeyboardInterrupt), (lambda *_: sys.exit(), SystemExit)],
+)
+@pytest.mark.parametrize(
+    ("backend", "series"), [("cpu:7,cpu", ENDLESS), ("cpu:7,cpu", WALK[:20]), ("cpu:7", WALK)]
+)
+def test_a_signal_handled_within_the_log_stops_the_call(handler, raised, backend, series):
+    def interrupt(_):
+        signal.raise_signal(signal.SIGINT)
+
+    runtime = locum.Runtime(backend, strict=True)
+    previous = signal.signal(signal.SIGINT, handler)
+    logging.getLogger("locum").addFilter(interrupt)
+    start = time.monotonic()
+    try:
+        with pytest.raises(raised):
+            locum.matrix_profile(series, 8, runtime=runtime, timeout=10)
+    finally:
+        logging.getLogger("locum").removeFilter(interrupt)
+        signal.signal(signal.SIGINT, previous)
+    assert time.monotonic() - start < 10
 
 
 def profile_on(runtime):

@@ -6,6 +6,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+thread_local LogFailure* innermost = nullptr;
+
 // A driver's text need not be UTF-8.
 nb::object text_of(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
@@ -17,7 +19,11 @@ void log_line(LogLevel level, std::string_view message) {
   const Counted counted;
   if (shut_out() || !nb::is_alive()) return;
   const nb::gil_scoped_acquire held;
-  hook("log")(static_cast<int>(level), text_of(message));
+  try {
+    hook("log")(static_cast<int>(level), text_of(message));
+  } catch (nb::python_error& error) {
+    if (!LogFailure::keep()) error.discard_as_unraisable("locum's log");
+  }
 }
 
 void translate(const std::exception_ptr& thrown, void*) {
@@ -58,6 +64,20 @@ RuntimeOptions options_of(const nb::dict& given) {
 
 }  // namespace
 
+LogFailure::LogFailure() : outer_(std::exchange(innermost, this)) {}
+
+LogFailure::~LogFailure() { innermost = outer_; }
+
+bool LogFailure::keep() {
+  if (innermost == nullptr) return false;
+  if (!innermost->raised_) innermost->raised_ = std::current_exception();
+  return true;
+}
+
+void LogFailure::rethrow() {
+  if (innermost != nullptr && innermost->raised_) std::rethrow_exception(innermost->raised_);
+}
+
 Call::Call(nb::handle call) : runtime_(nb::cast<Runtime&>(call[0])) {
   const auto start = Clock::now();
   const double seconds = nb::cast<double>(call[1]);
@@ -66,6 +86,7 @@ Call::Call(nb::handle call) : runtime_(nb::cast<Runtime&>(call[0])) {
   // Taking the GIL can mean waiting for another thread, so it is done only now and then.
   control_.progress = [progress = nb::handle(call[2]), last = start](double fraction) mutable {
     if (shut_out()) throw Error(Outcome::cancelled, "the interpreter is exiting");
+    LogFailure::rethrow();
     const bool last_call = fraction >= 1 && !progress.is_none();
     if (!last_call && Clock::now() - last < std::chrono::milliseconds(50)) return;
     const nb::gil_scoped_acquire held;
@@ -85,8 +106,10 @@ NB_MODULE(_native, module) {
   module.attr("version") = std::string(version());
 
   nb::class_<Runtime>(module, "Runtime")
-      .def("__init__",
-           [](Runtime* self, const nb::dict& options) { new (self) Runtime(options_of(options)); });
+      .def("__init__", [](Runtime* self, const nb::dict& options) {
+        const Entered entered;
+        new (self) Runtime(LogFailure::raised_after([&] { return Runtime(options_of(options)); }));
+      });
   define(module, "devices", [](nb::handle call) {
     return Call(call).run(
         [](Runtime& runtime, const Control& control) { return to_json(runtime.devices(control)); });

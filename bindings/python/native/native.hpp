@@ -33,6 +33,36 @@ nb::object to_numpy(std::vector<T>&& values) {
   return to_numpy(view, owner);
 }
 
+/// The core ignores what its log throws, but a signal's handler may run there. So what the log
+/// raises on this thread is kept in the innermost of these, to end the call and reach its caller.
+class LogFailure {
+ public:
+  /// Keeps the current exception. False if this thread is in no call.
+  static bool keep();
+  static void rethrow();
+
+  /// Calls `function`. What the log raised meanwhile replaces its result or its exception.
+  template <class Function>
+  static auto raised_after(const Function& function) {
+    LogFailure scope;
+    try {
+      auto result = function();
+      rethrow();
+      return result;
+    } catch (...) {
+      rethrow();
+      throw;
+    }
+  }
+
+ private:
+  LogFailure();
+  ~LogFailure();
+
+  LogFailure* outer_;
+  std::exception_ptr raised_;
+};
+
 /// The runtime and control of one call, from the package's `Call`.
 class Call {
  public:
@@ -42,7 +72,7 @@ class Call {
   template <class Function>
   auto run(const Function& function) const {
     const Released released;
-    return function(runtime_, control_);
+    return LogFailure::raised_after([&] { return function(runtime_, control_); });
   }
 
  private:
