@@ -1,4 +1,5 @@
 import os
+import pickle
 import signal
 
 import locum
@@ -45,6 +46,45 @@ def test_a_short_series_and_a_bad_window(client):
         locum.dask.matrix_profile(client, WALK, 7000)
 
 
+def test_graphs_hold_no_samples_and_each_slice_goes_out_once_at_1e8(client, monkeypatch):
+    scatter, compute = client.scatter, client.compute
+    lengths, graph_bytes = [], []
+
+    def scatter_a_stand_in(samples, **keywords):
+        lengths.append(len(samples))
+        return scatter(WALK[:40], **keywords)
+
+    def measure(graphs, **keywords):
+        graph_bytes.append(len(pickle.dumps([dict(graph.dask) for graph in graphs])))
+        assert graph_bytes[-1] < 50_000
+        return compute(graphs, **keywords)
+
+    def stop_before_the_whole_is_made(fraction):
+        if fraction > 0.9999:
+            raise InterruptedError
+
+    monkeypatch.setattr(client, "scatter", scatter_a_stand_in)
+    monkeypatch.setattr(client, "compute", measure)
+    series = np.broadcast_to(0.0, 10**8)
+    with pytest.raises(InterruptedError):
+        locum.dask.matrix_profile(client, series, 32, progress=stop_before_the_whole_is_made)
+    assert sum(lengths) == len(series) + 31 * (len(lengths) - 1)
+    assert sum(graph_bytes) < 500_000
+
+
+def test_blocks_that_are_always_lost_end_the_call(client, monkeypatch):
+    compute = client.compute
+
+    def lose(graphs, **keywords):
+        futures = compute(graphs, **keywords)
+        client.cancel(futures)
+        return futures
+
+    monkeypatch.setattr(client, "compute", lose)
+    with pytest.raises(RuntimeError, match="lost the same blocks"):
+        locum.dask.matrix_profile(client, WALK, 32)
+
+
 def test_a_worker_killed_midway_changes_nothing_and_the_graph_stays_small(client):
     victims = list(client.run(os.getpid).values())[:1]
     sizes = []
@@ -58,3 +98,14 @@ def test_a_worker_killed_midway_changes_nothing_and_the_graph_stays_small(client
     assert not victims
     assert_same(profile, locum.matrix_profile(WALK, 32))
     assert max(sizes) < 24 * 25 / 2  # Fewer than the blocks alone.
+
+
+def test_slices_that_die_with_every_worker_are_scattered_again(client):
+    victims = list(client.run(os.getpid).values())
+
+    def strike(_):
+        while victims:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    profile = locum.dask.matrix_profile(client, WALK, 32, stripe=500, progress=strike)
+    assert_same(profile, locum.matrix_profile(WALK, 32))

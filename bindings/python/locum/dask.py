@@ -1,20 +1,24 @@
 """A matrix profile on a Dask cluster, where each worker uses its own devices and fallback.
 
-The windows are cut into stripes, and a block pairs two of them. Blocks go out in squares of a few
-stripes a side, each a small graph that holds its own slices and merges its blocks as a tree. Only
-enough squares to keep the cluster busy exist at a time, so the scheduler's share does not grow with
-the series, and it can always redo what a lost worker held.
+The windows are cut into stripes, and a block pairs two of them. Each stripe's samples are scattered
+to the workers once, so graphs hold only their keys. Blocks go out in squares of a few stripes a
+side, each a small graph that merges its blocks by stripe. Only enough squares to keep the cluster
+busy exist at a time, so the scheduler's share does not grow with the series.
+
+Dask cannot remake scattered data. When a worker takes the only copy with it, Dask cancels whatever
+needed that, and we send both again.
 """
 
+import contextlib
 import functools
 import itertools
 import math
 import operator
 import os
 import time
-import warnings
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -32,6 +36,7 @@ __all__ = ["matrix_profile"]
 _SQUARE = 4  # Stripes along each side of a square.
 _SHORTEST_STRIPE = 1 << 13
 _LONGEST_STRIPE = 1 << 22
+_MOST_TRIES = 8  # A block that kills every worker it meets must not be sent for ever.
 
 Square = list[tuple[int, int]]
 
@@ -77,29 +82,117 @@ class _Plan:
             if square := [(r, c) for r, c in pairs if r <= c or not self.options["self_join"]]:
                 yield square
 
-    def graph(self, square: Square) -> list[Any]:
-        """A delayed profile for each stripe that the square touches."""
+    def samples(self, of_rows: bool, start: int) -> NDArray[Any]:
+        series = self.rows if of_rows else self.columns
+        return series[start : start + self.stripe + self.options["window"] - 1]
 
-        @functools.cache
-        def piece(of_rows: bool, start: int) -> Any:
-            series = self.rows if of_rows else self.columns
-            return delayed(
-                series[start : start + self.stripe + self.options["window"] - 1], traverse=False
-            )
 
-        self_join = self.options["self_join"]
-        touching = defaultdict(list)
-        for row, column in square:
-            block = delayed(_block)(
-                piece(True, row), piece(self_join, column), row, column, self.options
-            )
-            touching[row].append((0, block))
-            if self_join:
-                touching[column].append((1, block))
-        return [
-            delayed(_merge_sides)([side for side, _ in parts], *(block for _, block in parts))
-            for parts in touching.values()
-        ]
+class _Slices:
+    """The stripes' samples on the workers, each scattered when it is first needed."""
+
+    def __init__(self, client: Client, plan: _Plan) -> None:
+        self._client = client
+        self._plan = plan
+        self._futures: dict[tuple[bool, int], Any] = {}
+
+    def future(self, of_rows: bool, start: int) -> Any:
+        if (of_rows, start) not in self._futures:
+            self._futures[of_rows, start] = self._scatter(self._plan.samples(of_rows, start))
+        return self._futures[of_rows, start]
+
+    def forget_the_lost(self) -> None:
+        # A future misses a loss that comes during its scatter, and `Client.who_has` raises on one.
+        keys = [future.key for future in self._futures.values()]
+        holders = self._client.sync(self._client.scheduler.who_has, keys=keys)
+        self._futures = {at: one for at, one in self._futures.items() if holders.get(one.key)}
+
+    def release(self) -> None:
+        for future in self._futures.values():
+            future.release()
+
+    def _scatter(self, samples: NDArray[Any]) -> Any:
+        # Unhashed, so that no other call shares the key and releases it.
+        scatter = functools.partial(self._client.scatter, samples, hash=False, timeout=1)
+        for _ in range(_MOST_TRIES - 1):
+            try:
+                return scatter()
+            except (OSError, KeyError):  # The chosen worker has died, or there is none.
+                # Unlike a scatter, a task waits for a worker, and makes an adaptive cluster grow.
+                self._client.submit(int, pure=False).result()
+        return scatter()
+
+
+def _graph(square: Square, slices: _Slices, options: dict[str, Any]) -> dict[int, Any]:
+    """A delayed profile for each stripe that the square touches, by its first window."""
+    self_join = options["self_join"]
+    touching = defaultdict(list)
+    for row, column in square:
+        rows, columns = slices.future(True, row), slices.future(self_join, column)
+        block = delayed(_block)(rows, columns, row, column, options)
+        touching[row].append((0, block))
+        if self_join:
+            touching[column].append((1, block))
+    return {
+        first: delayed(_merge_sides)([side for side, _ in parts], *(block for _, block in parts))
+        for first, parts in touching.items()
+    }
+
+
+@dataclass
+class _Part:
+    """What one square adds to the stripe from `first`. `blocks` is its share of the square's."""
+
+    square: Square
+    first: int
+    blocks: float
+    tries: int = 1
+
+
+class _Job:
+    """The parts that are on the cluster."""
+
+    def __init__(self, client: Client, plan: _Plan) -> None:
+        self._client = client
+        self._plan = plan
+        self._slices = _Slices(client, plan)
+        self._completed = as_completed(loop=client.loop)
+        self._parts: dict[Any, _Part] = {}
+
+    def results(self, most_parts: int) -> Iterator[tuple[Profile, float]]:
+        """Each part's profile, and the number of blocks that it stands for."""
+        squares = self._plan.squares()
+        while True:
+            while len(self._parts) < most_parts and (square := next(squares, None)):
+                graph = _graph(square, self._slices, self._plan.options)
+                self._send(graph, [_Part(square, at, len(square) / len(graph)) for at in graph])
+            if not self._parts:
+                return
+            future = next(self._completed)
+            part = self._parts.pop(future)
+            try:
+                profile = future.result()
+            except CancelledError as error:
+                self._send_again(part, error)
+                continue
+            finally:
+                future.release()
+            yield profile, part.blocks
+
+    def close(self) -> None:
+        self._client.cancel(list(self._parts))
+        self._slices.release()
+
+    def _send(self, graph: dict[int, Any], parts: list[_Part]) -> None:
+        futures = self._client.compute([graph[part.first] for part in parts], optimize_graph=False)
+        self._parts.update(zip(futures, parts, strict=True))
+        self._completed.update(futures)
+
+    def _send_again(self, part: _Part, cause: CancelledError) -> None:
+        if part.tries == _MOST_TRIES:
+            raise RuntimeError(f"the cluster lost the same blocks {part.tries} times") from cause
+        self._slices.forget_the_lost()
+        graph = _graph(part.square, self._slices, self._plan.options)
+        self._send(graph, [replace(part, tries=part.tries + 1)])
 
 
 def _stripe_for(rows: int, columns: int, self_join: bool, threads: int) -> int:
@@ -110,33 +203,17 @@ def _stripe_for(rows: int, columns: int, self_join: bool, threads: int) -> int:
 
 
 def _run(client: Client, plan: _Plan, threads: int, progress: Progress | None) -> Profile:
-    squares = plan.squares()
     stripes: dict[int, Profile] = {}
-    running = as_completed(loop=client.loop)
     total = sum(len(square) for square in plan.squares())
-    shares: dict[Any, float] = {}
     done = 0.0
-    try:
-        while True:
-            while len(shares) < 4 * (threads + _SQUARE) and (square := next(squares, None)):
-                with warnings.catch_warnings():
-                    warnings.filterwarnings("ignore", "Sending large graph")
-                    futures = client.compute(plan.graph(square), optimize_graph=False)
-                shares |= dict.fromkeys(futures, len(square) / len(futures) / total)
-                running.update(futures)
-            if not shares:
-                return merge(stripes[first] for first in sorted(stripes))
-            future = next(running)
-            part = future.result()
-            stripes[part.first] = (
-                merge([stripes[part.first], part]) if part.first in stripes else part
-            )
-            done += shares.pop(future)
-            future.release()
+    with contextlib.closing(_Job(client, plan)) as job:
+        for part, blocks in job.results(most_parts=4 * (threads + _SQUARE)):
+            earlier = stripes.get(part.first)
+            stripes[part.first] = part if earlier is None else merge([earlier, part])
+            done += blocks
             if progress is not None:
-                progress(min(done, 1.0))
-    finally:
-        client.cancel(list(shares))
+                progress(min(done / total, 1.0))
+    return merge(stripes[first] for first in sorted(stripes))
 
 
 def matrix_profile(
