@@ -90,6 +90,7 @@ locum_outcome locum_search(locum_runtime* runtime, const locum_array* series,
                            const locum_call* call, locum_result** result) {
   return guarded(result, [&](locum_result& made) {
     const locum_search_options from = sized(options);
+    if (from.reserved != 0) refuse("a reserved field is not 0");
     Search found = search(
         runtime_of(runtime), input_of(series, "the series"), input_of(query, "the query"),
         {.top = from.top == 0 ? 1 : from.top, .raw = from.raw != 0, .control = control_of(call)});

@@ -1,6 +1,19 @@
 #include "handles.hpp"
 
 #include <cmath>
+#include <cstddef>
+
+// A field added in tail padding would not change struct_size, and would read old callers' garbage.
+#define LOCUM_ENDS_WITH(Struct, last)                                                      \
+  static_assert(offsetof(Struct, last) + sizeof(decltype(Struct::last)) == sizeof(Struct), \
+                #Struct " must end with " #last ", and fill any padding with a reserved field")
+LOCUM_ENDS_WITH(locum_array, resident);
+LOCUM_ENDS_WITH(locum_call, context);
+LOCUM_ENDS_WITH(locum_runtime_options, log_context);
+LOCUM_ENDS_WITH(locum_profile_options, left_right);
+LOCUM_ENDS_WITH(locum_search_options, reserved);
+LOCUM_ENDS_WITH(locum_reduce_options, keep_dims);
+LOCUM_ENDS_WITH(locum_gemm_options, trans_b);
 
 namespace locum::c {
 namespace {
@@ -52,8 +65,8 @@ RuntimeOptions options_of(const locum_runtime_options& from) {
 
 /// The elements, and a layout that lasts as long as the result.
 std::pair<const void*, const Layout*> array_named(const locum_result& result,
-                                                  const std::string& name) {
-  if (name == "value" && result.value) return {result.value->view().data(), &*result.value};
+                                                  const std::string& name, const Control& control) {
+  if (name == "value" && result.value) return {result.value->view(control).data(), &*result.value};
   const auto found = result.arrays.find(name);
   if (found == result.arrays.end()) refuse("the result has no array '" + name + "'");
   return {found->second.first.data(), &found->second.first};
@@ -150,11 +163,11 @@ int32_t locum_result_output_committed(const locum_result* result) {
 }
 
 locum_outcome locum_result_array(const locum_result* result, const char* name, locum_array* array,
-                                 locum_result** reading) {
+                                 const locum_call* call, locum_result** reading) {
   return guarded(reading, [&](locum_result& made) {
     sized(required(array, "the array"));
     const auto [data, layout] =
-        array_named(*required(result, "the result"), required(name, "the name"));
+        array_named(*required(result, "the result"), required(name, "the name"), control_of(call));
     made.report = result->value ? result->value->report() : result->report;
     const locum_array filled{array->struct_size,
                              data,

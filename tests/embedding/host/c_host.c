@@ -22,7 +22,7 @@ static locum_array resident(const locum_result* result) {
 
 static double element(const locum_result* result, const char* name, int index) {
   locum_array array = {.struct_size = sizeof array};
-  if (locum_result_array(result, name, &array, NULL) != LOCUM_OK) return -999;
+  if (locum_result_array(result, name, &array, NULL, NULL) != LOCUM_OK) return -999;
   return array.dtype == LOCUM_F64 ? ((const double*)array.data)[index]
                                   : (double)((const int64_t*)array.data)[index];
 }
@@ -54,6 +54,9 @@ static void time_series(locum_runtime* runtime) {
   CHECK(locum_search(runtime, &series, &query, NULL, NULL, &result) == LOCUM_OK);
   CHECK(element(result, "match_index", 0) == 6);
   locum_result_free(result);
+
+  const locum_search_options newer = {.struct_size = sizeof newer, .reserved = 1};
+  CHECK(locum_search(runtime, &series, &query, &newer, NULL, NULL) == LOCUM_BAD_ARGUMENT);
 }
 
 static void arrays(locum_runtime* runtime) {
@@ -117,6 +120,34 @@ static void errors(locum_runtime* runtime) {
   locum_result_free(result);
 }
 
+/* Only a read from a device has anything to stop, and this build may have none. */
+static void stopped_read(void) {
+  const locum_runtime_options options = {
+      .struct_size = sizeof options, .backend = "opencl,cpu", .log_level = LOCUM_LOG_ERROR};
+  const locum_array matrix = f64(four, 2, square);
+  const char* const names[] = {"a"};
+  locum_runtime* runtime = NULL;
+  locum_result *uploaded = NULL, *negated = NULL;
+  if (locum_runtime_create(&options, &runtime, NULL) != LOCUM_OK) return;
+  CHECK(locum_upload(runtime, &matrix, NULL, &uploaded) == LOCUM_OK);
+  const locum_array a = resident(uploaded), *operands[] = {&a};
+  CHECK(locum_evaluate(runtime, "-a", 1, names, operands, NULL, NULL, &negated) == LOCUM_OK);
+
+  locum_stop* stop = locum_stop_create();
+  locum_stop_request(stop);
+  const locum_call call = {.struct_size = sizeof call, .stop = stop};
+  const int on_host = strcmp(locum_result_device(negated), "cpu:0") == 0;
+  locum_array array = {.struct_size = sizeof array};
+  CHECK(locum_result_array(negated, "value", &array, &call, NULL) ==
+        (on_host ? LOCUM_OK : LOCUM_CANCELLED));
+  CHECK(element(negated, "value", 3) == -4);
+
+  locum_stop_free(stop);
+  locum_result_free(negated);
+  locum_result_free(uploaded);
+  locum_runtime_free(runtime);
+}
+
 int main(void) {
   int warnings = 0;
   const locum_runtime_options options = {.struct_size = sizeof options,
@@ -130,6 +161,7 @@ int main(void) {
   time_series(runtime);
   arrays(runtime);
   errors(runtime);
+  stopped_read();
   CHECK(warnings > 0);
   CHECK(locum_devices(runtime, NULL, &result) == LOCUM_OK);
   CHECK(strstr(locum_result_json(result), locum_version()) != NULL);

@@ -1,7 +1,8 @@
 /* locum for C, and for any language that can call it. Link liblocum_c.
  *
  * Structs. Zero one, set struct_size to its size, and fill in what you need: zero is always the
- * default. They only grow at their end. Where a function takes options, null gives the defaults.
+ * default. They only grow at their end, and never end in padding, which a later field could not be
+ * told from. Where a function takes options, null gives the defaults.
  *
  * Results. A call returns its outcome and, unless `result` is null, stores a locum_result there,
  * on failure too. Free it with locum_result_free. It is null only if memory ran out.
@@ -23,6 +24,7 @@ extern "C" {
 typedef struct locum_runtime locum_runtime;
 typedef struct locum_result locum_result;
 typedef struct locum_stop locum_stop;
+typedef struct locum_call locum_call;
 
 LOCUM_C_API const char* locum_version(void);
 /* Such as "launch_refused". */
@@ -48,9 +50,11 @@ LOCUM_C_API const char* locum_result_device(const locum_result* result);  /* Emp
 /* After a failure: whether any of the caller's output was written. */
 LOCUM_C_API int32_t locum_result_output_committed(const locum_result* result);
 /* Fills `array`, whose struct_size is set, with the named array, dense and on the host. Reading a
- * resident array is a call like any other, and `reading` gets its result. */
+ * resident array from its device is a call like any other: `call` limits it, and `reading` gets its
+ * result. */
 LOCUM_C_API locum_outcome locum_result_array(const locum_result* result, const char* name,
-                                             locum_array* array, locum_result** reading);
+                                             locum_array* array, const locum_call* call,
+                                             locum_result** reading);
 LOCUM_C_API void locum_result_free(locum_result* result);
 
 /* ---- Stopping and watching a call ---------------------------------------------------------- */
@@ -60,13 +64,13 @@ LOCUM_C_API locum_stop* locum_stop_create(void);
 LOCUM_C_API void locum_stop_request(locum_stop* stop);
 LOCUM_C_API void locum_stop_free(locum_stop* stop);
 
-typedef struct locum_call {
+struct locum_call {
   size_t struct_size;
   double seconds; /* Cancels the call after this long. */
   const locum_stop* stop;
   void (*progress)(void* context, double fraction); /* On the calling thread. */
   void* context;
-} locum_call;
+};
 
 /* ---- The runtime --------------------------------------------------------------------------- */
 
@@ -130,6 +134,7 @@ typedef struct locum_search_options {
   size_t struct_size;
   int64_t top; /* The most matches; 0 for one. */
   int32_t raw;
+  int32_t reserved; /* Must be 0. */
 } locum_search_options;
 
 /* The arrays are "distance", "match_index" and "match_distance". */
