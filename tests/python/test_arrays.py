@@ -30,6 +30,21 @@ def test_a_pipeline_stays_on_its_device(device):
     assert not product.numpy().flags.writeable
 
 
+def test_an_unpickled_resident_keeps_its_report_and_needs_no_runtime(device, monkeypatch):
+    name, runtime = device
+    resident = locum.upload(np.eye(2), runtime=runtime)
+    product = resident @ resident
+    monkeypatch.setattr(locum._runtime, "_shared", None)
+    copied = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(product))))
+    assert isinstance(copied, locum.Resident)
+    assert (copied.report, copied.device) == (product.report, None)
+    assert (copied.shape, copied.dtype) == (product.shape, product.dtype)
+    assert not copied.numpy().flags.writeable
+    square = copied @ resident
+    assert square.report.device == name
+    assert_array_equal(square, np.eye(2))
+
+
 def test_every_operator_matches_numpy():
     a = RANDOM.uniform(1, 2, (3, 3))
     for text in (

@@ -1,3 +1,5 @@
+import copy
+import pickle
 import warnings
 
 import locum
@@ -35,6 +37,18 @@ def test_stump_matches_stumpy(first, second, ignore_trivial, normalize):
     assert_array_equal(ours[:, 1:], theirs[:, 1:])
     for name in ("I_", "left_I_", "right_I_"):
         assert_array_equal(getattr(ours, name), getattr(theirs, name), strict=True)
+
+
+def test_stumps_report_survives_slices_copies_and_pickles():
+    result = locum.stump(A, 12)
+    for other in (
+        result[:],
+        result.copy(),
+        copy.deepcopy(result),
+        pickle.loads(pickle.dumps(result)),
+    ):
+        assert other.report == other[5:9].report == result.report
+        assert_array_equal(other.P_, result.P_)
 
 
 def test_where_a_spike_misleads_the_recurrence_brute_force_decides():

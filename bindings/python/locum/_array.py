@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -66,7 +66,7 @@ class Resident:
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return upload, (self.numpy(),)
+        return _Unpickled, (self.numpy(), self.report)
 
     def __repr__(self) -> str:
         value = f"{self.item()!r}, " if self.size == 1 else f"shape={self.shape}, "
@@ -159,15 +159,47 @@ class Resident:
         return evaluate("abs(a)", a=self)
 
 
+class _Unpickled(Resident):
+    """On the host and of no runtime, so that receiving one starts no driver."""
+
+    def __init__(self, elements: NDArray[Any], report: Report) -> None:
+        self._elements = elements
+        self._elements.flags.writeable = False
+        self._report = report
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return self._elements.shape
+
+    @property
+    def dtype(self) -> "np.dtype[Any]":
+        return self._elements.dtype
+
+    @property
+    def device(self) -> None:
+        return None
+
+    @property
+    def report(self) -> Report:
+        return self._report
+
+    def numpy(self) -> NDArray[Any]:
+        return self._elements.view()
+
+
+def _has_runtime(data: object) -> TypeGuard[Resident]:
+    return isinstance(data, Resident) and not isinstance(data, _Unpickled)
+
+
 def as_input(data: Any, dtype: "np.dtype[Any] | None" = None) -> NDArray[Any] | _native.Resident:
-    if isinstance(data, Resident) and (dtype is None or dtype == data.dtype):
+    if _has_runtime(data) and (dtype is None or dtype == data.dtype):
         return data._native
     return as_array(data, dtype)
 
 
 def runtime_for(runtime: Runtime | None, *operands: object) -> Runtime:
     """The one that is named, or else that of a resident operand, or else the shared one."""
-    residents = (one._runtime for one in operands if isinstance(one, Resident))
+    residents = (one._runtime for one in operands if _has_runtime(one))
     return chosen(runtime or next(residents, None))
 
 

@@ -15,6 +15,16 @@ class StumpResult(np.ndarray[Any, Any]):
 
     report: Report
 
+    def __array_finalize__(self, source: object) -> None:
+        if hasattr(source, "report"):
+            self.report = source.report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.ndarray.view, (np.asarray(self), StumpResult), vars(self)
+
+    def __setstate__(self, attributes: Any) -> None:
+        vars(self).update(attributes)
+
     @property
     def P_(self) -> Floats:
         return self._column(0, np.float64)
