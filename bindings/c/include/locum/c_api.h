@@ -68,7 +68,8 @@ struct locum_call {
   size_t struct_size;
   double seconds; /* Cancels the call after this long. */
   const locum_stop* stop;
-  void (*progress)(void* context, double fraction); /* On the calling thread. */
+  /* On the calling thread. A call from it on the same runtime gets LOCUM_BAD_ARGUMENT. */
+  void (*progress)(void* context, double fraction);
   void* context;
 };
 
