@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cache.hpp"
+#include "copier.hpp"
 #include "resident/history.hpp"
 #include "selector.hpp"
 
@@ -22,6 +23,7 @@ class Engine {
   const Settings settings;
   Log log;
   const Cache proofs;
+  const Copier copier{settings.threads};
   std::vector<std::unique_ptr<Backend>> backends;
   std::vector<Selector> chain;
   std::optional<Selector> last_resort;

@@ -4,9 +4,7 @@
 #include <numeric>
 
 namespace locum::detail {
-namespace {
 
-/// The layout with one index of each broadcast axis.
 Layout distinct(const Layout& layout) {
   Dims shape = layout.shape();
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
@@ -14,8 +12,6 @@ Layout distinct(const Layout& layout) {
   }
   return {layout.dtype(), shape, layout.strides()};
 }
-
-}  // namespace
 
 Layout packed(const Layout& layout) {
   std::array<std::size_t, max_rank> order{};
@@ -44,10 +40,6 @@ bool lies_within(const ArrayView& part, const ArrayView& whole) {
   };
   return part.size() > 0 &&
          address(part) - address(whole) < static_cast<std::uintptr_t>(packed_bytes(whole));
-}
-
-void copy_distinct(const ArrayView& from, const MutableView& to) {
-  copy({from.data(), distinct(from)}, {to.data(), distinct(to)});
 }
 
 }  // namespace locum::detail

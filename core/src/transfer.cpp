@@ -45,7 +45,7 @@ BoundOperand Transfer::bind_in_host(std::size_t index) {
   const auto& [view, access, buffer] = task_.operands[index];
   if (access == Access::read || rules_.in_place) return {view, access, 0, 0, writable(view).data()};
   const MutableView staged = staging_.get(index, packed(view));
-  if (access == Access::update) copy_distinct(view, staged);
+  if (access == Access::update) staging_.copy(view, staged);
   staged_.emplace_back(index, staged);
   return {staged, access, 0, 0, staged.data()};
 }
@@ -64,7 +64,7 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
     upload(*buffer, view.data(), bytes);
   } else if (access != Access::write) {
     const MutableView staged = staging_.get(index, layout);
-    copy_distinct(view, staged);
+    staging_.copy(view, staged);
     upload(*buffer, staged.data(), bytes);
   }
   if (access != Access::read && bytes > 0) {
@@ -158,7 +158,7 @@ std::vector<ArrayView> Transfer::results() const {
 
 void Transfer::commit() const {
   for (const auto& [index, staged] : staged_) {
-    copy_distinct(staged, writable(task_.operands[index].view));
+    staging_.copy(staged, writable(task_.operands[index].view));
   }
 }
 

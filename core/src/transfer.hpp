@@ -1,6 +1,7 @@
 #pragma once
 
 #include "canary.hpp"
+#include "copier.hpp"
 #include "device.hpp"
 
 namespace locum::detail {
@@ -8,10 +9,14 @@ namespace locum::detail {
 /// Host memory for results that are not yet committed. It is reused, because fresh pages are slow.
 class Staging {
  public:
+  explicit Staging(const Copier& copier) : copier_(copier) {}
+
   /// Valid until the same slot is asked for again.
   MutableView get(std::size_t slot, const Layout& layout);
+  void copy(const ArrayView& from, const MutableView& to) const { copier_.copy_distinct(from, to); }
 
  private:
+  const Copier& copier_;
   std::vector<Array> slots_;
 };
 

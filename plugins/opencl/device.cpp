@@ -7,7 +7,7 @@ OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& 
       context_(device),
       queue_(context_, device),
       programs_(host, facts, context_, device),
-      memory_(facts, context_, queue_),
+      memory_(facts, context_, queue_, host.threads()),
       receipt_buffer_(context_, CL_MEM_READ_WRITE, sizeof(Receipt)) {}
 
 void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,

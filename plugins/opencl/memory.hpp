@@ -17,7 +17,8 @@ struct Allocation {
 /// One device's buffers, and transfers to and from them.
 class Memory {
  public:
-  Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue);
+  Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue,
+         int threads);
   Memory(const Memory&) = delete;
   Memory& operator=(const Memory&) = delete;
   ~Memory();
@@ -41,14 +42,16 @@ class Memory {
   };
 
   bool staged(std::int64_t bytes);
+  void copy(const std::byte* from, std::byte* to, std::int64_t bytes) const;
 
+  std::int64_t threads_;
   const Facts& facts_;
   const cl::Context& context_;
   const cl::CommandQueue& queue_;
   std::list<std::unique_ptr<Allocation>> spare_;  ///< The most recently freed is first.
   std::int64_t spare_bytes_ = 0;
   cl::Buffer pinned_;
-  std::array<Slot, 8> slots_;
+  std::array<Slot, 4> slots_;
   std::size_t next_slot_ = 0;
 };
 

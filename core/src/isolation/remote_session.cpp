@@ -11,8 +11,8 @@ using wire::StepKind;
 /// the host overlaps the worker's transfers, and a small task is one message.
 class Pipeline {
  public:
-  Pipeline(WorkerLink& link, int device, Watch& watch)
-      : link_(link), device_(device), watch_(watch) {
+  Pipeline(WorkerLink& link, const Copier& copier, int device, Watch& watch)
+      : link_(link), copier_(copier), device_(device), watch_(watch) {
     open_batch();
   }
 
@@ -21,7 +21,7 @@ class Pipeline {
   void add(const step::Write& step) {
     for (std::size_t done = 0; done < step.data.size() && !failure_;) {
       const auto piece = reserve(StepKind::write, step, done);
-      std::memcpy(piece.data(), step.data.data() + done, piece.size());
+      copier_.copy_bytes(step.data.data() + done, piece.data(), piece.size());
       done += piece.size();
     }
   }
@@ -85,7 +85,7 @@ class Pipeline {
     auto& deliveries = deliveries_[answered_++ % Ring::slot_count];
     try {
       reply.throw_if_failed();
-      for (const auto& [from, to] : deliveries) std::memcpy(to, from.data(), from.size());
+      for (const auto& [from, to] : deliveries) copier_.copy_bytes(from.data(), to, from.size());
     } catch (const Failure& failure) {
       if (!failure_) failure_ = failure;
     }
@@ -93,6 +93,7 @@ class Pipeline {
   }
 
   WorkerLink& link_;
+  const Copier& copier_;
   int device_;
   Watch& watch_;
   std::optional<wire::Writer> batch_;
@@ -107,7 +108,7 @@ class Pipeline {
 
 RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path& plugin,
                              const HostServices& services, Watch& watch)
-    : link_(plan, services.log) {
+    : link_(plan, services.log), copier_(services.threads) {
   wire::Writer request(Kind::open);
   request.put(wire::protocol, plugin.string(), services.cache_folder.string(), services.threads);
   link_.begin();
@@ -149,7 +150,7 @@ std::vector<ListedVariant> RemoteSession::list_variants(int device, const char* 
 
 void RemoteSession::run_steps(int device, std::span<const Step> steps, Watch& watch) {
   in_step([&] {
-    Pipeline pipeline(link_, device, watch);
+    Pipeline pipeline(link_, copier_, device, watch);
     for (const Step& step : steps) std::visit([&](const auto& one) { pipeline.add(one); }, step);
     pipeline.finish();
   });

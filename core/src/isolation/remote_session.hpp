@@ -1,5 +1,6 @@
 #pragma once
 
+#include "copier.hpp"
 #include "isolation/worker_link.hpp"
 
 namespace locum::detail {
@@ -23,6 +24,7 @@ class RemoteSession final : public Session {
   void in_step(const Function& function);
 
   WorkerLink link_;
+  Copier copier_;
 };
 
 }  // namespace locum::detail

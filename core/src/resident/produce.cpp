@@ -17,9 +17,9 @@ std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
   return &Engine::of(holding.runtime) == &job.engine ? holding.value : nullptr;
 }
 
-std::shared_ptr<Value> snapshot(const ArrayView& view) {
+std::shared_ptr<Value> snapshot(const ArrayView& view, const Copier& copier) {
   auto value = std::make_shared<Value>(packed(view));
-  copy_distinct(view, value->view());
+  copier.copy_distinct(view, value->view());
   value->set_on_host();
   value->abandon();
   return value;
@@ -39,7 +39,7 @@ Origin origin_of(const JobState& job, std::span<const Input> inputs,
   Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe), call.variant};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
-    origin.inputs.push_back(value ? value : snapshot(views[i]));
+    origin.inputs.push_back(value ? value : snapshot(views[i], job.engine.copier));
   }
   return origin;
 }
