@@ -15,6 +15,8 @@ constexpr std::string_view digits = "0123456789";
 constexpr std::string_view minus_sign = "\u2212";
 constexpr double gap_value = std::numeric_limits<double>::quiet_NaN();
 
+bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
+
 bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> lower_case_words) {
   const auto lower = [](char letter) {
     return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
@@ -86,9 +88,46 @@ CellKind classify(std::string_view cell) {
     return std::isnan(number.value) ? CellKind::gap : CellKind::number;
   }
   if (has_thousands_groups(cell)) return CellKind::number;
+  if (cell.find('_') != npos && may_be_name(cell)) return CellKind::word;  // As in "2m_temp".
   const bool placeholder = is_one_of(cell, {"n/a", "none", "?", "#n/a", "#div/0!", "#value!",
                                             "#ref!", "#num!", "#name?", "#null!"});
   return placeholder || starts_like_a_value(cell) ? CellKind::figure : CellKind::word;
+}
+
+bool is_amount(std::string_view figure) {
+  const std::size_t first = figure.find_first_of(digits);
+  if (first == npos) return true;
+  return classify(figure.substr(first, figure.find_last_of(digits) + 1 - first)) ==
+         CellKind::number;
+}
+
+bool may_be_name(std::string_view figure) {
+  return take_digits(figure) > 0 && std::ranges::any_of(figure, is_letter) &&
+         figure.find_first_of(".,;\t") != 0 && figure.find(':') == npos;
+}
+
+bool is_unit(std::string_view word) {
+  // No single capitals: those name columns as often.
+  constexpr std::string_view common =
+      " s ms us ns sec min h hr Hz kHz rpm m mm cm km ft g kg L ml Pa hPa kPa MPa bar mbar psi"
+      " mV kV mA kW MW Wh kWh MWh Nm dB lux ppm ppb pct percent rad UTC USD EUR ";
+  const bool bracketed = (word.starts_with('[') && word.ends_with(']')) ||
+                         (word.starts_with('(') && word.ends_with(')'));
+  if (bracketed || word.find(' ') != npos) return bracketed;
+  if (word.size() < 8 && word.find('/') != npos) return true;
+  return common.find(std::string(" ").append(word).append(" ")) != npos ||
+         is_one_of(word, {"deg", "degc", "degf"}) ||
+         !take_prefix(word, {"%", "\u00b0", "\u00b5"}).empty();
+}
+
+bool is_fault(std::string_view word) {
+  return is_one_of(word, {"err", "error", "fail", "failed", "fault", "bad", "invalid", "missing",
+                          "offline", "timeout", "overflow", "nil", "nodata", "no data"});
+}
+
+bool is_name_of_time(std::string_view name) {
+  return name == "t" || is_one_of(name.substr(0, name.find_first_of(" _([/")),
+                                  {"time", "timestamp", "date", "datetime", "epoch", "year"});
 }
 
 bool has_thousands_groups(std::string_view cell) {

@@ -25,6 +25,21 @@ Number parse_number(std::string_view cell);
 
 CellKind classify(std::string_view cell);
 
+/// Whether a figure is one number with a unit or a symbol ("12%", "$5"), or stands for one ("N/A").
+bool is_amount(std::string_view figure);
+
+/// Whether a figure could also name a column: "1st", "10m wind".
+bool may_be_name(std::string_view figure);
+
+/// Whether a word is a common unit, or is written as units are: "degC", "m/s", "[bar]".
+bool is_unit(std::string_view word);
+
+/// Whether a word is what a logger writes for a failed reading: "ERR", "offline".
+bool is_fault(std::string_view word);
+
+/// By its first word, as in "Time (s)" or "timestamp_ms".
+bool is_name_of_time(std::string_view name);
+
 /// Whether `cell` reads as a number with thousands separators: "1,234", "1.234,5", "1 234".
 bool has_thousands_groups(std::string_view cell);
 

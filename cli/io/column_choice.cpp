@@ -41,8 +41,13 @@ std::size_t find_wanted(Source& source, const TableLayout& layout, std::string_v
 std::size_t find_only_numeric(Source& source, const TableLayout& layout) {
   if (layout.columns.size() == 1) return 0;
   auto found = columns_where(layout, [](const Column& c) { return c.kind == CellKind::number; });
-  const auto mixed =
-      columns_where(layout, [](const Column& c) { return c.is_label() && c.has_numbers; });
+  // Only at the left: in "size,time", the time is what was measured.
+  for (std::size_t at = 0; found.size() > 1 && found[0] == at && layout.columns[at].is_axis; ++at) {
+    found.erase(found.begin());
+  }
+  const auto mixed = columns_where(layout, [](const Column& c) {
+    return c.is_label() && (c.has_numbers || (c.has_amounts && !c.is_axis));
+  });
   if (found.size() == 1 && !mixed.empty()) {
     source.warn("chose column ", describe_columns(layout, found), "; among the text of column ",
                 describe_columns(layout, mixed), " are numbers too");

@@ -1,21 +1,9 @@
 #include "io/label_column.hpp"
 
-#include <algorithm>
-
-#include "io/utf8.hpp"
-
 namespace locum::cli {
 namespace {
 
 enum Rank { iso_time, named_as_time, figures, words, none };
-
-/// By its first word, as in "Time (s)" or "timestamp_ms".
-bool is_name_of_time(std::string_view name) {
-  const std::string_view word = name.substr(0, name.find_first_of(" _([/"));
-  return name == "t" ||
-         std::ranges::any_of(std::array{"time", "timestamp", "date", "datetime", "epoch", "year"},
-                             [&](const char* known) { return equal_in_any_case(word, known); });
-}
 
 Rank rank_of(const Column& column, std::string_view first_cell) {
   if (column.is_label() && parse_time(first_cell)) return iso_time;

@@ -122,6 +122,9 @@ Array read_npy(Source& source) {
 
 Array read_npy_column(Source& source, const std::optional<std::string>& column) {
   const NpyHeader header = read_npy_header(source);
+  if (!column && header.shape.size() == 2 && header.shape[0] == 1) {
+    return read_elements(source, header, {header.shape[1]}, 0, 1);
+  }
   const std::int64_t index = choose_npy_column(source, header.shape, column);
   const std::int64_t rows = header.shape[0];
   if (header.shape.size() == 1 || header.fortran_order) {

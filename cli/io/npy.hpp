@@ -17,7 +17,7 @@ bool is_npy(Source& source);
 /// The whole array, in C order and native byte order. float16 becomes f32, and bool u8.
 Array read_npy(Source& source);
 
-/// A rank 1 array, or the column of a rank 2 array that `column` numbers from 1.
+/// A rank 1 array, a single row, or the column of a rank 2 array that `column` numbers from 1.
 Array read_npy_column(Source& source, const std::optional<std::string>& column);
 
 /// Writes `array`, whatever its strides, as `numpy.save` would. The caller commits `file`.

@@ -20,6 +20,7 @@ void NumberColumn::add(const RecordSplitter& row) {
   if (number.mark != 0 && (number.mark != mark_ || !mark_is_decimal_)) {
     note_mark(number.mark, cell, row.line());
   }
+  blank_ = blank_ && cell.empty();
   values_.push_back(number.value);
 }
 

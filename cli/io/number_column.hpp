@@ -20,6 +20,9 @@ class NumberColumn {
   /// Throws if no value showed whether its mark is decimal or separates thousands.
   void check_mark() const;
 
+  std::size_t index() const { return index_; }
+  /// Whether no cell so far had any text.
+  bool is_blank() const { return blank_; }
   /// A deque grows without copying, and without reserving twice what it needs.
   const std::deque<double>& values() const { return values_; }
 
@@ -31,6 +34,7 @@ class NumberColumn {
   const TableLayout& layout_;
   std::size_t index_;
   std::deque<double> values_;
+  bool blank_ = true;
   char mark_ = 0;
   bool mark_is_decimal_ = false;  // Proved by a value such as 1,5 that thousands cannot explain.
   std::string first_marked_;

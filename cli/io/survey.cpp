@@ -14,14 +14,35 @@ bool has(const SurveyedRow& row, CellKind kind) {
   return std::ranges::find(row.cells, kind) != row.cells.end();
 }
 
+void judge_text(SurveyedRow& row, const RecordSplitter& record) {
+  std::ptrdiff_t units = 0;
+  bool has_values = false;
+  row.may_be_names = true;
+  for (std::size_t column = 0; column < record.size(); ++column) {
+    const std::string_view cell = record[column];
+    if (row.cells[column] == word) {
+      units += is_unit(cell);
+      row.faults += is_fault(cell);
+    } else if (row.cells[column] == figure) {
+      has_values = has_values || cell != "-";  // A dash stands for "no unit".
+      row.may_be_names = row.may_be_names && may_be_name(cell);
+    }
+  }
+  row.units = !has_values && units > 0 && 2 * units >= std::ranges::count(row.cells, word);
+}
+
 void add_row(Survey& table, const RecordSplitter& record) {
   SurveyedRow& row = table.rows.emplace_back(SurveyedRow{record.line(), {}});
+  table.amount_votes.resize(std::max(table.amount_votes.size(), record.size()));
   for (std::size_t column = 0; column < record.size(); ++column) {
     row.cells.push_back(classify(record[column]));
+    if (row.cells.back() == figure)
+      table.amount_votes[column] += is_amount(record[column]) ? 1 : -1;
     if (row.cells.back() != number) continue;
     ++table.numbers;
     if (record[column].find(',') != std::string_view::npos) ++table.comma_numbers;
   }
+  if (!has(row, number)) judge_text(row, record);
 }
 
 void split_rows(Survey& table, const Source& source, const Sample& sample) {
@@ -110,14 +131,42 @@ bool may_be_bad_first_row(const Survey& table, std::size_t at) {
          fit_of(above, table.columns).is_header() && above.line + 1 == table.rows[at].line;
 }
 
+/// Whether `rows[at]` has the same text as a row next to it, as "ERR" may and a header does not.
+bool is_repeated(const Survey& table, const Sample& sample, std::size_t at) {
+  const auto text = [&](std::size_t row) { return trim(sample[table.rows[row].line - 1]); };
+  return (at > 0 && text(at - 1) == text(at)) ||
+         (at + 1 < table.rows.size() && text(at + 1) == text(at));
+}
+
+/// Whether `row` is a header if figures such as "1st" above numbers are taken as names.
+bool has_names_with_digits(SurveyedRow row, const std::vector<SurveyedColumn>& columns) {
+  for (std::size_t at = 0; at < std::min(row.cells.size(), columns.size()); ++at) {
+    if (row.cells[at] == figure && columns[at].kind == number) row.cells[at] = word;
+  }
+  return row.may_be_names && fit_of(row, columns).is_header();
+}
+
 /// The header is the last row of names above the first row that is plainly data.
-void find_header(Survey& table) {
+void find_header(Survey& table, const Sample& sample) {
+  const auto numeric = std::ranges::count(table.columns, number, &SurveyedColumn::kind);
   for (std::size_t at = 0; at < table.rows.size(); ++at) {
-    const Fit fit = fit_of(table.rows[at], table.columns);
+    const SurveyedRow& row = table.rows[at];
+    const Fit fit = fit_of(row, table.columns);
     if (fit.is_data()) return;
-    // "Total,5" must not replace names that were already found.
-    const bool outranked = table.header && (fit.numbers > 0 || may_be_bad_first_row(table, at));
-    if (fit.is_header() && !outranked) table.header = at;
+    if (table.header && at == table.first_data && row.units && fit.full_width) {
+      ++table.first_data;
+      continue;
+    }
+    // "Total,5" or "ERR" must not replace names that were already found.
+    const bool outranked =
+        table.header && (fit.numbers > 0 || row.faults >= fit.words() ||
+                         may_be_bad_first_row(table, at) || is_repeated(table, sample, at));
+    const bool unnamed =
+        !table.header || fit_of(table.rows[*table.header], table.columns).words() < numeric;
+    if (fit.is_header() ? !outranked : unnamed && has_names_with_digits(row, table.columns)) {
+      table.header = at;
+      table.first_data = at + 1;
+    }
   }
 }
 
@@ -151,12 +200,16 @@ Survey survey(const Source& source, const Sample& sample, Separator separator) {
   const auto has_number = [](const SurveyedRow& row) { return has(row, number); };
   table.columns = tally_columns({std::ranges::find_if(rows, has_number), rows.end()}, width);
   if (table.numbers > 0) {
-    find_header(table);
+    find_header(table, sample);
   } else if (!rows.empty() && has(rows.front(), word)) {
     table.header = 0;
+    table.first_data = 1;
   }
-  table.first_data = table.header ? *table.header + 1 : first_row_with_values(table);
+  if (!table.header) table.first_data = first_row_with_values(table);
   table.columns = tally_columns(rows.subspan(table.first_data), width);
+  for (std::size_t at = 0; at < std::min(width, table.amount_votes.size()); ++at) {
+    table.columns[at].has_amounts = table.columns[at].kind == figure && table.amount_votes[at] > 0;
+  }
   return table;
 }
 

@@ -144,6 +144,41 @@ void check_still_no_numbers(const Source& source, const TableLayout& layout,
                  "; choose one with --column");
 }
 
+/// The columns that make a table's array. Warns of the others.
+std::vector<std::size_t> value_columns(Source& source, const TableLayout& layout) {
+  const auto is_value = [](const Column& c) { return !c.is_label() && !c.is_axis; };
+  auto kept = columns_where(layout, is_value);
+  if (std::ranges::none_of(kept, [&](std::size_t at) { return layout.columns[at].has_numbers; })) {
+    kept = columns_where(layout, [](const Column& c) { return !c.is_label(); });
+  }
+  if (kept.empty()) kept = {choose_column(source, layout, std::nullopt)};
+  std::vector<std::size_t> others;
+  for (std::size_t at = 0; at < layout.columns.size(); ++at) {
+    if (!std::ranges::binary_search(kept, at)) others.push_back(at);
+  }
+  if (!others.empty()) {
+    source.warn("left out the times or labels in column ", describe_columns(layout, others));
+  }
+  return kept;
+}
+
+std::vector<NumberColumn> without_blank(Source& source, const TableLayout& layout,
+                                        std::vector<NumberColumn> columns) {
+  if (std::ranges::all_of(columns, &NumberColumn::is_blank)) return columns;
+  // A separator at the end of every line does not make a column.
+  if (columns.back().is_blank() && layout.columns[columns.back().index()].name.empty()) {
+    columns.pop_back();
+  }
+  std::vector<NumberColumn> kept;
+  kept.reserve(columns.size());
+  std::vector<std::size_t> blank;
+  for (NumberColumn& column : columns) {
+    column.is_blank() ? blank.push_back(column.index()) : kept.push_back(std::move(column));
+  }
+  if (!blank.empty()) source.warn("left out the empty column ", describe_columns(layout, blank));
+  return kept;
+}
+
 }  // namespace
 
 Series read_table_column(Source& source, const std::optional<std::string>& column) {
@@ -173,26 +208,14 @@ Series read_table_column(Source& source, const std::optional<std::string>& colum
 Array read_table(Source& source) {
   Rows rows(source);
   const TableLayout& layout = rows.layout();
-  auto numeric = columns_where(layout, [](const Column& c) { return !c.is_label(); });
-  if (numeric.empty()) numeric = {choose_column(source, layout, std::nullopt)};
-  if (numeric.size() < layout.columns.size()) {
-    const auto labels = columns_where(layout, [](const Column& c) { return c.is_label(); });
-    source.warn("left out the times or labels in column ", describe_columns(layout, labels));
-  }
-
+  const auto numeric = value_columns(source, layout);
   std::vector<NumberColumn> columns;
   columns.reserve(numeric.size());
   for (const std::size_t index : numeric) columns.emplace_back(source, layout, index);
-  bool last_is_empty = true;
   while (const RecordSplitter* row = rows.next()) {
     for (NumberColumn& column : columns) column.add(*row);
-    last_is_empty = last_is_empty && (*row)[numeric.back()].empty();
   }
-  // A separator at the end of every line does not make a column.
-  if (last_is_empty && columns.size() > 1 && layout.columns[numeric.back()].name.empty()) {
-    columns.pop_back();
-  }
-  return to_array(source, rows, columns);
+  return to_array(source, rows, without_blank(source, layout, std::move(columns)));
 }
 
 }  // namespace locum::cli

@@ -8,10 +8,9 @@
 
 namespace locum::cli {
 
-struct Column {
-  std::string name;  ///< Empty without a header.
-  CellKind kind;     ///< Of most sampled cells: `figure` for times, `word` for labels.
-  bool has_numbers;
+struct Column : SurveyedColumn {
+  std::string name;      ///< Empty without a header.
+  bool is_axis = false;  ///< Named as times are, or pandas' index: even its numbers are no values.
 
   bool is_label() const { return kind == CellKind::figure || kind == CellKind::word; }
 };

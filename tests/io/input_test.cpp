@@ -47,7 +47,26 @@ const std::vector<Accepted> accepted{
     {"1,\t2\n3,\t4\n", "1 3", "", "", "1"},
     {"time v\n2024-01-01 00:00 1\n2024-01-01 00:30 2\n", "1 2", "v"},
     {"day hour v\n2024-01-01 00:00 1\n2024-01-01 00:30 2\n", "1 2", "v"},
-    {"Jan 5 2024,3\nJan 6 2024,4\n", "3 4"},
+    {"Jan 5 2024,3\nJan 6 2024,4\n", "3 4", "", "line 1: split at commas"},
+    {"time v\n2024-01-01 00:00:00 1,5\n2024-01-01 00:01:00 2,25\n", "1.5 2.25", "v"},
+    {"id,2023,2024\na,1,2\nb,3,4\n", "2 4", "2024", "as the header", "2024"},
+    {",2023,2024\n1,1,2\n2,3,4\n", "1 3", "2023", "as the header", "2023"},
+    {"id,10,20\na,1,2\n", "10 1", "", "if it is a header", "2"},
+    {"2023,2024\n1,2\n", "2023 1", "", "if it is a header", "1"},
+    {"n,v\n1,12%\n2,13%\n", "1 2", "n", "column 2 \"v\" are numbers too"},
+    {"n,v\n1,$5\n2,$6\n", "1 2", "n", "column 2 \"v\" are numbers too"},
+    {"time,temp\n1,1\n2,3\n3,2\n", "1 3 2", "temp"},
+    {",time,temp\n0,1,1\n1,2,3\n", "1 3", "temp"},
+    {"station,2m_temp\na,1\nb,2\n", "1 2", "2m_temp"},
+    {"10m_wind,2m_temp\n1,2\n3,4\n", "2 4", "2m_temp", "", "2m_temp"},
+    {"1st,2nd\n1,2\n3,4\n", "2 4", "2nd", "as the header", "2nd"},
+    {"time,temp,hum\ns,degC,pct\n1,1,2\n2,3,4\n", "1 3", "temp", "line 2 as units", "temp"},
+    {"when,flow\n-,[l/s]\n00:00,1\n00:01,2\n", "1 2", "flow", "line 2 as units"},
+    {"Site,Berlin\ntime,temp\n00:00,1\n00:01,2\n", "1 2", "temp", "1 title row"},
+    {"Export\nv\n1\n2\n", "1 2", "v", "1 title row"},
+    {"Export\nV\n1\n2\n", "1 2", "V", "1 title row"},
+    {"1, 2,3\n4, 5,6\n", "3 6", "", "", "3"},
+    {"error\n1\n2\n", "1 2", "error"},
     {"\"n, o\",\"v\n1\"\n\"a \"\"b\"\"\n\nc\",\" 1 \"\nd,2\n", "1 2", "v\n1"},
     {"# a \"note\n\nt,v\n00:00,1\n", "1", "v"},
     {"12\" pipe, A, B\nRate,100\n\nt,v\n00:00,1\n00:01,2\n", "1 2", "v", "2 title rows"},
@@ -80,6 +99,13 @@ const std::vector<Refused> refused{
     {"t,v\n00:00,oops\n00:01,1\n", "line 2: \"oops\""},
     {"n,v\na,oops\nb,1\n", "line 2: \"oops\""},
     {"t,v\n00:00,1\n00:01,x\n00:02,y\n", "line 3: \"x\""},
+    {"2024-01-01 00:00:00 1,5\n2024-01-01 00:01:00 2,25\n", "decimal commas between spaces"},
+    {"v\nERR\nERR\n2\n3\n4\n5\n", "line 2: \"ERR\""},
+    {"v\nERR\n2\n3\n", "line 2: \"ERR\""},
+    {"v\nwarming up\nwarming up\n2\n3\n4\n", "line 2: \"warming up\""},
+    {"a,b\nERR,ERR\n1,2\n3,4\n", "line 2: \"ERR\"", "a"},
+    {"n,v,\na,12kg,\nb,1,\nc,2,\n", "line 2: \"12kg\""},
+    {"size,time\n1,2\n", "several columns hold numbers"},
     {"1,oops\n2,3\n4,5\n", "line 1: \"oops\"", "1"},
     {"a,b\n1,2\nx,y\n3,4\n", "line 3: \"x\"", "a"},
     {"v\n1,234\n2,345\n", "line 2: \"1,234\" in column 1 \"v\" may have a decimal mark or"},
@@ -164,6 +190,21 @@ TEST_F(Input, ReadsTheNumericColumnsAsAnArray) {
   EXPECT_EQ(join(table.values), "1 2 3 nan");
   EXPECT_THAT(table.warnings.at(0), HasSubstr("column 1 \"t\""));
   EXPECT_EQ(to_string(read_array(save("1\n2\n3\n")).values.shape()), "(3,)");
+}
+
+TEST_F(Input, LeavesIndexTimeAndEmptyColumnsOutOfAnArray) {
+  for (const char* text : {",temp\n0,1\n1,3\n", "time,v\n1704067200,1\n1704067260,3\n",
+                           "v,note\n1,\n3,\n", "Unnamed: 0,v\n0,1\n1,3\n"}) {
+    const Loaded table = read_array(save(text));
+    EXPECT_EQ(join(table.values), "1 3") << text;
+    EXPECT_THAT(table.warnings, testing::ElementsAre(HasSubstr("left out"))) << text;
+  }
+  EXPECT_EQ(join(read_array(save("time\n1\n3\n")).values), "1 3");
+}
+
+TEST_F(Input, ReadsARowVectorAsASeries) {
+  const std::string row = save(npy("'<f8'", "(1, 3)", bytes_of({1.0, 2.0, 3.0})));
+  EXPECT_EQ(join(read_series(row, {}).values), "1 2 3");
 }
 
 TEST_F(Input, ReadsPipes) {
