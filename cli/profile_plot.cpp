@@ -22,8 +22,10 @@ constexpr std::string_view motif_colour = "#0072b2";
 constexpr std::string_view neighbor_colour = "#e69f00";
 constexpr std::string_view discord_colour = "#d5340f";
 constexpr std::string_view regime_colour = "#008060";
-constexpr std::size_t most_marks = 40;  // Of each kind, so that the file stays small.
-constexpr std::size_t longest_label = 26;
+constexpr std::size_t most_marks = 40;     // Of each kind, so that the file stays small.
+constexpr std::size_t longest_label = 35;  // An ISO 8601 time with nanoseconds and a zone.
+constexpr double canvas_width = 1050;
+constexpr double letter_width = 7.2;
 
 svg::Trace trace_of(std::int64_t count, const std::function<double(std::int64_t)>& value) {
   return {count, 1 + count / static_cast<std::int64_t>(panel_width), value};
@@ -64,7 +66,7 @@ class Plot {
                             [&](std::int64_t i) { return analysis.profile.distance[i]; })),
         above_(series_box, samples_ - 1, {&series_}),
         below_(profile_box, samples_ - 1, {&distances_}),
-        canvas_(1050, motifs_.empty() ? 450 : 640, title()) {}
+        canvas_(static_cast<int>(canvas_width), motifs_.empty() ? 450 : 640, title()) {}
 
   std::string draw() {
     canvas_.text(panel_left, 22, title());
@@ -88,15 +90,38 @@ class Plot {
                   " samples, window ", subject_.window);
   }
 
+  double label_width(std::int64_t index) const {
+    if (!subject_.labelled()) return 0;
+    const std::size_t letters = std::min(subject_.series.labels[index].size(), longest_label + 1);
+    return letter_width * static_cast<double>(letters);
+  }
+
+  /// As many as leave room for their labels, of which the outer two may be moved inward.
+  std::vector<std::int64_t> ticks() const {
+    for (int count = subject_.labelled() ? 6 : 10;; --count) {
+      std::vector<std::int64_t> indices = below_.indices(count);
+      const auto collide = [&](std::int64_t a, std::int64_t b) {
+        return label_middle(b) - label_middle(a) < (label_width(a) + label_width(b)) / 2 + 10;
+      };
+      if (count == 1 || std::ranges::adjacent_find(indices, collide) == indices.end())
+        return indices;
+    }
+  }
+
+  double label_middle(std::int64_t index) const {
+    const double margin = label_width(index) / 2 + 2;
+    return std::clamp(below_.x(index), margin, canvas_width - margin);
+  }
+
   void draw_shared_axis() {
     const double base = profile_box.bottom();
-    for (const std::int64_t index : below_.indices(subject_.labelled() ? 6 : 10)) {
+    for (const std::int64_t index : ticks()) {
       const double x = below_.x(index);
       canvas_.rule(x, base, x, base + 5, "#666");
       canvas_.text(x, base + 18, concat(index), "middle", "#666");
       if (!subject_.labelled()) continue;
-      canvas_.text(x, base + 33, svg::shortened(subject_.series.labels[index], 20), "middle",
-                   "#666");
+      canvas_.text(label_middle(index), base + 33,
+                   svg::shortened(subject_.series.labels[index], longest_label), "middle", "#666");
     }
   }
 
@@ -152,7 +177,7 @@ class Plot {
     canvas_.text(panel_left, above,
                  concat("Motif 1, ", raw ? "raw" : "z-normalised", ": distance ",
                         significant(motif.distance, 4)));
-    canvas_.text(panel_left + 620, above, short_place(subject_, motif.index), "end", motif_colour);
+    canvas_.text(panel_left + 580, above, short_place(subject_, motif.index), "end", motif_colour);
     canvas_.text(pair_box.right(), above, short_place(analysis_.neighbors, motif.neighbor), "end",
                  neighbor_colour);
     canvas_.frame(axes);

@@ -154,12 +154,20 @@ void Canvas::frame(const Axes& axes) {
     const double size = std::max(std::abs(levels.front()), std::abs(levels.back()));
     digits = std::max(digits, 2 + static_cast<int>(std::log10(size / (levels[1] - levels[0]))));
   }
-  for (const double level : levels) {
+  // Levels too long for the margin are given as steps from the first, which is written sideways.
+  const bool offset = std::ranges::any_of(
+      levels, [&](double level) { return significant(level, digits).size() > 9; });
+  const double step = levels.size() > 1 ? round_step(0.9 * (levels[1] - levels[0])) : 0;
+  for (int k = 0; const double level : levels) {
     rule(box.left, axes.y(level), box.right(), axes.y(level), "#dfe2e6");
-    const std::string label = significant(level, digits);
-    const bool fits = label.size() <= 9;
-    text(box.left + (fits ? -6 : 4), axes.y(level) + 4, label, fits ? "end" : "start", "#666");
+    const std::string label =
+        offset ? '+' + significant(step * k++, 2) : significant(level, digits);
+    text(box.left - 6, axes.y(level) + 4, label, "end", "#666");
   }
+  if (!offset) return;
+  text_ += "<g transform=\"rotate(-90)\">\n";
+  text(-box.top - box.height / 2, 14, significant(levels.front(), digits), "middle", "#666");
+  text_ += "</g>\n";
 }
 
 std::string shortened(std::string_view text, std::size_t letters) {
