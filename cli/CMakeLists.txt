@@ -9,6 +9,7 @@ target_sources(locum_cli PRIVATE
 target_sources(locum_cli PRIVATE array_output.cpp eval.cpp)
 target_sources(locum_cli PRIVATE gemm.cpp)
 target_sources(locum_cli PRIVATE reduce.cpp)
+target_sources(locum_cli PRIVATE paths.cpp signals.cpp)
 target_link_libraries(locum_cli PRIVATE
   locum_io locum_main nlohmann_json::nlohmann_json Threads::Threads)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

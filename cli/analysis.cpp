@@ -20,12 +20,6 @@ std::vector<FlatStretch> flat_stretches(std::span<const T> values, std::int64_t 
   return found;
 }
 
-bool is_same_file(const std::string& a, const std::string& b) {
-  std::error_code error;
-  if (fs::exists(b, error)) return fs::is_regular_file(b, error) && fs::equivalent(a, b, error);
-  return fs::path(a).lexically_normal() == fs::path(b).lexically_normal();
-}
-
 }  // namespace
 
 Subject::Subject(const Series& read, std::int64_t length)
@@ -45,32 +39,25 @@ bool Subject::touches_flat(std::int64_t index) const {
   return next != flat.end() && next->first < index + window;
 }
 
-Series read_second(Context& context, const std::string& path,
+Series read_second(Context& context, const std::string& path, const std::string& flag,
                    const std::optional<std::string>& column,
                    const std::optional<std::string>& first_column) {
+  constexpr std::string_view advice = "with --column";
   try {
     return context.read_series(path, column);
   } catch (const Error& error) {
+    std::string message = error.what();
+    const std::size_t at = message.rfind(advice);
+    if (at == std::string::npos) throw;
     std::error_code ignored;
-    const bool ambiguous = std::string_view(error.what()).find("--column") != std::string::npos;
-    if (column || !first_column || !ambiguous || !fs::is_regular_file(path, ignored)) throw;
-  }
-  return context.read_series(path, first_column);
-}
-
-void check_paths(const std::vector<std::optional<std::string>>& inputs,
-                 const std::vector<std::optional<std::string>>& outputs) {
-  if (std::ranges::count(inputs, std::optional<std::string>("-")) > 1) {
-    refuse("standard input can give only one of the two series");
-  }
-  std::vector<std::optional<std::string>> taken = inputs;
-  for (const auto& output : outputs) {
-    for (const auto& other : taken) {
-      if (output && other && other != "-" && is_same_file(*other, *output)) {
-        refuse(*output + " is already an input or an output of this command; choose another name");
-      }
+    if (column || !first_column || !fs::is_regular_file(path, ignored)) {
+      refuse(message.replace(at, advice.size(), "with " + flag));
     }
-    taken.push_back(output);
+  }
+  try {
+    return context.read_series(path, first_column);
+  } catch (const Error& error) {
+    throw Error(error.outcome(), error.what() + ("; to read another column, give " + flag));
   }
 }
 

@@ -41,12 +41,9 @@ struct Analysis {
 };
 
 /// Reads a second series. Without a column of its own, a table of several takes the first's.
-Series read_second(Context& context, const std::string& path,
+/// Errors name `flag` as the way to choose its column.
+Series read_second(Context& context, const std::string& path, const std::string& flag,
                    const std::optional<std::string>& column,
                    const std::optional<std::string>& first_column);
-
-/// Refuses to read standard input twice, or to write over an input or another output.
-void check_paths(const std::vector<std::optional<std::string>>& inputs,
-                 const std::vector<std::optional<std::string>>& outputs);
 
 }  // namespace locum::cli

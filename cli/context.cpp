@@ -1,31 +1,9 @@
 #include "context.hpp"
 
-#include <csignal>
-#include <cstdlib>
-#include <thread>
+#include "signals.hpp"
 
 namespace locum::cli {
 namespace {
-
-/// The first Ctrl-C or SIGTERM asks for a clean stop, and a second ends the process at once.
-std::stop_token stop_on_signals() {
-  sigset_t signals;
-  sigemptyset(&signals);
-  sigaddset(&signals, SIGINT);
-  sigaddset(&signals, SIGTERM);
-  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  const std::stop_source source;
-  std::thread([signals, source] {
-    int number = 0;
-    sigwait(&signals, &number);
-    source.request_stop();
-    // One Ctrl-C can arrive twice, from the terminal and from a wrapper that passes it on.
-    std::this_thread::sleep_for(std::chrono::seconds(2));
-    sigwait(&signals, &number);
-    std::_Exit(interrupted);
-  }).detach();
-  return source.get_token();
-}
 
 ExitStatus status_of(Outcome outcome) {
   return outcome == Outcome::bad_argument ? bad_input
@@ -40,43 +18,49 @@ void log_line(LogLevel level, std::string_view message) {
 
 }  // namespace
 
-ExitStatus Context::run(const CommonFlags& flags, const std::string& kernel,
+ExitStatus Context::run(const CommonFlags& flags, const std::string& kernel, const Paths& paths,
                         const Command& command) {
-  std::signal(SIGXFSZ, SIG_IGN);  // A file that grows too large is then an ordinary error.
   Context context;
   context.report_.kernel = kernel;
   context.control_.stop = stop_on_signals();
   if (context.bar_.enabled()) {
     context.control_.progress = [&](double fraction) { context.bar_.update(fraction); };
   }
-  try {
+  return context.attempt([&] {
+    if (flags.report) check_report_path(*flags.report, paths);
     const auto report_file = open_output(flags.report);
-    const ExitStatus status = context.attempt(flags, command);
+    const ExitStatus status = context.attempt([&] {
+      check_paths(paths);
+      context.runtime_.emplace(RuntimeOptions{.backend = flags.backend, .log_sink = log_line});
+      return command(context);
+    });
     if (report_file) {
       report_file->write(to_json(context.report_) + '\n');
       report_file->commit();
     }
     return status;
-  } catch (const Error& error) {
-    tell("error", error.what());
-    return status_of(error.outcome());
-  }
+  });
 }
 
-ExitStatus Context::attempt(const CommonFlags& flags, const Command& command) {
+ExitStatus Context::attempt(const std::function<ExitStatus()>& step) {
+  ExitStatus status = other_failure;
+  std::string message;
   try {
-    runtime_.emplace(RuntimeOptions{.backend = flags.backend, .log_sink = log_line});
-    return command(*this);
+    return step();
+  } catch (const ReaderLeft&) {
+    return other_failure;
   } catch (const Error& error) {
     if (!error.report().kernel.empty()) keep(error.report());
-    tell("error", error.outcome() == Outcome::cancelled ? "interrupted" : error.what());
-    return status_of(error.outcome());
+    status = status_of(error.outcome());
+    message = error.what();
   } catch (const std::bad_alloc&) {
-    tell("error", "out of memory");
+    message = "out of memory";
   } catch (const std::exception& error) {
-    tell("error", error.what());
+    message = error.what();
   }
-  return other_failure;
+  if (control_.stop.stop_requested()) status = interrupted;
+  tell("error", status == interrupted ? "interrupted" : message);
+  return status;
 }
 
 void Context::throw_if_interrupted() const {

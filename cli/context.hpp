@@ -6,6 +6,7 @@
 #include "io/input.hpp"
 #include "io/output_file.hpp"
 #include "locum/locum.hpp"
+#include "paths.hpp"
 #include "terminal.hpp"
 
 namespace locum::cli {
@@ -24,7 +25,7 @@ class Context {
   using Command = std::function<ExitStatus(Context&)>;
 
   /// Runs a command: catches Ctrl-C and errors, and writes the report however it ends.
-  static ExitStatus run(const CommonFlags& flags, const std::string& kernel,
+  static ExitStatus run(const CommonFlags& flags, const std::string& kernel, const Paths& paths,
                         const Command& command);
 
   Runtime& runtime() { return *runtime_; }
@@ -39,7 +40,8 @@ class Context {
   Array read_array(const std::string& path);
 
  private:
-  ExitStatus attempt(const CommonFlags& flags, const Command& command);
+  /// Turns what `step` throws into a message and a status.
+  ExitStatus attempt(const std::function<ExitStatus()>& step);
 
   ProgressBar bar_;
   Control control_;

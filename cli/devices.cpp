@@ -51,17 +51,31 @@ void add_program(const Diagnosis::Program& program, Rows& rows, std::vector<std:
   }
 }
 
+using Clock = std::chrono::steady_clock;
+
+Report report_on(const char* kernel, const DeviceList& list, Clock::time_point start) {
+  Report report{.kernel = kernel,
+                .seconds = std::chrono::duration<double>(Clock::now() - start).count()};
+  for (const DeviceInfo& device : list.devices) {
+    report.devices.push_back({device.id, device.name, device.driver});
+  }
+  return report;
+}
+
 }  // namespace
 
 ExitStatus list_devices(Context& context, bool json) {
+  const auto start = Clock::now();
   const DeviceList list = context.runtime().devices(context.control());
+  context.keep(report_on("devices", list, start));
   print(json ? to_json(list) + '\n' : device_table(list));
   return done;
 }
 
 ExitStatus examine_devices(Context& context, bool json) {
+  const auto start = Clock::now();
   const Diagnosis diagnosis = doctor(context.runtime(), context.control());
-  Report report{.kernel = "doctor"};
+  Report report = report_on("doctor", diagnosis.devices, start);
   Rows rows{{"kernel", "program", "device", "will use", "known answers"}};
   std::vector<std::string> notes;
   for (const Diagnosis::Program& program : diagnosis.programs) {

@@ -4,24 +4,70 @@
 
 #include "commands.hpp"
 #include "gemm.hpp"
+#include "locum/text.hpp"
 
 namespace locum::cli {
 namespace {
 
 /// Decimal digits only: CLI11 would read "010" as eight, and let a huge number saturate.
-const CLI::Validator& whole_number() {
-  static const CLI::Validator validator(
-      [](std::string& text) -> std::string {
-        std::int64_t value = 0;
-        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-        if (error != std::errc() || end != text.data() + text.size() || value < 0) {
-          return "'" + text + "' is not a whole number from 0 to 2^63";
-        }
-        text = std::to_string(value);
-        return {};
-      },
-      "");
-  return validator;
+CLI::Validator whole_number(std::int64_t least, std::int64_t most, const std::string& range) {
+  const auto rewrite = [=](std::string& text) -> std::string {
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc() || end != text.data() + text.size() || value < least || value > most) {
+      return "'" + text + "' is not a whole number from " + range;
+    }
+    text = std::to_string(value);
+    return {};
+  };
+  return {rewrite, ""};
+}
+
+/// --json takes standard output, as an output named "-" does.
+std::optional<std::string> stream_for(bool json) {
+  return json ? std::optional<std::string>("-") : std::nullopt;
+}
+
+Paths paths_of(bool json) { return {{}, {stream_for(json)}}; }
+Paths paths_of(const ProfileFlags& f) {
+  return {{f.file, f.against}, {f.out, f.plot, stream_for(f.json)}};
+}
+Paths paths_of(const SearchFlags& f) { return {{f.file, f.query}, {f.out, stream_for(f.json)}}; }
+Paths paths_of(const GemmFlags& f) { return {{f.a, f.b, f.c}, {f.out}, true}; }
+Paths paths_of(const ReduceFlags& f) { return {{f.file, f.second_file}, {f.out}, true}; }
+
+Paths paths_of(const EvalFlags& flags) {
+  Paths paths{{}, {flags.out}, true};
+  for (std::size_t at = 1; at < flags.words.size(); ++at) {
+    paths.inputs.emplace_back(flags.words[at].substr(flags.words[at].find('=') + 1));
+  }
+  return paths;
+}
+
+/// Refuses a command line that did not parse, and still writes its report where that is safe.
+ExitStatus refuse_usage(const std::vector<std::string>& words, const std::string& kernel,
+                        const std::string& message) {
+  CommonFlags flags;
+  Paths others;  // Any other word may be a file.
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::string value = words[at].substr(words[at].find('=') + 1);
+    if (words[at].starts_with("--report=")) {
+      flags.report = value;
+    } else if (at > 0 && words[at - 1] == "--report" && !words[at].starts_with("--")) {
+      flags.report = words[at];
+    } else if (words[at] != "-") {
+      others.inputs.insert(others.inputs.end(), {words[at], value});
+    }
+  }
+  // In "profile --report in.csv", the report's name was forgotten.
+  std::error_code ignored;
+  if (flags.report && !flags.report->ends_with(".json") &&
+      std::filesystem::is_regular_file(*flags.report, ignored)) {
+    flags.report.reset();
+  }
+  tell("error", message + "; see locum --help");
+  if (flags.report) Context::run(flags, kernel, others, [](Context&) { return bad_input; });
+  return bad_input;
 }
 
 class CommandLine {
@@ -44,15 +90,17 @@ class CommandLine {
       return app_.exit(help);
     } catch (const CLI::ParseError& error) {
       const auto unknown = app_.remaining(true);
-      tell("error", (unknown.empty() ? error.what() : "unexpected argument " + unknown.front()) +
-                        std::string("; see locum --help"));
-      return bad_input;
+      return refuse_usage(
+          {argv + 1, argv + argc}, kernel_,
+          unknown.empty() ? error.what() : "unexpected argument " + unknown.front());
     }
-    return Context::run(common_, kernel_, command_);
+    return start_();
   }
 
  private:
-  CLI::App& add(const char* name, const char* kernel, const char* help, Context::Command command) {
+  template <class Flags, class Function>
+  CLI::App& add(const char* name, const char* kernel, const char* help, const Flags& flags,
+                Function command) {
     CLI::App& parser = *app_.add_subcommand(name, help);
     parser
         .add_option("--backend", common_.backend,
@@ -60,9 +108,12 @@ class CommandLine {
         ->type_name("LIST");
     parser.add_option("--report", common_.report, "Write what was tried, even on failure")
         ->type_name("FILE.json");
-    parser.callback([this, kernel, command = std::move(command)] {
+    parser.preparse_callback([this, kernel, &flags, command](std::size_t) {
       kernel_ = kernel;
-      command_ = command;
+      start_ = [this, &flags, command] {
+        return Context::run(common_, kernel_, paths_of(flags),
+                            [&](Context& context) { return command(context, flags); });
+      };
     });
     return parser;
   }
@@ -70,21 +121,22 @@ class CommandLine {
   template <class Number>
   static CLI::Option* add_count(CLI::App& parser, const char* name, Number& value,
                                 const char* help) {
-    return parser.add_option(name, value, help)->transform(whole_number())->type_name("N");
+    return parser.add_option(name, value, help)
+        ->transform(whole_number(0, INT64_MAX, "0 to 2^63"))
+        ->type_name("N");
   }
 
   void add_device_commands() {
-    add("devices", "devices", "List the devices, and what could not be loaded",
-        [this](Context& context) { return list_devices(context, json_); })
+    add("devices", "devices", "List the devices, and what could not be loaded", json_, list_devices)
         .add_flag("--json", json_, "Print JSON");
-    add("doctor", "doctor", "Test every kernel on every device, for a bug report",
-        [this](Context& context) { return examine_devices(context, json_); })
+    add("doctor", "doctor", "Test every kernel on every device, for a bug report", json_,
+        examine_devices)
         .add_flag("--json", json_, "Print JSON");
   }
 
   void add_eval() {
-    CLI::App& parser = add("eval", "elementwise", "Compute an expression over arrays, in one pass",
-                           [this](Context& context) { return eval(context, eval_); });
+    CLI::App& parser =
+        add("eval", "elementwise", "Compute an expression over arrays, in one pass", eval_, eval);
     parser.add_option("EXPRESSION", eval_.words,
                       "Such as 'exp(a)*conj(b)+1j'; then NAME=FILE for each array");
     parser.add_option("--out", eval_.out, "Write the result, and do not print it")
@@ -103,9 +155,8 @@ class CommandLine {
 
   void add_profile() {
     ProfileFlags& flags = profile_;
-    CLI::App& parser =
-        add("profile", "matrix_profile", "Find what repeats, and what is odd, in a series",
-            [&flags](Context& context) { return profile(context, flags); });
+    CLI::App& parser = add("profile", "matrix_profile",
+                           "Find what repeats, and what is odd, in a series", flags, profile);
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
     add_count(parser, "--window", flags.window, "Samples in a pattern")->required();
@@ -136,8 +187,8 @@ class CommandLine {
 
   void add_search() {
     SearchFlags& flags = search_;
-    CLI::App& parser = add("search", "search", "Find where a pattern occurs in a series",
-                           [&flags](Context& context) { return find_matches(context, flags); });
+    CLI::App& parser =
+        add("search", "search", "Find where a pattern occurs in a series", flags, find_matches);
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
     auto* query = parser.add_option("QUERY", flags.query, "A file that holds the pattern");
@@ -154,8 +205,8 @@ class CommandLine {
 
   void add_gemm() {
     GemmFlags& flags = gemm_;
-    CLI::App& parser = add("gemm", "gemm", "Multiply matrices: alpha op(A) op(B) + beta C",
-                           [&flags](Context& context) { return multiply(context, flags); });
+    CLI::App& parser =
+        add("gemm", "gemm", "Multiply matrices: alpha op(A) op(B) + beta C", flags, multiply);
     parser.add_option("A", flags.a, "A .npy file or a text table; - for standard input")
         ->required();
     parser.add_option("B", flags.b, "Likewise")->required();
@@ -173,7 +224,7 @@ class CommandLine {
   void add_reduce() {
     ReduceFlags& flags = reduce_;
     CLI::App& parser = add("reduce", "reduce", "Sum an array, or find its extremes or statistics",
-                           [&flags](Context& context) { return reduce_files(context, flags); });
+                           flags, reduce_files);
     parser
         .add_option("OP", flags.operation,
                     "sum, prod, min, max, argmin, argmax, mean, var, norm, dot or vdot")
@@ -181,10 +232,9 @@ class CommandLine {
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
     parser.add_option("SECOND", flags.second_file, "The other array of dot or vdot");
+    constexpr auto axes = static_cast<std::int64_t>(max_rank);
     parser.add_option("--axis", flags.axis, "From 0, or from -1 for the last [the whole array]")
-        ->check(CLI::Range(-static_cast<int>(max_rank), static_cast<int>(max_rank)).description(""))
-        ->check(CLI::Validator(
-            [](const std::string& text) { return text.empty() ? "needs a number" : ""; }, ""))
+        ->transform(whole_number(-axes, axes, detail::concat(-axes, " to ", axes)))
         ->type_name("N");
     parser.add_flag("--skip-nan", flags.skip_nan, "Leave out NaN, and a table's empty cells");
     add_count(parser, "--ddof", flags.ddof, "var divides by the count less this [0]");
@@ -195,7 +245,7 @@ class CommandLine {
   CLI::App app_{"Numeric kernels on the best device that works.", "locum"};
   CommonFlags common_;
   std::string kernel_;
-  Context::Command command_;
+  std::function<ExitStatus()> start_;
   bool json_ = false;
   EvalFlags eval_;
   ProfileFlags profile_;

@@ -1,5 +1,6 @@
 // `locum profile`: from files to findings.
 #include <cmath>
+#include <limits>
 
 #include "locum/text.hpp"
 #include "profile_flags.hpp"
@@ -10,8 +11,39 @@ namespace {
 
 constexpr std::int64_t findings_by_default = 3;
 
+/// Whether rounding moved a sample by over 1% of the range of `exact`, gaps aside.
+template <class From, class To>
+bool is_blurred(std::span<From> exact, std::span<To> rounded) {
+  long double low = std::numeric_limits<long double>::infinity();
+  long double high = -low;
+  long double error = 0;
+  for (std::size_t at = 0; at < exact.size(); ++at) {
+    if (!std::isfinite(rounded[at])) continue;
+    const auto value = static_cast<long double>(exact[at]);
+    low = std::min(low, value);
+    high = std::max(high, value);
+    error = std::max(error, std::abs(value - rounded[at]));
+  }
+  return high > low && error > (high - low) / 100;
+}
+
+/// Window by window, because one spike or step would hide the loss from the whole series' range.
+template <class From, class To>
+void warn_of_rounding(std::span<From> exact, std::span<To> rounded, std::size_t window,
+                      const std::string& path) {
+  for (std::size_t at = 0; window > 0 && window <= exact.size() - at; at += window) {
+    if (!is_blurred(exact.subspan(at, window), rounded.subspan(at, window))) continue;
+    return tell(
+        "warning",
+        detail::concat(
+            path, ": --dtype f32 rounds away over 1% of a window's variation, first at row ", at,
+            ", so findings and flat stretches may be false; use f64, or centre and rescale the "
+            "series"));
+  }
+}
+
 template <class To>
-Array converted(Array values, const std::string& path) {
+Array converted(Array values, const std::string& path, std::int64_t window) {
   return with_type(values.dtype(), [&]<class From>(From) {
     if constexpr (std::is_arithmetic_v<From> && !std::is_same_v<From, To>) {
       Array result(dtype_of<To>, values.shape());
@@ -22,16 +54,18 @@ Array converted(Array values, const std::string& path) {
         }
         return narrowed;
       });
+      warn_of_rounding(values.values<From>(), result.values<To>(), window, path);
       return result;
     }
     return std::move(values);
   });
 }
 
-Series as_dtype(Series series, const std::string& path, const std::optional<std::string>& dtype) {
-  if (dtype == "f32") series.values = converted<float>(std::move(series.values), path);
-  if (dtype == "f64" && series.values.dtype() == DType::f32) {
-    series.values = converted<double>(std::move(series.values), path);
+Series as_dtype(Series series, const std::string& path, const ProfileFlags& flags) {
+  if (flags.dtype == "f32")
+    series.values = converted<float>(std::move(series.values), path, flags.window);
+  if (flags.dtype == "f64" && series.values.dtype() == DType::f32) {
+    series.values = converted<double>(std::move(series.values), path, flags.window);
   }
   return series;
 }
@@ -64,15 +98,14 @@ void add_findings(Context& context, const ProfileFlags& flags, Analysis& analysi
 
 ExitStatus profile(Context& context, const ProfileFlags& flags) {
   if (flags.regimes == 0) refuse("--regimes must be at least 1");
-  check_paths({flags.file, flags.against}, {flags.out, flags.plot});
   const auto out = open_output(flags.out);
   const auto plot = open_output(flags.plot);
-  const Series series =
-      as_dtype(context.read_series(flags.file, flags.column), flags.file, flags.dtype);
+  const Series series = as_dtype(context.read_series(flags.file, flags.column), flags.file, flags);
   Series against;
   if (flags.against) {
-    against = as_dtype(read_second(context, *flags.against, flags.against_column, flags.column),
-                       *flags.against, flags.dtype);
+    against = as_dtype(read_second(context, *flags.against, "--against-column",
+                                   flags.against_column, flags.column),
+                       *flags.against, flags);
   }
 
   const ProfileOptions options{.window = flags.window,
@@ -84,6 +117,13 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
       flags.against ? matrix_profile(context.runtime(), series.values, against.values, options)
                     : matrix_profile(context.runtime(), series.values, options);
   context.keep(result.report);
+  if (std::ranges::all_of(result.neighbor, [](std::int64_t at) { return at < 0; })) {
+    tell("warning", series.gaps + against.gaps > 0
+                        ? "no window has a neighbour, since one with a gap cannot; fill the gaps, "
+                          "or shorten --window"
+                        : "no window has a neighbour outside its exclusion zone; shorten --window "
+                          "or --exclusion");
+  }
   const Subject subject(series, flags.window);
   const Subject second(against, flags.window);
   Analysis analysis{subject, flags.against ? second : subject, result};
@@ -94,7 +134,8 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
   context.throw_if_interrupted();
   if (out) out->commit();
   if (plot) plot->commit();
-  print(flags.json ? as_json(analysis) : as_summary(analysis));
+  const auto show = flags.out == "-" || flags.plot == "-" ? to_standard_error : print;
+  show(flags.json ? as_json(analysis) : as_summary(analysis));
   return done;
 }
 

@@ -21,11 +21,11 @@ ArrayView window_at(const Series& series, std::int64_t at, std::int64_t window) 
 
 ExitStatus find_matches(Context& context, const SearchFlags& flags) {
   if (!flags.query && !flags.at) refuse("give a QUERY file, or --at and --window");
-  check_paths({flags.file, flags.query}, {flags.out});
   const auto out = open_output(flags.out);
   const Series series = context.read_series(flags.file, flags.column);
-  const Series given =
-      flags.query ? read_second(context, *flags.query, flags.query_column, flags.column) : Series();
+  const Series given = flags.query ? read_second(context, *flags.query, "--query-column",
+                                                 flags.query_column, flags.column)
+                                   : Series();
   const ArrayView query =
       flags.at ? window_at(series, *flags.at, flags.window.value_or(0)) : given.values.view();
 
@@ -37,7 +37,8 @@ ExitStatus find_matches(Context& context, const SearchFlags& flags) {
     write_csv(subject, found, *out, context);
     out->commit();
   }
-  print(flags.json ? as_json(subject, found) : as_summary(subject, found, flags.raw, flags.at));
+  const auto show = flags.out == "-" ? to_standard_error : print;
+  show(flags.json ? as_json(subject, found) : as_summary(subject, found, flags.raw, flags.at));
   return done;
 }
 

@@ -102,6 +102,13 @@ std::string findings_table(const Analysis& analysis) {
   return rows.size() > 1 ? table(rows) : "No motifs or discords.\n";
 }
 
+std::string without_neighbor(const Profile& profile) {
+  const auto count = std::ranges::count(profile.neighbor, -1);
+  if (count == 0) return {};
+  return concat(count, " of ", counted(std::ssize(profile.neighbor), "window"),
+                count == 1 ? " has" : " have", " no neighbour.\n");
+}
+
 std::string ending(const std::string& notes, const Report& report) {
   return concat(notes.empty() ? "" : "\n", notes, "\nRan on ", where_and_when(report), ".\n");
 }
@@ -121,7 +128,7 @@ std::string as_summary(const Analysis& analysis) {
   if (analysis.chain) notes += listed("Longest chain:", subject, *analysis.chain);
   if (analysis.regimes)
     notes += listed("Regime boundaries:", subject, analysis.regimes->boundaries);
-  notes += flat_stretches(subject, "");
+  notes += without_neighbor(analysis.profile) + flat_stretches(subject, "");
   if (!analysis.profile.self_join)
     notes += flat_stretches(analysis.neighbors, " in the second series");
   return heading(subject, analysis.profile.raw) + findings_table(analysis) +

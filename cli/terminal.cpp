@@ -15,8 +15,6 @@ using detail::concat;
 
 constexpr std::string_view erase_line = "\r\033[K";
 
-void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
-
 std::size_t width_of(std::string_view text) {
   return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -25,9 +23,12 @@ std::size_t width_of(std::string_view text) {
 
 void print(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    if (errno == EPIPE) throw ReaderLeft();
     throw std::system_error(errno, std::generic_category(), "standard output");
   }
 }
+
+void to_standard_error(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
 void tell(std::string_view kind, std::string_view message) {
   const std::string_view over_the_bar = isatty(STDERR_FILENO) ? erase_line : "";

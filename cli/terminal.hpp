@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -9,8 +10,13 @@
 
 namespace locum::cli {
 
-/// To standard output. Throws `std::system_error` if that fails.
+/// Standard output is a pipe whose reader has had enough, as `head` does. It needs no message.
+struct ReaderLeft : std::exception {};
+
+/// To standard output. Throws `ReaderLeft` or `std::system_error` if that fails.
 void print(std::string_view text);
+
+void to_standard_error(std::string_view text);
 
 /// To standard error, as "locum: `kind`: `message`".
 void tell(std::string_view kind, std::string_view message);

@@ -28,6 +28,7 @@ constexpr int max_links = 40;  // As in Linux.
 
 /// The descriptor that a path such as /dev/fd/1 stands for.
 std::optional<int> descriptor_named_by(const fs::path& path) {
+  if (path == "-") return STDOUT_FILENO;
   std::error_code absent;
   if (!fs::equivalent(path.parent_path(), "/proc/self/fd", absent)) return std::nullopt;
   const std::string name = path.filename();
@@ -106,11 +107,8 @@ void OutputFile::commit() {
 void OutputFile::write_through(std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(file_.get(), bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(static_cast<std::size_t>(written));
-    } else if (errno != EINTR) {
-      abandon();
-    }
+    if (written < 0) abandon();  // Even on EINTR, which is how Ctrl-C ends a blocked write.
+    bytes.remove_prefix(static_cast<std::size_t>(written));
   }
 }
 
@@ -118,6 +116,17 @@ void OutputFile::abandon() {
   const int error = errno;
   file_ = Descriptor();  // So that a later commit fails, rather than publish a part.
   throw std::system_error(error, std::generic_category(), "cannot write " + name_);
+}
+
+bool would_replace(const fs::path& output, const fs::path& other) {
+  std::error_code error;
+  if (fs::exists(output, error)) {
+    return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
+  }
+  const auto place = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(follow_links(path), error), error);
+  };
+  return !place(output).empty() && place(output) == place(other);
 }
 
 }  // namespace locum::cli

@@ -10,6 +10,7 @@ namespace locum::cli {
 
 /// A file that appears whole, at `commit`, or not at all. A symbolic link is written through.
 /// A device, a FIFO or an open descriptor such as /dev/stdout is written directly.
+/// "-" is standard output.
 class OutputFile {
  public:
   /// Throws `Error(bad_argument)` if `path` cannot be written, so make it before a long job.
@@ -35,5 +36,8 @@ class OutputFile {
   Descriptor file_;
   std::string buffer_;
 };
+
+/// Whether writing `output` would replace the file `other`, which need not exist yet.
+bool would_replace(const std::filesystem::path& output, const std::filesystem::path& other);
 
 }  // namespace locum::cli

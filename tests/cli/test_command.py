@@ -60,6 +60,57 @@ class Statuses(CommandTest):
         self.locum("profile", "absent.csv", "--window", 3, "--report", "report.json", status=2)
         self.assertEqual(self.read_json("report.json")["kernel"], "matrix_profile")
 
+    def test_bad_usage_has_a_report_that_replaces_no_other_file(self):
+        series = self.write("in.json", "1\n2\n3\n")
+        for report in (["--report", "r.json"], ["--report=r.json"]):
+            self.refused("profile", series, "--window", "abc", *report, naming="abc")
+            self.assertEqual(self.read_json("r.json")["kernel"], "matrix_profile")
+            (self.folder / "r.json").unlink()
+        self.refused("profile", series, "--window", "abc", "--report", series, naming="abc")
+        self.refused("profile", "--report", self.write("in.csv", "1\n2\n3\n"), naming="required")
+        self.assertEqual({path.read_text() for path in self.folder.iterdir()}, {"1\n2\n3\n"})
+
+    def test_integers_are_decimal(self):
+        self.refused("reduce", "sum", self.write("a.csv", "1\n"), "--axis", "010", naming="'010'")
+        self.assertEqual(self.locum("reduce", "sum", "a.csv", "--axis", "-01").stdout, "1\n")
+
+
+class Paths(CommandTest):
+    def test_no_output_replaces_an_input_or_another_output(self):
+        text = "1\n2\n4\n3\n"
+        self.write("a.csv", text)
+        (self.folder / "link").symlink_to("x")
+        for command in [
+            "profile a.csv --window 3",
+            "search a.csv --at 0 --window 3",
+            "reduce sum a.csv --axis 0",
+            "eval 2*a a=a.csv",
+            "gemm a.csv a.csv --trans-a t",
+        ]:
+            for flags in [
+                ["--report", "a.csv"],
+                ["--out", "./a.csv"],
+                ["--out", "x", "--report", self.folder / "x"],
+                ["--out", "x", "--report", "link"],
+            ]:
+                self.refused(*command.split(), *flags, naming="another name")
+        self.assertEqual((self.folder / "a.csv").read_text(), text)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a.csv", "link"])
+
+    def test_an_array_may_be_updated_in_place(self):
+        self.locum("eval", "2*a", "a=" + self.write_npy("a.npy", [1, 2]), "--out", "a.npy")
+        self.refused("eval", "2*a", "a=a.npy", "--report", "a.npy", naming="another name")
+        self.assertEqual(self.read_npy("a.npy")[0], [2, 4])
+
+    def test_a_dash_is_a_standard_stream_with_one_use(self):
+        flags = ["profile", "-", "--window", 3, "--out", "-"]
+        result = self.locum(*flags, stdin="1\n2\n4\n")
+        self.assertEqual(result.stdout, "index,distance,neighbor\n0,inf,-1\n")
+        self.assertIn("3 samples", result.stderr)
+        self.refused(*flags, "--json", naming="standard output")
+        self.refused("reduce", "dot", "-", "-", naming="only one of the inputs")
+        self.assertEqual(os.listdir(self.folder), [])
+
 
 class Devices(CommandTest):
     def test_every_listed_id_selects_its_device(self):
@@ -83,6 +134,12 @@ class Devices(CommandTest):
         table = self.locum("doctor", "--backend", "opencl", status=1, **broken).stdout
         self.assertRegex(table, r"opencl:0 +tuned build_failed \[\d+\]")
         self.assertRegex(table, r"sweep/f64 +cpu:0 +(\w+) +\1 ok")
+
+    def test_the_report_of_doctor_has_its_devices_and_time(self):
+        self.locum("doctor", "--backend", "cpu", "--report", "r.json", LOCUM_STRICT="1")
+        report = self.read_json("r.json")
+        self.assertIn("cpu:0", [device["id"] for device in report["devices"]])
+        self.assertGreater(report["seconds"], 0)
 
     def test_the_published_answer_comes_from_each_path(self):
         steam = self.published("steamgen/Steamgen.csv")
@@ -143,6 +200,27 @@ class Terminal(CommandTest):
             self.assertEqual(
                 sorted(os.listdir(self.folder)), ["long.npy", "out.csv", "report.json"]
             )
+
+    def test_a_closed_or_blocked_pipe_ends_cleanly_with_a_report(self):
+        self.write_npy("a.npy", walk(100_000))
+        for out in ([], ["--out", "-"]):
+            for stop, status in [(None, 1), (signal.SIGINT, 130), (signal.SIGHUP, 130)]:
+                with subprocess.Popen(
+                    [COMMAND, "eval", "2*a", "a=a.npy", "--report", "r.json", *out],
+                    cwd=self.folder,
+                    env=environment(),
+                    stdout=subprocess.PIPE,
+                    stderr=subprocess.DEVNULL,
+                    preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL),
+                ) as process:
+                    process.stdout.read(10_000)
+                    if stop:
+                        process.send_signal(stop)
+                    else:
+                        process.stdout.close()
+                    self.assertEqual(process.wait(timeout=60), status)
+                self.assertEqual(sorted(os.listdir(self.folder)), ["a.npy", "r.json"])
+                (self.folder / "r.json").unlink()
 
     def test_nothing_is_drawn_into_a_pipe(self):
         result = self.locum("profile", "-", "--window", 8, stdin="\n".join(map(str, walk(30_000))))

@@ -1,6 +1,7 @@
 """`locum profile`: findings, labels, warnings, --out and --plot."""
 
 import csv
+import itertools
 import math
 import random
 import re
@@ -172,6 +173,40 @@ class ProfileTest(CommandTest):
         heights = [float(y) for y in re.findall(r"[ML][\d.]+ ([\d.]+)", line.get("d"))]
         self.assertEqual(heights.count(min(heights)), 10)
         self.assertLessEqual({"M1", "D1", "D3"}, {text.text for text in plot.iter(SVG + "text")})
+
+    def test_long_times_and_large_levels_are_legible_in_the_plot(self):
+        times = [time + "+01:00" for time in hourly(600)]
+        table = self.write_table(times, [1e12 + math.sin(i / 5) for i in range(600)])
+        texts = list(self.plot(table, "--window", 20).iter(SVG + "text"))
+        places = [float(text.get("x")) for text in texts if text.text in times]
+        self.assertGreater(len(places), 2)
+        self.assertGreater(min(b - a for a, b in itertools.pairwise(places)), 7 * len(times[0]))
+        self.assertLessEqual({"999999999999", "+0", "+0.5"}, {text.text for text in texts})
+
+    def test_f32_warns_when_it_rounds_the_signal_away(self):
+        for offset, scale, warns in [(1e7, 0.01, True), (0, 1e-50, True), (100, 1, False)]:
+            values = [offset + scale * math.sin(i / 5) for i in range(200)] + [1e9]
+            flags = [self.write_series("x.txt", values), "--window", 20, "--dtype", "f32"]
+            self.assertEqual("f32 rounds away" in self.locum("profile", *flags).stderr, warns)
+
+    def test_windows_without_a_neighbour_are_counted(self):
+        values = walk(100)
+        values[50] = math.nan
+        result = self.locum("profile", self.write_series("x.txt", values), "--window", 10)
+        self.assertIn("10 of 91 windows have no neighbour", result.stdout)
+        self.assertEqual(result.stderr, "")
+        values[::5] = [math.nan] * 20
+        result = self.locum("profile", self.write_series("x.txt", values), "--window", 10)
+        self.assertIn("91 of 91 windows", result.stdout)
+        self.assertIn("fill the gaps", result.stderr)
+
+    def test_an_error_in_the_second_file_names_its_own_flag(self):
+        first = self.write("a.csv", "v\n1\n2\n4\n")
+        second = self.write("b.csv", "x,y\n1,2\n3,4\n5,7\n")
+        for column in ([], ["--column", "v"]):
+            flags = [first, "--against", second, "--window", 3, *column]
+            self.refused("profile", *flags, naming="--against-column")
+            self.refused("search", first, second, *column, naming="--query-column")
 
     def test_degenerate_series_still_plot(self):
         for values in (
