@@ -4,7 +4,7 @@ import locum
 import locum.dask
 import numpy as np
 from distributed import Client
-from table import median_seconds
+from timing import median_seconds
 
 
 def main() -> None:

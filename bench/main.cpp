@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cstdio>
 #include <cstdlib>
 
 #include "bench.hpp"
@@ -22,16 +23,27 @@ std::string label_of(const Report& report) {
              : report.device + " " + report.variant + ", " + device->name;
 }
 
+/// With LOCUM_BENCH_PACED set, each turn is announced on standard error and waits for a byte of
+/// standard input. A peer can then run between turns, so that noise strikes both alike.
+bool take_turn(int taken, Clock::time_point start) {
+  if (std::getenv("LOCUM_BENCH_PACED") == nullptr) return taken < 3 || seconds_since(start) < 1;
+  std::fputs("ready\n", stderr);
+  return std::getchar() != EOF;
+}
+
 void measure(benchmark::State& state, const Subject& subject) {
-  constexpr double budget = 1;
-  subject.call();
+  constexpr double turn_seconds = 0.1;
+  Report report = subject.call();
   std::vector<double> times;
-  Report report;
-  for (const auto start = Clock::now(); times.size() < 3 || seconds_since(start) < budget;) {
-    const auto before = Clock::now();
-    report = subject.call();
-    times.push_back(seconds_since(before));
+  const auto start = Clock::now();
+  for (int turn = 0; take_turn(turn, start); ++turn) {
+    for (const auto began = Clock::now(); seconds_since(began) < turn_seconds;) {
+      const auto before = Clock::now();
+      report = subject.call();
+      times.push_back(seconds_since(before));
+    }
   }
+  if (times.empty()) throw Wrong{"no turn was given"};
   subject.check();
   std::ranges::sort(times);
   const double median = times[times.size() / 2];

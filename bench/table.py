@@ -2,34 +2,25 @@
 
 import argparse
 import importlib
-import json
 import os
 import random
 import re
 import statistics
 import subprocess
 import tempfile
-import time
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from timing import Call, Timing, median_seconds, run_benchmark
+
 KERNELS = ("matrix_profile", "reduce", "elementwise", "gemm")
 KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps")
-Call = Callable[[], object]
-
-
-def median_seconds(call: Call, budget: float = 1) -> float:
-    """After one call to warm up, unless that one is so long that it stands alone."""
-    times: list[float] = []
-    while len(times) < 4 or sum(times[1:]) < budget:
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-        if times[0] > 4:
-            return times[0]
-    return statistics.median(times[1:])
+OTHER_PROFILES = {
+    "f32": "profile/walk/f32",
+    "left-right": "left-right/walk/f64",
+    "raw": "raw/walk/f64",
+} | {kind: f"profile/{kind}/f64" for kind in KINDS}
 
 
 def duration(seconds: float) -> str:
@@ -48,13 +39,6 @@ def header(*cells: str) -> None:
 
 
 @dataclass
-class Timing:
-    seconds: float
-    rate: float
-    device: str
-
-
-@dataclass
 class Bench:
     programs: Path
     gpu: bool
@@ -64,19 +48,8 @@ class Bench:
     def backend(self) -> str:
         return "opencl:gpu" if self.gpu else "cpu"
 
-    def locum(self, name: str, backend: str | None = None) -> Timing:
-        """One benchmark, which runs strict and checks its result."""
-        pattern = "^" + name.replace("^", r"\^") + "/iterations"
-        command = [
-            str(self.programs / "locum_bench"),
-            f"--benchmark_filter={pattern}",
-            "--benchmark_format=json",
-        ]
-        settings = os.environ | {"LOCUM_BACKEND": backend or self.backend}
-        (result,) = json.loads(subprocess.check_output(command, env=settings))["benchmarks"]
-        if "error_message" in result:
-            raise SystemExit(f"{name}: {result['error_message']}")
-        return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""))
+    def locum(self, name: str, *peers: Call, **settings: str) -> Timing:
+        return run_benchmark(self.programs, name, {"LOCUM_BACKEND": self.backend} | settings, peers)
 
     def limits(self) -> dict[str, float]:
         if not self.gpu:
@@ -104,9 +77,8 @@ class Bench:
         ratios = defaultdict(list)
         devices = set()
         for name, peers in rows.items():
-            ours = self.locum(name)
-            theirs = sorted((median_seconds(setup()), peer) for peer, setup in peers)
-            time.sleep(0.2)  # A peer's threads spin for a while after its last call.
+            ours = self.locum(name, *(setup() for _, setup in peers))
+            theirs = sorted(zip(ours.peers, (peer for peer, _ in peers), strict=True))
             limit = limits.get(limit_of(name))
             row(
                 name,
@@ -123,15 +95,34 @@ class Bench:
             print(f"{kernel}: geometric mean {mean:.3g}, least {min(values):.3g}")
 
     def hard_series(self) -> None:
-        header("Window", "walk", "f32 walk", *KINDS)
+        header("Window", "walk", *OTHER_PROFILES)
         for window in (8, 256, 4096):
-            size = f"n=2^{20 if self.gpu else 16}/m={window}"
+            size = f"n=2^{19 if self.gpu else 16}/m={window}"
             walk = self.locum(f"profile/walk/f64/{size}").seconds
-            others = [
-                self.locum(f"profile/{kind}/{size}").seconds
-                for kind in ("walk/f32", *(f"{kind}/f64" for kind in KINDS))
-            ]
+            others = [self.locum(f"{name}/{size}").seconds for name in OTHER_PROFILES.values()]
             row(str(window), duration(walk), *(f"{seconds / walk:.2f}" for seconds in others))
+
+    def sizes(self) -> None:
+        header("Samples", "Time", "Peak memory of the host, a sample")
+        for power in (17, 20, 22) if self.gpu else (14, 17, 20):
+            ours = self.locum(f"profile/walk/f64/n=2^{power}/m=256")
+            row(f"2^{power}", duration(ours.seconds), f"{ours.peak_bytes / 2**power:.0f} bytes")
+
+    def scaling(self) -> None:
+        counts = [count for count in (1, 2, 4, 8, 16) if count <= len(os.sched_getaffinity(0))]
+        header("Work", "Variant", "1 thread", *map(str, counts[1:]))
+        for name in (
+            "profile/walk/f64/n=2^16/m=256",
+            "gemm/host/f64/nn/2048x2048x2048",
+            "eval/exp/c128/n=2^23",
+        ):
+            for variant in ("avx512", "avx2"):
+                settings = {"LOCUM_BACKEND": "cpu", "LOCUM_BENCH_VARIANT": variant}
+                one, *more = (
+                    self.locum(name, LOCUM_THREADS=str(count), **settings) for count in counts
+                )
+                gains = (f"{one.seconds / ours.seconds:.1f}x" for ours in more)
+                row(name, one.device.split()[1].rstrip(","), duration(one.seconds), *gains)
 
     def choice_of_auto(self) -> None:
         header("Work", "cpu", "GPU", "auto", "Over the better")
@@ -139,7 +130,8 @@ class Bench:
         names += [f"gemm/host/f32/nn/{n}x{n}x{n}" for n in (32, 1024, 4096)]
         for name in [*names, "reduce/sum/f32/whole", "eval/exp/c128/n=2^23"]:
             cpu, gpu, auto = (
-                self.locum(name, backend).seconds for backend in ("cpu", "opencl:gpu", "auto")
+                self.locum(name, LOCUM_BACKEND=backend).seconds
+                for backend in ("cpu", "opencl:gpu", "auto")
             )
             row(name, duration(cpu), duration(gpu), duration(auto), f"{auto / min(cpu, gpu):.2f}")
 
@@ -172,6 +164,8 @@ def main() -> None:
     tables = {
         "peers": Bench.against_peers,
         "series": Bench.hard_series,
+        "sizes": Bench.sizes,
+        "scaling": Bench.scaling,
         "costs": Bench.costs,
         "auto": Bench.choice_of_auto,
     }
@@ -182,7 +176,7 @@ def main() -> None:
     parser.add_argument("--tables", nargs="+", choices=tables)
     flags = parser.parse_args()
     bench = Bench(flags.programs, flags.gpu, flags.only)
-    for name in flags.tables or [name for name in tables if flags.gpu or name != "auto"]:
+    for name in flags.tables or ["peers", "series", "costs", *(["auto"] if flags.gpu else [])]:
         tables[name](bench)
 
 

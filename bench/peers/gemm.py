@@ -85,7 +85,9 @@ def clblast(library: ctypes.CDLL, dtype: str, problem: str) -> Call:
             raise RuntimeError(f"CLBlast or OpenCL failed with {status}")
 
     cl = ctypes.CDLL("libOpenCL.so.1")
-    cl.clCreateContext.restype = cl.clCreateCommandQueue.restype = cl.clCreateBuffer.restype = c_void_p
+    cl.clCreateContext.restype = cl.clCreateCommandQueue.restype = cl.clCreateBuffer.restype = (
+        c_void_p
+    )
     platform, device = c_void_p(), c_void_p()
     check(cl.clGetPlatformIDs(1, byref(platform), None))
     check(cl.clGetDeviceIDs(platform, c_uint64(0xFFFFFFFF), 1, byref(device), None))
@@ -93,7 +95,9 @@ def clblast(library: ctypes.CDLL, dtype: str, problem: str) -> Call:
     queue = c_void_p(cl.clCreateCommandQueue(context, device, c_uint64(0), None))
     a, b = operands(dtype, problem)
     n, copy_host = c_size_t(len(a)), c_uint64(1 << 5)
-    made = [cl.clCreateBuffer(context, copy_host, c_size_t(x.nbytes), x.ctypes, None) for x in (a, b, a)]
+    made = [
+        cl.clCreateBuffer(context, copy_host, c_size_t(x.nbytes), x.ctypes, None) for x in (a, b, a)
+    ]
     x, y, z = ((c_void_p(buffer), c_size_t(0), n) for buffer in made)
     real = ctypes.c_float if dtype in ("f32", "c64") else ctypes.c_double
     pair = type("Pair", (ctypes.Structure,), {"_fields_": [("re", real), ("im", real)]})

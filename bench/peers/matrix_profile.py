@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
+from importlib.util import find_spec
 from typing import Any
 
 Call = Callable[[], object]
@@ -42,7 +43,8 @@ def mass(window: int) -> Call:
 def peers(gpu: bool) -> Iterator[tuple[str, str, Callable[[], Call]]]:
     for power in (20, 22) if gpu else (17,):
         name = f"profile/walk/f64/n=2^{power}/m={WINDOW}"
-        yield name, "SCAMP", partial(scamp, 2**power, gpu)
+        if find_spec("pyscamp"):
+            yield name, "SCAMP", partial(scamp, 2**power, gpu)
         if not gpu:
             yield name, "STUMPY", partial(stump, 2**power)
     if not gpu:

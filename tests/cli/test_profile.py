@@ -3,6 +3,7 @@
 import csv
 import itertools
 import math
+import os
 import random
 import re
 import unittest
@@ -162,6 +163,7 @@ class ProfileTest(CommandTest):
         tags = {node.tag.removeprefix(SVG) for node in self.plot(table, "--window", 3).iter()}
         self.assertEqual(tags, {"svg", "title", "rect", "path", "text", "circle"})
 
+    @unittest.skipIf(os.environ.get("LOCUM_TEST_SIZE") == "small", "too long for a slow build")
     def test_a_long_plot_is_small_and_keeps_every_peak(self):
         values = [math.sin(i / 9) for i in range(1_000_000)]
         for at in range(50_001, 1_000_000, 100_000):
