@@ -43,7 +43,7 @@ def median_seconds(call: Call) -> float:
 def run_benchmark(
     programs: Path, name: str, settings: Mapping[str, str], peers: Sequence[Call] = ()
 ) -> Timing:
-    """Runs strict, and checks its result. It takes turns with the peers: seven, or three if slow."""
+    """Runs strict, and checks its result. It and the peers take 7 turns each, or 3 if slow."""
     pattern = "^" + name.replace("^", r"\^") + "/iterations"
     process = subprocess.Popen(
         [programs / "locum_bench", f"--benchmark_filter={pattern}", "--benchmark_format=json"],

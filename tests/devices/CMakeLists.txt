@@ -1,19 +1,14 @@
-locum_test_program(devices
-  SOURCES doctor_test.cpp matrix_profile_test.cpp on_device.cpp ../support/property.cpp
-          time_series_test.cpp
-  LIBRARIES locum_io rapidcheck test_series)
-target_sources(test_devices PRIVATE reduce_test.cpp resident_test.cpp)
 add_library(test_reduce_oracle STATIC reduce_oracle.cpp)
 target_include_directories(test_reduce_oracle PRIVATE ..)
 target_compile_options(test_reduce_oracle PRIVATE -O1)
 target_link_libraries(test_reduce_oracle PRIVATE locum::headers)
-target_link_libraries(test_devices PRIVATE test_reduce_oracle)
-target_compile_definitions(test_devices PRIVATE
-  LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
-target_sources(test_devices PRIVATE gemm_test.cpp)
-target_link_libraries(test_devices PRIVATE test_matrices)
 
-add_subdirectory(elementwise)
+locum_test_program(devices
+  SOURCES doctor_test.cpp gemm_test.cpp matrix_profile_test.cpp on_device.cpp reduce_test.cpp
+    resident_test.cpp time_series_test.cpp ../support/property.cpp
+    elementwise/functions.cpp elementwise/functions_test.cpp elementwise/layout_test.cpp
+  LIBRARIES locum_io rapidcheck test_matrices test_reduce_oracle test_series)
+target_compile_definitions(test_devices PRIVATE LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
 locum_embed(test_devices elementwise/bessel_values.txt)
 
 locum_add_test(devices.cpu COMMAND test_devices COST 50

@@ -6,7 +6,8 @@ add_library(fault_layer MODULE fault_layer.cpp)
 target_include_directories(fault_layer PRIVATE ..)
 set_target_properties(fault_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-locum_test_program(drivers SOURCES real_drivers_test.cpp sweep_test.cpp LIBRARIES locum::locum test_series)
+locum_test_program(drivers SOURCES gemm_test.cpp real_drivers_test.cpp sweep_test.cpp
+  LIBRARIES locum::locum test_matrices test_series)
 target_compile_definitions(test_drivers PRIVATE
   LOCUM_TEST_LAYER="$<TARGET_FILE:fault_layer>"
   LOCUM_TEST_OCLGRIND="${OCLGRIND_ICD}"
@@ -21,7 +22,4 @@ execute_process(
 locum_add_test(drivers.real COMMAND test_drivers --gtest_filter=RealDrivers.* LABELS opencl COST 80)
 locum_add_test(drivers.sweep_calls COMMAND test_drivers --gtest_filter=Sweep.*-*.EachFault* LABELS opencl COST 90)
 locum_add_test(drivers.sweep_faults COMMAND test_drivers --gtest_filter=Sweep.EachFault* LABELS opencl COST 200)
-
-target_sources(test_drivers PRIVATE gemm_test.cpp)
-target_link_libraries(test_drivers PRIVATE test_matrices)
 locum_add_test(drivers.gemm COMMAND test_drivers --gtest_filter=GemmOnDrivers.* LABELS opencl COST 20)

@@ -36,6 +36,10 @@ struct Pass {
   std::array<void*, 2> out{};
   std::int64_t count = 0;
   std::array<Ahead, 3> ahead{};
+  /// For a complex routine, and whole lines: dense memory that stands in for a value's planes.
+  std::array<const void*, 2> from{};
+  void* to = nullptr;
+  bool stream = false;  ///< As for `Movers::store`.
 };
 
 /// Covers the common range with vectors. For any other element it leaves NaN in `out[0]`, and then

@@ -28,7 +28,7 @@ class Elements {
 
   std::int64_t element_bytes() const { return bytes_; }
   bool dense() const { return operand_.rank == 1 && step_ == 1; }
-  const std::byte* address(std::int64_t index) const { return data_ + index * bytes_; }
+  std::byte* address(std::int64_t index) const { return data_ + index * bytes_; }
   void fence() const { movers_.fence(); }
 
   void load(std::int64_t first, std::int64_t count, std::byte* real, std::byte* imag) const {
@@ -160,8 +160,10 @@ class Evaluation {
     const auto is_output = [&](const Elements& input) {
       return input.address(0) == out.address(0);
     };
-    stream_ = out.dense() && size_ * out.element_bytes() >= streamed_bytes &&
-              std::none_of(operands_.begin() + 1, operands_.end(), is_output);
+    in_place_ = std::any_of(operands_.begin() + 1, operands_.end(), is_output);
+    stream_ = out.dense() && size_ * out.element_bytes() >= streamed_bytes && !in_place_;
+    // Short blocks let the loads of one overlap the stores of the last.
+    if (size_ * out.element_bytes() >= streamed_bytes) block_ /= 2;
     const auto to_line = -reinterpret_cast<std::uintptr_t>(out.address(0)) % line_bytes;
     head_ = stream_ ? static_cast<std::int64_t>(to_line) / out.element_bytes() : 0;
     for (const Instruction& instruction : plan_.instructions) {
@@ -169,6 +171,11 @@ class Evaluation {
       if (instruction.routine == nullptr || nanoseconds_for(instruction) <= longest_) continue;
       longest_ = nanoseconds_for(instruction);
       fetcher_ = &instruction;
+    }
+    // A lone product waits for nothing but memory, which the processor fetches better by itself.
+    if (fetcher_ != nullptr && fetcher_->shortcut.to_output &&
+        fetcher_->function.operation == LOCUM_EW_MUL) {
+      fetcher_ = nullptr;
     }
   }
 
@@ -194,7 +201,7 @@ class Evaluation {
   void run_piece(std::byte* planes, std::int64_t first, std::int64_t end) const {
     const std::int64_t used = std::min(block_, (end - first + 15) / 16 * 16);
     // Passes run on to the end of a line, which must hold numbers, if only stale ones.
-    const auto used_bytes = static_cast<std::size_t>(used * plane_bytes / block_);
+    const auto used_bytes = static_cast<std::size_t>(used * (plan_.doubles ? 8 : 4));
     for (int i = 0; i < plan_.planes; ++i) std::memset(plane(planes, i), 0, used_bytes);
     for (const auto& [number, value, doubles] : plan_.constants) {
       if (doubles) std::fill_n(reinterpret_cast<double*>(plane(planes, number)), used, value);
@@ -202,19 +209,24 @@ class Evaluation {
         std::fill_n(reinterpret_cast<float*>(plane(planes, number)), used,
                     static_cast<float>(value));
     }
-    while (first < end) {
+    for (bool shortcuts = true; first < end;) {
       const std::int64_t count = first < head_ ? head_ : std::min(block_, end - first);
-      run_block(planes, first, count);
+      if (!run_block(planes, first, count, shortcuts && count == block_)) {
+        shortcuts = false;  // Where one block needs mending, so will others.
+        run_block(planes, first, count, false);
+      }
       first += count;
     }
     if (stream_) operands_.front().fence();
   }
 
-  void run_block(std::byte* planes, std::int64_t first, std::int64_t count) const {
+  /// With `shortcuts` it gives up, and returns false, if any element needs mending.
+  bool run_block(std::byte* planes, std::int64_t first, std::int64_t count, bool shortcuts) const {
+    const auto at = [planes](int number) { return plane(planes, number); };
     for (const Instruction& instruction : plan_.instructions) {
-      const auto& [function, in, out, operand, routine] = instruction;
-      const auto at = [planes](int number) { return plane(planes, number); };
+      const auto& [function, in, out, operand, routine, shortcut] = instruction;
       if (function.operation == LOCUM_EW_ARRAY) {
+        if (shortcuts && shortcut.skipped) continue;
         operands_[operand].load(first, count, at(out[0]), at(out[1]));
         continue;
       }
@@ -222,10 +234,27 @@ class Evaluation {
           function, {at(in[0]), at(in[1]), at(in[2]), at(in[3])}, {at(out[0]), at(out[1])}, count};
       pass.ahead.fill({planes, 0});
       if (&instruction == fetcher_ && first + 2 * block_ <= size_) look_ahead(pass, first + block_);
-      if (routine == nullptr || !routine(pass)) mend(pass, routine == nullptr);
+      if (shortcuts) take(shortcut, pass, first);
+      if (routine != nullptr && routine(pass)) {
+        if (pass.to != nullptr) return true;
+      } else if (pass.from[0] != nullptr || pass.from[1] != nullptr || pass.to != nullptr) {
+        return false;
+      } else {
+        mend(pass, routine == nullptr);
+      }
     }
-    operands_.front().store(first, count, plane(planes, plan_.result.real),
-                            plane(planes, plan_.result.imag), stream_);
+    operands_.front().store(first, count, at(plan_.result.real), at(plan_.result.imag), stream_);
+    return true;
+  }
+
+  void take(const Shortcut& shortcut, Pass& pass, std::int64_t first) const {
+    for (std::size_t k = 0; k < pass.from.size(); ++k) {
+      if (shortcut.from[k] != 0) pass.from[k] = operands_[shortcut.from[k]].address(first);
+    }
+    // In place, a block that gives up would have spoilt its own input.
+    if (!shortcut.to_output || in_place_) return;
+    pass.to = operands_.front().address(first);
+    pass.stream = stream_ && reinterpret_cast<std::uintptr_t>(pass.to) % line_bytes == 0;
   }
 
   void look_ahead(Pass& pass, std::int64_t first) const {
@@ -240,6 +269,7 @@ class Evaluation {
   std::int64_t block_;
   std::vector<Elements> operands_;
   std::int64_t size_ = 1;
+  bool in_place_ = false;
   bool stream_ = false;
   std::int64_t head_ = 0;     ///< Elements before the output's first whole line, if it is streamed.
   double nanoseconds_ = 0.2;  ///< For one element, roughly.

@@ -103,6 +103,41 @@ class Lowering {
   bool doubles_ = false;
 };
 
+bool is_dense(const locum_operand& operand) { return operand.rank == 1 && operand.strides[0] == 1; }
+
+bool takes_shortcuts(const Instruction& one) {
+  return one.function.complex && one.routine != nullptr;
+}
+
+/// Lets complex routines read and write memory themselves, where nothing else needs those planes.
+/// Memory then streams while they compute.
+void find_shortcuts(Plan& plan, const plugin::Task& task) {
+  std::vector<int> readers(static_cast<std::size_t>(plan.planes) + 1);
+  const auto readers_of = [&](int plane) -> int& { return readers[plane - no_plane]; };
+  for (const Instruction& one : plan.instructions) {
+    for (const int plane : one.in) ++readers_of(plane);
+  }
+  ++readers_of(plan.result.real);
+  ++readers_of(plan.result.imag);
+  for (Instruction& load : plan.instructions) {
+    if (load.function.operation != LOCUM_EW_ARRAY || !is_dense(task.operand(load.operand)))
+      continue;
+    const auto [real, imag] = load.out;
+    if (readers_of(real) != 1 || readers_of(imag) != 1) continue;
+    for (Instruction& one : plan.instructions) {
+      for (std::size_t k = 0; k < 2 && takes_shortcuts(one); ++k) {
+        if (one.in[2 * k] != real || one.in[2 * k + 1] != imag) continue;
+        one.shortcut.from[k] = load.operand;
+        load.shortcut.skipped = true;
+      }
+    }
+  }
+  Instruction& last = plan.instructions.back();
+  last.shortcut.to_output = takes_shortcuts(last) && is_dense(task.operand(0)) &&
+                            plan.result.imag != no_plane &&
+                            last.out == std::array{plan.result.real, plan.result.imag};
+}
+
 /// Renumbers the planes, so that one is used again once its last reader is done.
 void share_planes(Plan& plan) {
   constexpr int never = std::numeric_limits<int>::max();
@@ -164,8 +199,10 @@ Plan::Plan(const plugin::Task& task, Target target) {
     result = lowering.lower(step, a.value, b.value, a.doubles);
     lowered.push_back({result, step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128});
   }
-  share_planes(*this);
   for (Instruction& one : instructions) one.routine = routine_for(target, one.function);
+  // A short task would spend more on finding them than they save.
+  if (task.operand(0).shape[0] >= plane_bytes && !instructions.empty()) find_shortcuts(*this, task);
+  share_planes(*this);
 }
 
 }  // namespace locum::cpu::ew

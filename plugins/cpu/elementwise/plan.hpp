@@ -16,12 +16,20 @@ struct Value {
   int imag = no_plane;
 };
 
+/// How an instruction differs in a block that takes shortcuts.
+struct Shortcut {
+  bool skipped = false;
+  std::array<int, 2> from{};  ///< Operands that it reads itself, or 0.
+  bool to_output = false;
+};
+
 struct Instruction {
   Function function{};  ///< LOCUM_EW_ARRAY loads `operand`.
   std::array<int, 4> in{no_plane, no_plane, no_plane, no_plane};
   std::array<int, 2> out{no_plane, no_plane};
   int operand = 0;
   Routine* routine = nullptr;
+  Shortcut shortcut{};
 };
 
 /// A plane that holds one number throughout.

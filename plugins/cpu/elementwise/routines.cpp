@@ -75,6 +75,35 @@ HWY_INLINE auto call(const V (&in)[4], std::int32_t operation) {
   }
 }
 
+template <class V, class T>
+HWY_INLINE void put(V x, T* at, bool stream) {
+  stream ? hn::Stream(x, hn::DFromV<V>(), at) : hn::StoreU(x, hn::DFromV<V>(), at);
+}
+
+template <class V, class T>
+HWY_INLINE void put_interleaved(V real, V imag, T* at, bool stream) {
+  const hn::DFromV<V> d;
+  HWY_ALIGN T mixed[2 * lanes<T>];
+  hn::StoreInterleaved2(real, imag, d, mixed);
+  put(hn::Load(d, mixed), at, stream);
+  put(hn::Load(d, mixed + lanes<T>), at + lanes<T>, stream);
+}
+
+/// Reads the vectors at `i`, from planes or straight from memory.
+template <int Planes, class T, class V>
+HWY_INLINE void read(const Pass& pass, std::int64_t i, V (&in)[4]) {
+  const hn::DFromV<V> d;
+#pragma GCC unroll 2
+  for (int k = 0; k < Planes; k += 2) {
+    if (Planes > 1 && pass.from[k / 2] != nullptr) {
+      hn::LoadInterleaved2(d, static_cast<const T*>(pass.from[k / 2]) + 2 * i, in[k], in[k + 1]);
+      continue;
+    }
+    in[k] = hn::Load(d, static_cast<const T*>(pass.in[k]) + i);
+    if (Planes > 1) in[k + 1] = hn::Load(d, static_cast<const T*>(pass.in[k + 1]) + i);
+  }
+}
+
 template <class T, auto Compute, int Planes, bool GivesComplex = (Planes > 1)>
 bool checked(const Pass& shared) {
   using R = RealMath<T>;
@@ -88,11 +117,15 @@ bool checked(const Pass& shared) {
         __builtin_prefetch(from + i * element_bytes + line_bytes);
     }
     typename R::V in[4];
-    for (int k = 0; k < Planes; ++k) in[k] = hn::Load(d, static_cast<const T*>(pass.in[k]) + i);
+    read<Planes, T>(pass, i, in);
     const auto [real, imag, sure] = call<Compute, Planes>(in, pass.function.operation);
+    all_sure = hn::And(all_sure, sure);
+    if (GivesComplex && pass.to != nullptr) {
+      put_interleaved(real, imag, static_cast<T*>(pass.to) + 2 * i, pass.stream);
+      continue;
+    }
     hn::Store(hn::Or(real, hn::VecFromMask(d, hn::Not(sure))), d, static_cast<T*>(pass.out[0]) + i);
     if (GivesComplex) hn::Store(imag, d, static_cast<T*>(pass.out[1]) + i);
-    all_sure = hn::And(all_sure, sure);
   }
   return hn::AllTrue(d, all_sure);
 }
@@ -193,19 +226,14 @@ void store(const void* real_plane, const void* imag_plane, void* target, std::in
   const T* const real = static_cast<const T*>(real_plane);
   const T* const imag = static_cast<const T*>(imag_plane);
   T* const to = static_cast<T*>(target);
-  const auto put = [&](hn::Vec<decltype(d)> x, T* at)
-                       HWY_ATTR { stream ? hn::Stream(x, d, at) : hn::StoreU(x, d, at); };
   const std::int64_t whole = count - count % lanes<T>;
   if (imag == nullptr) {
-    for (std::int64_t i = 0; i < whole; i += lanes<T>) put(hn::LoadU(d, real + i), to + i);
+    for (std::int64_t i = 0; i < whole; i += lanes<T>) put(hn::LoadU(d, real + i), to + i, stream);
     for (std::int64_t i = whole; i < count; ++i) to[i] = real[i];
     return;
   }
   for (std::int64_t i = 0; i < whole; i += lanes<T>) {
-    HWY_ALIGN T mixed[2 * lanes<T>];
-    hn::StoreInterleaved2(hn::LoadU(d, real + i), hn::LoadU(d, imag + i), d, mixed);
-    put(hn::Load(d, mixed), to + 2 * i);
-    put(hn::Load(d, mixed + lanes<T>), to + 2 * i + lanes<T>);
+    put_interleaved(hn::LoadU(d, real + i), hn::LoadU(d, imag + i), to + 2 * i, stream);
   }
   for (std::int64_t i = whole; i < count; ++i) {
     to[2 * i] = real[i];

@@ -24,6 +24,19 @@ bool is_narrow(const MicroKernels<R>& kernels, Index columns, const Product<R>& 
          product.k * parts >= 4 * kernels.lanes;
 }
 
+template <class R>
+bool takes_dots(const MicroKernels<R>& kernels, const Product<R>& product) {
+  return is_narrow(kernels, product.n, product) && product.a.column == product.scale.parts;
+}
+
+/// Short rows are done in the widest vectors that they fill, which spares packing them.
+template <class R>
+const MicroKernels<R>& kernels_for(Target target, const Product<R>& product) {
+  const MicroKernels<R>& widest = micro_kernels<R>(target);
+  const bool halves = target < sse4 && 2 * product.n * product.scale.parts <= widest.lanes;
+  return halves && !takes_dots(widest, product) ? kernels_for(Target(target + 1), product) : widest;
+}
+
 }  // namespace
 
 template <class R>
@@ -38,11 +51,11 @@ bool Multiplier<R>::prefers_transpose(const MicroKernels<R>& kernels, const Prod
 template <class R>
 Multiplier<R>::Multiplier(const Call& call, const Product<R>& like, Index threads)
     : call_(call),
-      kernels_(micro_kernels<R>(call.target)),
+      kernels_(kernels_for(call.target, like)),
       threads_(threads),
       parts_(like.scale.parts),
       tile_rows_(tile_lines / parts_),
-      dots_(is_narrow(kernels_, like.n, like) && like.a.column == parts_) {
+      dots_(takes_dots(kernels_, like)) {
   choose_layers(like);
   choose_blocks(like);
   constexpr Index cache_line = 64 / sizeof(R);

@@ -34,12 +34,18 @@ struct States {
 };
 
 inline constexpr Index cache_line = 64;
+inline constexpr Index near_window = 2048;
 
 /// For a reader that goes through memory in order, and is now taking `bytes` at `at`: asks for as
-/// much of the next `window`. One stream leaves a core short of its bandwidth, so it asks for each
-/// quarter of the window at once. Unless it is inlined, g++ drops the call as having no effect.
+/// much of the next `window`. One stream leaves most cores short of their bandwidth, so it asks
+/// for each quarter of a long window at once. Unless it is inlined, g++ drops the call as having no
+/// effect.
 [[gnu::always_inline]] inline void prefetch_run(const std::byte* at, Index bytes, Index window) {
   constexpr Index streams = 4;
+  if (window <= near_window) {
+    for (Index byte = 0; byte < bytes; byte += cache_line) __builtin_prefetch(at + window + byte);
+    return;
+  }
   const auto within =
       reinterpret_cast<std::uintptr_t>(at) & static_cast<std::uintptr_t>(window - 1);
   const std::byte* next = at + window - within + within / streams;

@@ -70,9 +70,17 @@ Convert* conversion(std::int32_t from, std::int32_t to) {
   return chosen;
 }
 
+/// AMD's cores since Zen 4 read fastest in one stream, and lose a third of their speed with four.
+bool gains_from_streams() {
+#ifdef __x86_64__
+  return !(__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f"));
+#else
+  return true;
+#endif
+}
+
 /// Prefetching far ahead pays only if the elements go on that far.
 Index prefetch_window(const locum_operand& operand) {
-  constexpr Index near = 2048;
   constexpr Index far = 65536;
   Index run = std::numeric_limits<Index>::max();
   for (int axis = 0; axis < operand.rank; ++axis) {
@@ -85,7 +93,9 @@ Index prefetch_window(const locum_operand& operand) {
     }
   }
   const Index bytes = run * size_of(operand.dtype);
-  return bytes >= 16 * far ? far : bytes >= 4 * near ? near : 0;
+  return bytes >= 16 * far && gains_from_streams() ? far
+         : bytes >= 4 * near_window                ? near_window
+                                                   : 0;
 }
 
 }  // namespace

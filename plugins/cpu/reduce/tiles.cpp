@@ -1,6 +1,7 @@
 #include "reduce/tiles.hpp"
 
 #include <bit>
+#include <cstring>
 
 namespace locum::cpu::reduction {
 namespace {
@@ -34,6 +35,11 @@ std::optional<int> side_by_side(const locum_operand& x) {
 Index buffer_bytes(const Plan& plan) {
   const Index elements = (plan.depth + 1) * plan.lanes * plan.tile_channels + widest_vector;
   return round_up(elements * size_of(plan.code.stored), 64);
+}
+
+/// Of one word of a subtree's blocks. The odd cache line spreads the words over the cache's sets.
+Index batch_word_bytes(const Plan& plan) {
+  return states_in_a_batch * plan.code.lane_bytes + cache_line;
 }
 
 }  // namespace
@@ -91,15 +97,16 @@ Tile Plan::tile(Index index, Index first, Index count) const {
 Index Folder::bytes_needed(const Plan& plan, Index length) {
   const auto leaves = static_cast<std::uint64_t>(length / (plan.lanes * plan.depth));
   const auto levels = 1 + static_cast<Index>(std::bit_width(leaves));
-  return plan.operands * buffer_bytes(plan) + levels * plan.states_bytes();
+  return plan.operands * buffer_bytes(plan) + LOCUM_REDUCE_WORDS * batch_word_bytes(plan) +
+         levels * plan.states_bytes();
 }
 
 Folder::Folder(const Plan& plan, std::byte* memory)
     : plan_(plan),
       buffers_{memory, memory + buffer_bytes(plan)},
-      levels_(memory + plan.operands * buffer_bytes(plan)) {
+      batch_{memory + plan.operands * buffer_bytes(plan), batch_word_bytes(plan)},
+      levels_(batch_.data + LOCUM_REDUCE_WORDS * batch_.pitch) {
   const std::int32_t type = plan.sources[0].dtype();
-  leaf_.repeat_pitch = plan.group_pitch;
   leaf_.index_step = plan.lanes;
   leaf_.operation = plan.params.operation;
   leaf_.skip_nan = plan.params.skip_nan != 0;
@@ -149,12 +156,14 @@ Index Folder::fold_together(Index first, Index length, States into) {
     leaf_.operands[i].repeat_stride = group_step * size_of(plan_.code.stored);
   }
   leaf_.repeats = tile_.groups - 1;
+  leaf_.repeat_pitch = plan_.group_pitch;
   plan_.code.leaf(leaf_, into);
   return leaf_.repeats;
 }
 
 void Folder::blocks(Index first, Index length, States into, int level) {
   if (length > plan_.lanes * plan_.depth) {
+    if (fold_subtree(first, length, into)) return;
     const Index left = floor_power(length - 1);
     blocks(first, left, into, level);
     blocks(first + left, length - left, spare(level), level + 1);
@@ -165,6 +174,35 @@ void Folder::blocks(Index first, Index length, States into, int level) {
     plan_.sources[i].fetch(place_, plan_.lanes, buffers_[i], leaf_.operands[i]);
   }
   plan_.code.leaf(leaf_, into);
+}
+
+// A call for each block would cost as much as its work. So a full subtree takes one call for its
+// blocks, and one for each level above them. Returns false if this is no such subtree.
+bool Folder::fold_subtree(Index first, Index length, States into) {
+  const Index block = plan_.lanes * plan_.depth;
+  const Index count = length / block;
+  const Index pitch = round_up(leaf_.width, widest_vector);
+  if (length != floor_power(length) || count < 4 || count * pitch > states_in_a_batch) return false;
+  aim(first, block);
+  for (int i = 0; i < plan_.operands; ++i) {
+    const Source& source = plan_.sources[i];
+    if (!source.lies_in_rows(plan_.lanes, tile_.channels)) return false;
+    source.point(place_, plan_.lanes, leaf_.operands[i]);
+    leaf_.operands[i].repeat_stride = plan_.depth * leaf_.operands[i].stride;
+  }
+  leaf_.repeats = count;
+  leaf_.repeat_pitch = pitch;
+  plan_.code.leaf(leaf_, batch_);
+  const Index lane_bytes = plan_.code.lane_bytes;
+  for (Index step = 1; step < count; step *= 2) {
+    plan_.code.merge(batch_, batch_.after(step * pitch * lane_bytes),
+                     {leaf_.width, count / (2 * step), 2 * step * pitch, step * block});
+  }
+  for (int word = 0; word < LOCUM_REDUCE_WORDS; ++word) {
+    std::memcpy(into.word<std::byte>(word), batch_.word<std::byte>(word),
+                static_cast<std::size_t>(pitch * lane_bytes));
+  }
+  return true;
 }
 
 void Folder::aim(Index first, Index length) {

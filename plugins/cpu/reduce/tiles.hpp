@@ -57,6 +57,7 @@ class Folder {
   void sections(Index first, Index length, States into, int level);
   Index fold_together(Index first, Index length, States into);
   void blocks(Index first, Index length, States into, int level);
+  bool fold_subtree(Index first, Index length, States into);
   void aim(Index first, Index length);
 
   const Plan& plan_;
@@ -64,6 +65,7 @@ class Folder {
   Tile place_{};  ///< Of the leaf.
   Leaf leaf_{};
   std::array<std::byte*, 2> buffers_;
+  States batch_;
   std::byte* levels_;
 };
 

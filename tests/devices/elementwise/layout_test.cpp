@@ -165,6 +165,32 @@ TEST_P(Elementwise, ResidentOperandsGiveAResidentResult) {
   }
 }
 
+// The CPU takes shortcuts through long, dense arrays, and must turn back at a rare element.
+TEST_P(Elementwise, RareElementsOfALongArrayAreAsInAShortOne) {
+  LOCUM_NEEDS(on_cpu_plugin());
+  constexpr std::int64_t length = 3000;
+  constexpr std::int64_t part = 100;
+  auto a = random_values<Complex>(length, 1);
+  const auto b = random_values<Complex>(length, 2);
+  a[1500] = {88.9F, 1e30F};
+  a[2100] = {3e38F, -1e-40F};
+  for (const char* text : {"a*b", "b/a", "exp(a)", "sin(a)", "abs(a)*b", "log(a)*b+a"}) {
+    std::vector<Complex> in_parts(length);
+    for (std::int64_t first = 0; first < length; first += part) {
+      evaluate_into(
+          runtime(), text,
+          {{"a", std::span(a).subspan(first, part)}, {"b", std::span(b).subspan(first, part)}},
+          std::span(in_parts).subspan(first, part));
+    }
+    std::vector<Complex> apart(length);
+    std::vector<Complex> in_place = a;
+    expect_ran(evaluate_into(runtime(), text, {{"a", a}, {"b", b}}, apart));
+    expect_ran(evaluate_into(runtime(), text, {{"a", in_place}, {"b", b}}, in_place));
+    EXPECT_EQ(apart, in_parts) << text;
+    EXPECT_EQ(in_place, in_parts) << text;
+  }
+}
+
 TEST_P(Elementwise, TwoAndTwoMakeFour) {
   LOCUM_NEEDS(is_best_variant());
   const std::vector<Complex> a{2};

@@ -1,1 +1,0 @@
-target_sources(test_devices PRIVATE functions.cpp functions_test.cpp layout_test.cpp)
