@@ -3,13 +3,10 @@ find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(io)
 
-add_executable(locum_cli context.cpp devices.cpp profile.cpp profile_output.cpp terminal.cpp)
-target_sources(locum_cli PRIVATE
-  analysis.cpp profile_plot.cpp profile_search.cpp profile_summary.cpp svg.cpp)
-target_sources(locum_cli PRIVATE array_output.cpp eval.cpp)
-target_sources(locum_cli PRIVATE gemm.cpp)
-target_sources(locum_cli PRIVATE reduce.cpp)
-target_sources(locum_cli PRIVATE paths.cpp signals.cpp)
+add_executable(locum_cli
+  analysis.cpp array_output.cpp context.cpp devices.cpp eval.cpp gemm.cpp paths.cpp profile.cpp
+  profile_output.cpp profile_plot.cpp profile_search.cpp profile_summary.cpp reduce.cpp signals.cpp
+  svg.cpp terminal.cpp)
 target_link_libraries(locum_cli PRIVATE
   locum_io locum_main nlohmann_json::nlohmann_json Threads::Threads)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -24,9 +24,9 @@ struct locum_result {
     auto kept = std::make_shared<const std::vector<T>>(std::move(values));
     arrays.emplace(name, std::pair(locum::ArrayView(*kept), kept));
   }
-  void keep(locum::Resident array) {
+  void keep(const locum::Resident& array) {
     report = array.report();
-    value = std::move(array);
+    value = array;
   }
 
   std::string message;

@@ -5,7 +5,7 @@ find_package(locum REQUIRED)
 find_path(CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas REQUIRED)
 set(CBLAS_LIBRARY libblas.so.3 CACHE STRING "The CBLAS to load: a soname or a path")
 
-# locum loads files named locum-plugin-*.so. A plugin takes its headers, and links none of it.
+# A plugin takes locum's headers, and links none of it.
 add_library(blas_plugin MODULE blas_plugin.cpp)
 set_target_properties(blas_plugin PROPERTIES
   PREFIX "" OUTPUT_NAME locum-plugin-blas CXX_VISIBILITY_PRESET hidden)

@@ -1,16 +1,13 @@
 locum_plugin(opencl device.cpp errors.cpp facts.cpp memory.cpp plugin.cpp programs.cpp units.cpp
-  matrix_profile/matrix_profile.cpp)
+  elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
+  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp)
 locum_embed(plugin_opencl prelude.cl
-  matrix_profile/common.cl matrix_profile/search.cl
-  matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl)
-target_sources(plugin_opencl PRIVATE elementwise/elementwise.cpp elementwise/generator.cpp)
-locum_embed(plugin_opencl elementwise/complex.cl elementwise/run.cl ../common/bessel.h)
-target_sources(plugin_opencl PRIVATE gemm/gemm.cpp gemm/shapes.cpp)
-locum_embed(plugin_opencl
-  gemm/common.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl gemm/sums_plain.cl
-  gemm/copier.cl gemm/copier_f64.cl gemm/tiled.cl gemm/tiles.cl)
-target_sources(plugin_opencl PRIVATE reduce/program.cpp reduce/reduce.cpp)
-locum_embed(plugin_opencl reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
+  elementwise/complex.cl elementwise/run.cl ../common/bessel.h
+  gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl
+  gemm/sums_plain.cl gemm/tiled.cl gemm/tiles.cl
+  matrix_profile/common.cl matrix_profile/search.cl matrix_profile/sweep_portable.cl
+  matrix_profile/sweep_tiled.cl
+  reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

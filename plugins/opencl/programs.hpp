@@ -8,6 +8,7 @@
 
 namespace locum::opencl {
 
+// NOLINTNEXTLINE(bugprone-exception-escape): assigning throws only over an existing cl::Kernel.
 struct BuiltKernel {
   cl::Kernel kernel;
   std::int64_t group_limit = 1;  ///< The kernel's own, which may be far below the device's.

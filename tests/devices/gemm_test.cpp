@@ -32,8 +32,8 @@ class Gemm : public OnDevice {
     return {DType::f32, DType::f64, DType::c64, DType::c128};
   }
 
-  static void check(DType type, Problem problem, double tolerance = 0) {
-    auto& [m, n, k, batch, options, a_place, b_place, c_place] = problem;
+  static void check(DType type, const Problem& problem, double tolerance = 0) {
+    auto [m, n, k, batch, options, a_place, b_place, c_place] = problem;
     SCOPED_TRACE(concat(to_string(type), ' ', batch, " x ", m, " x ", n, " x ", k));
     if (type < DType::c64) options.alpha.imag(0), options.beta.imag(0);
     const bool whole = tolerance == 0;

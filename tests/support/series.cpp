@@ -5,6 +5,24 @@
 #include <span>
 
 namespace locum::test {
+namespace {
+
+double shaped(std::string_view kind, std::int64_t i, std::int64_t count, double noise,
+              double walk) {
+  const auto time = static_cast<double>(i);
+  if (kind == "noise") return noise;
+  if (kind == "sine") return std::sin(time / 17) + noise / 100;
+  if (kind == "periodic") return static_cast<double>(i % 37 * (i % 37) % 11);
+  if (kind == "decay") return noise * std::exp(-60 * time / static_cast<double>(count));
+  return kind == "steps" ? std::floor(walk / 3) : walk;
+}
+
+double gap_for(double noise) {
+  if (noise > 1) return inf;
+  return nan;
+}
+
+}  // namespace
 
 std::vector<double> uniform(std::int64_t count) {
   std::minstd_rand generator(1);
@@ -25,20 +43,14 @@ std::vector<double> make_series(std::string_view kind, std::int64_t count, std::
   bool stuck = false;
   for (std::int64_t i = 0; i < count; ++i) {
     const double noise = normal(generator);
-    const auto time = static_cast<double>(i);
     if (kind == "flat" && one_in(3 * window)) stuck = !stuck;
     if (kind == "scales" && one_in(3 * window)) scale = std::pow(10.0, std::tanh(noise) * 30);
     if (kind == "levels" && one_in(9 * window)) offset = 1e5 * std::round(noise);
     level += stuck ? 0 : noise;
-    double& value = values[i] = level * scale;
-    if (kind == "noise") value = noise;
-    if (kind == "sine") value = std::sin(time / 17) + noise / 100;
-    if (kind == "periodic") value = static_cast<double>(i % 37 * (i % 37) % 11);
+    double& value = values[i] =
+        kind == "levels" ? offset + noise : shaped(kind, i, count, noise, level * scale);
     if (kind == "spiky" && one_in(3 * window)) value = 1e9 * noise;
-    if (kind == "gaps" && one_in(3 * window)) value = noise > 1 ? inf : nan;
-    if (kind == "decay") value = noise * std::exp(-60 * time / static_cast<double>(count));
-    if (kind == "levels") value = offset + noise;
-    if (kind == "steps") value = std::floor(level / 3);
+    if (kind == "gaps" && one_in(3 * window)) value = gap_for(noise);
   }
   return values;
 }

@@ -146,10 +146,26 @@ class Tile {
   Vector<R> sums_[Lines * Vectors];
 };
 
+template <class R>
+constexpr Index line_reals = 64 / sizeof(R);
+
+/// Asks for a tile of C, if there is time for it to come, and for a share of the next strip's A.
+template <class R>
+HWY_INLINE void prefetch_for_tile(const Strip<R>& strip, const Matrix<R>& c, Index rows,
+                                  Index width, const R* next_a) {
+  for (Index i = 0; strip.depth >= 64 && i < rows; ++i) {
+    for (Index at = width - 1; at >= 0; at -= line_reals<R>) __builtin_prefetch(c.at(i, 0) + at);
+  }
+  for (Index at = 0; at < strip.ahead; at += line_reals<R>) {
+    for (Index i = 0; i < tile_lines; ++i) {
+      __builtin_prefetch(next_a + i / 2 * strip.ahead_pair + i % 2 * strip.ahead_odd + at, 0, 2);
+    }
+  }
+}
+
 template <class R, int Lines, int Vectors>
 void multiply_strip(const Strip<R>& strip) {
   constexpr Index width = Vectors * lanes<R>;
-  constexpr Index cache_line = 64 / sizeof(R);
   const Scale<R>& scale = *strip.scale;
   const bool complex = scale.parts == 2;
   const bool plain = lanes<R> > 1 && strip.width >= width && strip.c.column == scale.parts &&
@@ -159,16 +175,7 @@ void multiply_strip(const Strip<R>& strip) {
   const R* next_a = strip.a + tile_lines / 2 * strip.ahead_pair;
   Matrix<R> c = strip.c;
   for (Index j = 0; j < strip.width; j += width, b += strip.b_panel, c.data += c_panel) {
-    if (strip.depth >= 64) {
-      for (Index i = 0; i < (complex ? Lines / 2 : Lines); ++i) {
-        for (Index at = width - 1; at >= 0; at -= cache_line) __builtin_prefetch(c.at(i, 0) + at);
-      }
-    }
-    for (Index at = 0; at < strip.ahead; at += cache_line) {
-      for (Index i = 0; i < tile_lines; ++i) {
-        __builtin_prefetch(next_a + i / 2 * strip.ahead_pair + i % 2 * strip.ahead_odd + at, 0, 2);
-      }
-    }
+    prefetch_for_tile(strip, c, complex ? Lines / 2 : Lines, width, next_a);
     next_a += strip.ahead;
     Tile<R, Lines, Vectors> tile;
     const R* a = strip.a;
@@ -176,7 +183,8 @@ void multiply_strip(const Strip<R>& strip) {
     for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
       // At four cache lines a turn, B outruns the processor's own prefetching.
       if constexpr (Lines == tile_lines && Vectors == 4) {
-        for (Index at = 0; at < width; at += cache_line) __builtin_prefetch(row + 6 * width + at);
+        for (Index at = 0; at < width; at += line_reals<R>)
+          __builtin_prefetch(row + 6 * width + at);
       }
       tile.add(a, strip.a_odd, strip.a_pair, row);
     }

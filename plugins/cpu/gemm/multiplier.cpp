@@ -29,6 +29,20 @@ bool takes_dots(const MicroKernels<R>& kernels, const Product<R>& product) {
   return is_narrow(kernels, product.n, product) && product.a.column == product.scale.parts;
 }
 
+template <class R>
+void read_in_place(Strip<R>& strip, const Matrix<const R>& a, Index parts) {
+  strip.a_odd = parts == 2 ? 1 : a.row;
+  strip.a_pair = parts == 2 ? a.row : 2 * a.row;
+  strip.a_step = a.column;
+}
+
+template <class R>
+void look_ahead(Strip<R>& strip, bool packed, Index parts) {
+  strip.ahead = divide_up(strip.depth * strip.b_panel, strip.width);
+  strip.ahead_odd = packed || parts == 2 ? strip.depth : strip.a_odd;
+  strip.ahead_pair = packed ? 2 * strip.depth : strip.a_pair;
+}
+
 /// Short rows are done in the widest vectors that they fill, which spares packing them.
 template <class R>
 const MicroKernels<R>& kernels_for(Target target, const Product<R>& product) {
@@ -202,17 +216,11 @@ void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* roo
   const Index whole_columns = whole >> shift;
 
   Strip<R> wide{packed_a, 1, 2, tile_lines, b.data, b.row, panel, k, whole, c, &scale};
-  if (packed_a == nullptr) {
-    wide.a_odd = parts_ == 2 ? 1 : a.row;
-    wide.a_pair = parts_ == 2 ? a.row : 2 * a.row;
-    wide.a_step = a.column;
-  }
+  if (packed_a == nullptr) read_in_place(wide, a, parts_);
   Strip<R> edge = wide;
   edge.width = rest;
   if (k >= 64 && whole >= 4 * panel && (packed_a != nullptr || a.column == parts_)) {
-    wide.ahead = divide_up(k * panel, whole);
-    wide.ahead_odd = packed_a != nullptr || parts_ == 2 ? k : wide.a_odd;
-    wide.ahead_pair = packed_a != nullptr ? 2 * k : wide.a_pair;
+    look_ahead(wide, packed_a != nullptr, parts_);
   }
   edge.b = b.at(0, whole_columns);
   if (packs_b_ && whole > 0) {
