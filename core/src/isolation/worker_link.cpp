@@ -1,11 +1,14 @@
 #include "isolation/worker_link.hpp"
 
+#include <utility>
+
 #include "locum/text.hpp"
 
 namespace locum::detail {
 namespace {
 
 constexpr std::chrono::milliseconds tick{10};
+constexpr std::chrono::microseconds awake_for_a_reply{2500};
 // Long enough for a healthy launch to end, and short enough to kill and reap within a second.
 constexpr double cancel_grace_seconds = 0.5;
 constexpr std::size_t longest_line = 2000;
@@ -42,6 +45,7 @@ void WorkerLink::send(wire::Writer& message) {
 }
 
 wire::Reader WorkerLink::await_reply(Watch& watch) {
+  awake_ = awake_for_a_reply;
   last_sign_of_life_ = Clock::now();
   for (bool connected = true;;) {
     if (auto reply = next_reply()) return std::move(*reply);
@@ -70,7 +74,7 @@ std::optional<wire::Reader> WorkerLink::next_reply() {
 bool WorkerLink::exchange() {
   std::array<os::Interest, 3> interests{
       {{socket_.get()}, {output_.get()}, {unsent_.empty() ? -1 : socket_.get(), true}}};
-  os::wait_for(interests, tick);
+  os::wait_for(interests, tick, std::exchange(awake_, {}));
   if (interests[1].ready) log_output(false);
   if (interests[2].ready) {
     const std::ptrdiff_t sent = os::send_some(socket_.get(), unsent_);

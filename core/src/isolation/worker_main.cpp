@@ -17,6 +17,7 @@ using wire::StepKind;
 using wire::Writer;
 
 constexpr std::chrono::milliseconds for_ever{-1};
+constexpr std::chrono::microseconds awake_for_a_request{500};
 
 class Worker final : public Watch {
  public:
@@ -34,7 +35,7 @@ class Worker final : public Watch {
     do {
       while (auto request = wire::take_frame(received)) handle(*request);
       std::array interest{os::Interest{wire::socket_descriptor}};
-      os::wait_for(interest, for_ever);
+      os::wait_for(interest, for_ever, awake_for_a_request);
     } while (os::receive_some(wire::socket_descriptor, received));
   }
 

@@ -10,6 +10,7 @@
 #include <array>
 #include <cerrno>
 #include <system_error>
+#include <thread>
 
 namespace locum::os {
 namespace {
@@ -54,13 +55,21 @@ bool receive_some(int socket, std::string& bytes) {
   return true;
 }
 
-void wait_for(std::span<Interest> interests, std::chrono::milliseconds time) {
+void wait_for(std::span<Interest> interests, std::chrono::milliseconds time,
+              std::chrono::microseconds awake) {
   std::array<pollfd, 4> entries{};
   for (std::size_t i = 0; i < interests.size(); ++i) {
     entries.at(i).fd = interests[i].descriptor;
     entries.at(i).events = interests[i].sending ? POLLOUT : POLLIN;
   }
-  poll(entries.data(), interests.size(), static_cast<int>(time.count()));
+  static const bool has_spare_cores = std::thread::hardware_concurrency() >= 4;
+  const auto sleep_at = std::chrono::steady_clock::now() + awake;
+  for (bool last = false; !last;) {
+    last = !has_spare_cores || std::chrono::steady_clock::now() >= sleep_at;
+    if (poll(entries.data(), interests.size(), last ? static_cast<int>(time.count()) : 0) != 0)
+      break;
+    std::this_thread::yield();
+  }
   for (std::size_t i = 0; i < interests.size(); ++i) interests[i].ready = entries[i].revents != 0;
 }
 

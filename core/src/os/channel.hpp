@@ -48,8 +48,10 @@ struct Interest {
 };
 
 /// Waits until one can be read (or written, if `sending`), the time is up, or a signal arrives.
-/// A negative time is for ever.
-void wait_for(std::span<Interest> interests, std::chrono::milliseconds time);
+/// A negative time is for ever. Waking a sleeping core takes as long as a small task does, so where
+/// there are cores to spare, it first stays `awake` for a while.
+void wait_for(std::span<Interest> interests, std::chrono::milliseconds time,
+              std::chrono::microseconds awake = {});
 
 /// Nameless shared memory, which vanishes with its last user and which a fork does not inherit.
 class SharedMemory {

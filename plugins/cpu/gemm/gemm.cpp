@@ -55,7 +55,7 @@ class Batch {
   template <class T>
   Matrix<T> operand(int index) {
     const locum_operand& it = call_.task.operand(index);
-    steps_[index] = it.shape[0] > 1 ? it.strides[0] * parts_ : 0;
+    steps_[index] = it.shape[0] > 1 && it.buffer != nullptr ? it.strides[0] * parts_ : 0;
     const auto step = [&](int axis) {
       return (it.shape[axis] > 1 ? it.strides[axis] : 1) * parts_;
     };
