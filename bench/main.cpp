@@ -31,9 +31,17 @@ bool take_turn(int taken, Clock::time_point start) {
   return std::getchar() != EOF;
 }
 
+/// LOCUM_BENCH_WARM is seconds to go on for, since `auto` starts a GPU only once that would pay.
+Report warm_up(const Subject& subject) {
+  const char* seconds = std::getenv("LOCUM_BENCH_WARM");
+  const auto start = Clock::now();
+  while (seconds != nullptr && seconds_since(start) < std::atof(seconds)) subject.call();
+  return subject.call();
+}
+
 void measure(benchmark::State& state, const Subject& subject) {
   constexpr double turn_seconds = 0.1;
-  Report report = subject.call();
+  Report report = warm_up(subject);
   std::vector<double> times;
   const auto start = Clock::now();
   for (int turn = 0; take_turn(turn, start); ++turn) {

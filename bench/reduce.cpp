@@ -147,7 +147,7 @@ void add_reduce() {
   }
   add_whole_reductions<double>();
   add_whole_reductions<std::int32_t>();
-  for (const std::int64_t length : {100, 100'000}) add_small_sum(length);
+  for (const std::int64_t length : {100, 100'000, 10'000'000}) add_small_sum(length);
 }
 
 }  // namespace locum::bench

@@ -150,10 +150,8 @@ bool Value::download(JobState& job) {
 
 void Value::rebuild(JobState& job, const Origin& origin) {
   std::vector<ArrayView> inputs;
-  for (const auto& input : origin.inputs) {
-    input->bring_to_host(job);
-    inputs.emplace_back(input->view());
-  }
+  inputs.reserve(origin.inputs.size());
+  for (const auto& input : origin.inputs) inputs.emplace_back(input->view());
   const Control control = job.watch.inner_control();
   try {
     Job inner(job.runtime, control, origin.kernel, origin.dtype, origin.shapes);
@@ -174,16 +172,25 @@ std::timed_mutex& Value::bringing() {
   return bringing_;
 }
 
-void Value::bring_to_host(JobState& job) {
-  if (on_host_) return;
+// `fetch` says whether it has filled the addresses.
+template <class Fetch>
+bool Value::settle(JobState& job, const Fetch& fetch) {
   const auto turn = job.watch.lock(bringing());
-  if (on_host_) return;
+  if (on_host_) return true;
   if (storage_.size() == 0) storage_ = reserve(bytes_);
-  std::shared_ptr<const Origin> made_by = origin();  // Destroyed after the lock below is released.
-  if (!download(job)) rebuild(job, *made_by);
+  if (!fetch()) return false;
   on_host_ = true;
   const std::lock_guard lock(mutex_);
   origin_.reset();
+  return true;
+}
+
+void Value::bring_to_host(JobState& job) {
+  if (on_host_) return;
+  const std::shared_ptr<const Origin> made_by = origin();  // So that it dies outside any lock.
+  if (settle(job, [&] { return download(job); })) return;
+  for (const auto& input : made_by->inputs) input->bring_to_host(job);
+  settle(job, [&] { return rebuild(job, *made_by), true; });
 }
 
 void Value::abandon() noexcept {

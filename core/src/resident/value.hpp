@@ -70,6 +70,8 @@ class Value {
  private:
   void read_back(const DeviceBuffer& copy, Session& session, Watch& watch);
   void rebuild(JobState& job, const Origin& origin);
+  template <class Fetch>
+  bool settle(JobState& job, const Fetch& fetch);
   std::timed_mutex& bringing();
 
   const Layout layout_;
