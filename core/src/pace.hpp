@@ -11,8 +11,8 @@ class Pace {
   /// Unless the guess is `trusted`, the first task is small, for a device may claim anything.
   Pace(double guess, bool trusted, double target);
 
-  /// Operations a second, transfers aside.
-  double speed() const;
+  /// The expected time, transfers aside.
+  double seconds_for(double operations) const;
   /// The most operations that the next task should have.
   double task_operations() const;
 
@@ -20,13 +20,17 @@ class Pace {
   void record(double operations, double seconds, double overhead);
 
  private:
-  void learn_speed(double operations, double seconds);
+  void learn_speed(double operations, double seconds, double overhead);
   void learn_size(double operations, double seconds);
 
   mutable std::mutex mutex_;
+  bool trusted_;
   double target_;
   double speed_;
   double task_operations_;
+  bool was_slow_ = false;
+  double fixed_seconds_ = 0;  ///< What the last two tasks both took beyond their speed's worth.
+  double last_extra_ = 0;
   double latency_ = 0;  ///< What a task takes however small it is.
   double last_operations_ = 0;
   double last_seconds_ = 0;

@@ -97,9 +97,10 @@ Route::Outlook Route::outlook(Device& device, const Work& work) {
     record->verdict.throw_if_failed();
     if (record->best() == nullptr) record->variants.back().verdict.throw_if_failed();
     const VariantRecord* best = record->best();
-    const double speed = (best != nullptr ? best : &record->variants.back())->pace.speed();
+    const Pace& pace = (best != nullptr ? best : &record->variants.back())->pace;
     const bool at_home = device.unit().backend().last_resort();
-    return {&device, work.operations / speed + (at_home ? 0 : transfer_seconds(work.bytes)),
+    return {&device,
+            pace.seconds_for(work.operations) + (at_home ? 0 : transfer_seconds(work.bytes)),
             std::move(record)};
   } catch (const Failure& failure) {
     if (failure.ends_call()) throw;

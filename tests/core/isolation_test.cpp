@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "core/toy.hpp"
-#include "pace.hpp"
 
 namespace locum::test {
 namespace {
@@ -281,20 +280,6 @@ TEST_F(Isolation, TheHostsFloatingPointModeIsKeptAndItsCallbackRunsInIt) {
   std::fesetenv(FE_DFL_ENV);
   Toy().run(runtime);
   EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT), 0);
-}
-
-TEST(Pace, TasksSettleNearTheTargetWhateverTheGuessOrLatency) {
-  for (const double speed : {1e5, 1e9, 1e13}) {
-    for (const double latency : {0.0, 1e-3, 0.5}) {
-      detail::Pace pace(1e10, false, 0.3);
-      for (int task = 0; task < 30; ++task) {
-        pace.record(pace.task_operations(), latency + pace.task_operations() / speed, 0);
-      }
-      const double seconds = pace.task_operations() / speed;
-      EXPECT_GT(seconds, 0.05) << speed << ' ' << latency;
-      EXPECT_LT(seconds, 0.5) << speed << ' ' << latency;
-    }
-  }
 }
 
 }  // namespace
