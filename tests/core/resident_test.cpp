@@ -78,6 +78,19 @@ TEST_F(Residents, StayOnTheDeviceUntilReadAndAreThenKept) {
   EXPECT_EQ(script.calls, 0);
 }
 
+TEST_F(Residents, AStoppedReadNeverReachesTheDeviceAndLosesNothing) {
+  const Resident result = doubled(runtime, runtime.upload(ramp(100)));
+  std::stop_source source;
+  source.request_stop();
+  script.reset();
+  for (int call = 0; call < 50; ++call) {
+    EXPECT_EQ(error_of([&] { result.view({.stop = source.get_token()}); }).outcome(),
+              Outcome::cancelled);
+  }
+  EXPECT_EQ(script.count("read"), 0);
+  expect_multiple(result, 2);
+}
+
 TEST_F(Residents, AResultOfHostOperandsIsOnTheHost) {
   const Resident result = doubled(runtime, ramp(1));
   EXPECT_EQ(result.device(), "");

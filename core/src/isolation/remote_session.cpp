@@ -149,6 +149,7 @@ std::vector<ListedVariant> RemoteSession::list_variants(int device, const char* 
 }
 
 void RemoteSession::run_steps(int device, std::span<const Step> steps, Watch& watch) {
+  watch.throw_if_cancelled();  // Or else a quick worker might answer first.
   in_step([&] {
     Pipeline pipeline(link_, copier_, device, watch);
     for (const Step& step : steps) std::visit([&](const auto& one) { pipeline.add(one); }, step);
