@@ -26,7 +26,7 @@ add_library(locum_hosting OBJECT
 target_link_libraries(locum_hosting PRIVATE locum_internals)
 
 add_library(locum_core OBJECT
-  src/backend.cpp src/buffer.cpp src/copier.cpp src/device.cpp src/dispatch.cpp src/doctor.cpp
+  src/backend.cpp src/buffer.cpp src/device.cpp src/dispatch.cpp src/doctor.cpp
   src/engine.cpp src/health.cpp src/job.cpp src/log.cpp src/pace.cpp src/packing.cpp src/report.cpp
   src/route.cpp src/runner.cpp src/selector.cpp src/settings.cpp src/trail.cpp src/transfer.cpp
   src/isolation/remote_session.cpp src/isolation/worker_link.cpp

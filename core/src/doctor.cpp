@@ -27,7 +27,7 @@ bool is_fault(const Attempt& attempt) {
 class Examination {
  public:
   Examination(Engine& engine, CallWatch& watch)
-      : engine_(engine), watch_(watch), runner_(engine, watch) {}
+      : engine_(engine), watch_(watch), runner_(engine, watch, alone_) {}
 
   Diagnosis run() {
     const std::vector<Device*> devices = choose_devices();
@@ -147,6 +147,7 @@ class Examination {
 
   Engine& engine_;
   CallWatch& watch_;
+  Crew alone_{1};
   Runner runner_;
   Diagnosis diagnosis_;
   std::map<Device*, Failure> hangs_;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "cache.hpp"
-#include "copier.hpp"
 #include "resident/history.hpp"
 #include "selector.hpp"
 
@@ -23,7 +22,6 @@ class Engine {
   const Settings settings;
   Log log;
   const Cache proofs;
-  const Copier copier{settings.threads};
   std::vector<std::unique_ptr<Backend>> backends;
   std::vector<Selector> chain;
   std::optional<Selector> last_resort;

@@ -62,6 +62,8 @@ void Job::to_host(const ArrayView& view) {
   state_->or_fail([&] { state_->placement.to_host(view); });
 }
 
+detail::Crew& Job::crew() { return state_->crew; }
+
 Resident Job::produce(std::span<const Input> inputs, DType dtype, const Dims& shape,
                       Recipe recipe) {
   return detail::produce(*this, *state_, inputs, Layout(dtype, shape), std::move(recipe));

@@ -23,7 +23,8 @@ class JobState {
         engine(Engine::of(owner)),
         watch(control, engine),
         trail(engine.log, kernel, dtype, std::move(shapes)),
-        runner(engine, watch),
+        crew(engine.settings.threads),
+        runner(engine, watch, crew),
         placement(*this) {}
 
   static JobState& of(Job& job) { return *job.state_; }
@@ -48,6 +49,7 @@ class JobState {
   Engine& engine;
   CallWatch watch;
   Trail trail;
+  Crew crew;
   Runner runner;
   Placement placement;
   Review* review = nullptr;  ///< If set, stages are only checked, and not run.

@@ -42,4 +42,23 @@ bool lies_within(const ArrayView& part, const ArrayView& whole) {
          address(part) - address(whole) < static_cast<std::uintptr_t>(packed_bytes(whole));
 }
 
+void copy_distinct(const ArrayView& from, const MutableView& to, Crew& crew) {
+  const ArrayView source(from.data(), distinct(from));
+  const MutableView target(to.data(), distinct(to));
+  const std::int64_t bytes = packed_bytes(from);
+  if (bytes < Crew::least_bytes) return copy(source, target);
+  const auto stride = [&](std::size_t axis) {
+    return target.shape()[axis] > 1 ? std::abs(target.strides()[axis]) : 0;
+  };
+  std::size_t outer = 0;
+  for (std::size_t axis = 1; axis < target.rank(); ++axis) {
+    if (stride(axis) > stride(outer)) outer = axis;
+  }
+  const std::int64_t length = target.shape()[outer];
+  crew.share(length, std::max<std::int64_t>(1, Crew::least_bytes / (bytes / length)),
+             [&](std::int64_t first, std::int64_t count) {
+               copy(source.slice(outer, first, count), target.slice(outer, first, count));
+             });
+}
+
 }  // namespace locum::detail

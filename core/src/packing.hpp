@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "locum/array.hpp"
+#include "locum/crew.hpp"
 
 namespace locum::detail {
 
@@ -17,5 +18,8 @@ bool is_packed(const Layout& layout);
 
 /// Whether `part` has elements, and starts within the packed `whole`.
 bool lies_within(const ArrayView& part, const ArrayView& whole);
+
+/// Copies one index of each broadcast axis. The views are broadcast along the same axes.
+void copy_distinct(const ArrayView& from, const MutableView& to, Crew& crew);
 
 }  // namespace locum::detail

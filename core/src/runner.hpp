@@ -23,7 +23,8 @@ void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView>
 /// Takes single tasks through run, spot check and commit. Functions throw `Failure`.
 class Runner {
  public:
-  Runner(Engine& engine, Watch& watch) : engine_(engine), watch_(watch), staging_(engine.copier) {}
+  Runner(Engine& engine, Watch& watch, Crew& crew)
+      : engine_(engine), watch_(watch), staging_(crew) {}
 
   struct Cost {
     double seconds = 0;

@@ -1,7 +1,6 @@
 #include "transfer.hpp"
 
 #include "buffer.hpp"
-#include "packing.hpp"
 
 namespace locum::detail {
 namespace {

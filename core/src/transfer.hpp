@@ -1,22 +1,22 @@
 #pragma once
 
 #include "canary.hpp"
-#include "copier.hpp"
 #include "device.hpp"
+#include "packing.hpp"
 
 namespace locum::detail {
 
 /// Host memory for results that are not yet committed. It is reused, because fresh pages are slow.
 class Staging {
  public:
-  explicit Staging(const Copier& copier) : copier_(copier) {}
+  explicit Staging(Crew& crew) : crew_(crew) {}
 
   /// Valid until the same slot is asked for again.
   MutableView get(std::size_t slot, const Layout& layout);
-  void copy(const ArrayView& from, const MutableView& to) const { copier_.copy_distinct(from, to); }
+  void copy(const ArrayView& from, const MutableView& to) const { copy_distinct(from, to, crew_); }
 
  private:
-  const Copier& copier_;
+  Crew& crew_;
   std::vector<Array> slots_;
 };
 

@@ -89,7 +89,8 @@ Fault compare(const ArrayView& result, const Place& place, const Expected& expec
 
 Fault spot_check(const Product& product, const ArrayView& result, const Sample& sample) {
   constexpr double least_effort = 20'000;
-  constexpr double effort_per_term = 16;  // A column's elements each miss the cache.
+  // A column's elements each miss the cache and, in a large matrix, the address translation too.
+  const double effort_per_term = product.a.size() + product.b.size() > (1 << 24) ? 100 : 16;
   const double each = effort_per_term * static_cast<double>(product.a.shape()[2] + 8);
   detail::Random random(sample.seed);
   // Rounded at random, so that an element too dear to check every time is checked now and then.

@@ -46,7 +46,7 @@ void settle_one(const Series& rows, const Series& columns, const Block& block, R
 
 void settle_constants(const Series& rows, const Series& columns, const Block& block, Reach reach,
                       Nearest& nearest) {
-  if (rows.metric().raw) return;
+  if (rows.metric().raw || !(rows.has_constants() || columns.has_constants())) return;
   Block member = block;
   for (std::int64_t k = 0; k < block.batch; ++k) {
     settle_one(rows, columns, member, reach, nearest);

@@ -65,7 +65,7 @@ Neighbors measure(Job& job, const Series& rows, const Series& columns,
 void set_rows(Profile& profile, const Series& series, Neighbors rows) {
   static_cast<Neighbors&>(profile) = std::move(rows);
   profile.constant.resize(profile.distance.size());
-  for (std::int64_t i = 0; i < series.windows(); ++i) {
+  for (std::int64_t i = 0; series.has_constants() && i < series.windows(); ++i) {
     if (series.norm(i) == 0) profile.constant[i] = true;
   }
 }
@@ -88,7 +88,8 @@ Nearest to_beat(const Series& series, const Neighbors& known) {
 Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const Profile& earlier,
                   bool left_right, const std::function<void(const Series&)>& check = {}) {
   const std::int64_t window = earlier.window;
-  Series series(samples, sweep_encoding_for(job, samples, samples, earlier.raw, window), window);
+  Series series(samples, sweep_encoding_for(job, samples, samples, earlier.raw, window), window,
+                job.crew());
   if (check) check(series);
   prepare(job, series, length);
 
@@ -128,8 +129,8 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
 std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, const ArrayView& b,
                           std::int64_t b_length, const Profile& blank) {
   const Encoding encoding = sweep_encoding_for(job, a, b, blank.raw, blank.window);
-  Series rows(a, encoding, blank.window);
-  Series columns(b, encoding, blank.window);
+  Series rows(a, encoding, blank.window, job.crew());
+  Series columns(b, encoding, blank.window, job.crew());
   prepare(job, rows, a_length);
   prepare(job, columns, b_length);
 
@@ -185,8 +186,8 @@ void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const Blo
                      bool left_right, BlockProfile& block) {
   const std::int64_t window = block.rows.window;
   const Encoding encoding = sweep_encoding_for(job, a, b, block.rows.raw, window);
-  Series rows(a, encoding, window);
-  Series columns(b, encoding, window);
+  Series rows(a, encoding, window, job.crew());
+  Series columns(b, encoding, window, job.crew());
   prepare(job, rows, a.size());
   prepare(job, columns, b.size());
 

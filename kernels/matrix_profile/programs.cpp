@@ -40,7 +40,7 @@ Array awkward_samples(DType type, std::int64_t windows) {
 struct Subject {
   Subject(const Metric& metric, std::int64_t windows)
       : samples(awkward_samples(metric.type, windows)),
-        series(samples, {metric}, window),
+        series(samples, {metric}, window, alone),
         nearest(windows, metric) {
     for (std::int64_t i = 0; i < windows; ++i) {
       shapes.push_back(metric.shape(samples, i, window));
@@ -67,6 +67,7 @@ struct Subject {
   double at(std::int64_t i) const { return reference::sample(samples, i); }
   bool swept(std::int64_t i) const { return series.states()[i] != LOCUM_MP_ABSENT; }
 
+  detail::Crew alone{1};
   Array samples;
   Series series;
   Nearest nearest;

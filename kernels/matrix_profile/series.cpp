@@ -6,8 +6,10 @@
 
 namespace locum::mp {
 
-Series::Series(const ArrayView& series, const Encoding& encoding, std::int64_t window)
-    : window_(window),
+Series::Series(const ArrayView& series, const Encoding& encoding, std::int64_t window,
+               detail::Crew& crew)
+    : crew_(crew),
+      window_(window),
       metric_(encoding.metric),
       samples_(series, encoding),
       moments_(DType::f64, {LOCUM_MP_MOMENTS, windows()}),
@@ -25,7 +27,13 @@ void Series::divide(std::int64_t length) {
 }
 
 void Series::make_steps() {
-  derive_steps(samples(), moments_, window_, metric_, steps_, states_.values<std::uint8_t>());
+  derive_steps(samples(), moments_, window_, metric_, steps_, states_.values<std::uint8_t>(),
+               crew_);
+  std::atomic<bool> any = false;
+  crew_.share(windows(), least_windows, [&](std::int64_t first, std::int64_t count) {
+    if (std::count(norms_ + first, norms_ + first + count, 0.0) > 0) any = true;
+  });
+  has_constants_ = any;
 }
 
 void Series::add_sweep_operands(std::int64_t first, std::int64_t count, Task& task) const {

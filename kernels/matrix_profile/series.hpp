@@ -1,5 +1,6 @@
 #pragma once
 
+#include "locum/crew.hpp"
 #include "locum/kernel.hpp"
 #include "locum/tasks/matrix_profile.h"
 #include "matrix_profile/encoding.hpp"
@@ -10,8 +11,10 @@ namespace locum::mp {
 class Series {
  public:
   /// Borrows `series` if it is dense and encoded already.
-  Series(const ArrayView& series, const Encoding& encoding, std::int64_t window);
+  Series(const ArrayView& series, const Encoding& encoding, std::int64_t window,
+         detail::Crew& crew);
 
+  detail::Crew& crew() const { return crew_; }
   const Metric& metric() const { return metric_; }
   DType type() const { return metric_.type; }
   std::int64_t window() const { return window_; }
@@ -32,16 +35,20 @@ class Series {
   void divide(std::int64_t length);
   /// Derives the sweep's steps and restarts from the moments.
   void make_steps();
+  /// Whether any window is constant. Known once the steps are made.
+  bool has_constants() const { return has_constants_; }
   std::span<const std::uint8_t> states() const { return states_.values<std::uint8_t>(); }
   /// Appends the sweep's samples, steps and states for `count` windows.
   void add_sweep_operands(std::int64_t first, std::int64_t count, Task& task) const;
 
  private:
+  detail::Crew& crew_;
   std::int64_t window_;
   Metric metric_;
   Samples samples_;
   Array moments_;
   double* norms_;
+  bool has_constants_ = false;
   Array steps_;
   Array states_;
   Buffer samples_buffer_;

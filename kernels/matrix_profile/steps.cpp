@@ -26,55 +26,6 @@ constexpr int widest_exponent = sizeof(T) == 4 ? 120 : 1000;
 template <class T>
 constexpr double rise_limit = sizeof(T) == 4 ? 0x1p50 : 0x1p400;
 
-template <class T>
-double scale_for_run(double window_scale, double norm) {
-  const int exponent = std::ilogb(window_scale) - std::ilogb(norm);
-  return std::ldexp(1.0, std::clamp(exponent, -widest_exponent<T>, widest_exponent<T>));
-}
-
-template <class T>
-void derive(const T* samples, const ArrayView& moments, std::int64_t window, T* steps,
-            std::span<std::uint8_t> states) {
-  const std::int64_t count = std::ssize(states);
-  const double* moment = moments.data<double>();
-  double scale = 1;
-  double energy = 0;
-  double ceiling = 0;  // The norm that ends the run; 0 between runs.
-  double leaving = 0;  // The previous window's first sample, less its mean.
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto in = [&](int row) { return moment[row * count + i]; };
-    const auto out = [&](int row, double value) { steps[row * count + i] = static_cast<T>(value); };
-    if (!(in(LOCUM_MP_NORM) > 0)) {
-      for (int row = 0; row < LOCUM_MP_STEPS; ++row) out(row, 0);
-      states[i] = LOCUM_MP_ABSENT;
-      ceiling = 0;
-      continue;
-    }
-    double ratio = scale / in(LOCUM_MP_SCALE);
-    double norm = in(LOCUM_MP_NORM)*ratio;
-    const bool follows = norm < ceiling && energy < energy_limit<T> * norm * norm;
-    if (!follows) {
-      scale = scale_for_run<T>(in(LOCUM_MP_SCALE), in(LOCUM_MP_NORM));
-      ratio = scale / in(LOCUM_MP_SCALE);
-      norm = in(LOCUM_MP_NORM)*ratio;
-      ceiling = norm * rise_limit<T>;
-      energy = 0;
-    }
-    energy += norm * norm;
-    const double centre = in(LOCUM_MP_CENTRE)*ratio;
-    const double residual = in(LOCUM_MP_RESIDUAL)*ratio;
-    const double entering = samples[i + window - 1] * scale;
-    states[i] = follows ? LOCUM_MP_FOLLOWS : LOCUM_MP_RESTART;
-    out(LOCUM_MP_SCALE, scale);
-    out(LOCUM_MP_CENTRE, centre);
-    out(LOCUM_MP_RESIDUAL, (centre - static_cast<T>(centre)) + residual);
-    out(LOCUM_MP_INVERSE, 1 / norm);
-    out(LOCUM_MP_DF, follows ? (entering - samples[i - 1] * scale) / 2 : 0);
-    out(LOCUM_MP_DG, follows ? (entering - centre - residual) + leaving : 0);
-    leaving = samples[i] * scale - centre - residual;
-  }
-}
-
 /// The windows since the last restart of a raw sweep.
 struct RawRun {
   double centre = 0;  ///< With `residual`, the first window's mean, from which drift is measured.
@@ -88,49 +39,130 @@ struct RawRun {
   }
 };
 
+/// The states take one pass in order. The steps, which are most of the memory, take any order.
 template <class T>
-void derive_raw(const T* samples, const ArrayView& moments, std::int64_t window, double scale,
-                T* steps, std::span<std::uint8_t> states) {
-  const std::int64_t count = std::ssize(states);
-  const double* moment = moments.data<double>();
-  const double share = 1 / static_cast<double>(window);
-  std::fill_n(steps + LOCUM_MP_SCALE * count, count, static_cast<T>(scale));
-  std::fill_n(steps + LOCUM_MP_CENTRE * count, count, 0);
-  std::fill_n(steps + LOCUM_MP_RESIDUAL * count, count, 0);
-  RawRun run;
-  for (std::int64_t i = 0; i < count; ++i) {
-    const auto in = [&](int row) { return moment[row * count + i]; };
-    const auto out = [&](int row, double value) { steps[row * count + i] = static_cast<T>(value); };
-    const double ratio = scale / in(LOCUM_MP_SCALE);
-    const double centre = ratio * in(LOCUM_MP_CENTRE);
-    const double residual = ratio * in(LOCUM_MP_RESIDUAL);
-    const double norm = ratio * in(LOCUM_MP_NORM);
-    const double variance = norm * norm * share;
-    const bool present = norm >= 0;
-    double drift = (centre - run.centre) + (residual - run.residual);
-    const bool follows = present && run.length > 0 && run.length < energy_limit<T> &&
-                         run.squares_about(drift) / energy_limit<T> <= variance;
-    if (!follows) {
-      run = {centre, residual};
-      drift = 0;
+struct Derivation {
+  void mark_states() const {
+    double scale = 1;
+    double energy = 0;
+    double ceiling = 0;  // The norm that ends the run; 0 between runs.
+    for (std::int64_t i = 0; i < count; ++i) {
+      if (!(in(LOCUM_MP_NORM, i) > 0)) {
+        states[i] = LOCUM_MP_ABSENT;
+        ceiling = 0;
+        continue;
+      }
+      double norm = scaled(LOCUM_MP_NORM, i, scale);
+      const bool follows = norm < ceiling && energy < energy_limit<T> * norm * norm;
+      if (!follows) {
+        scale = scale_of_run(i);
+        norm = scaled(LOCUM_MP_NORM, i, scale);
+        ceiling = norm * rise_limit<T>;
+        energy = 0;
+      }
+      energy += norm * norm;
+      states[i] = follows ? LOCUM_MP_FOLLOWS : LOCUM_MP_RESTART;
     }
-    run.length += present ? 1 : 0;
-    run.drifts += drift;
-    run.squares += variance + drift * drift;
-    states[i] = follows ? LOCUM_MP_FOLLOWS : present ? LOCUM_MP_RESTART : LOCUM_MP_ABSENT;
-    out(LOCUM_MP_INVERSE, present ? 1 : 0);
-    out(LOCUM_MP_DF, follows ? samples[i + window - 1] * scale : 0);
-    out(LOCUM_MP_DG, follows ? samples[i - 1] * scale : 0);
   }
-}
+
+  void fill_steps(std::int64_t first, std::int64_t end) const {
+    std::int64_t start = first;
+    while (states[start] == LOCUM_MP_FOLLOWS) --start;
+    double scale = start < first ? scale_of_run(start) : 1;
+    for (std::int64_t i = first; i < end; ++i) {
+      if (states[i] == LOCUM_MP_RESTART) scale = scale_of_run(i);
+      if (states[i] != LOCUM_MP_FOLLOWS) clear(i);
+      if (states[i] == LOCUM_MP_ABSENT) continue;
+      const double centre = scaled(LOCUM_MP_CENTRE, i, scale);
+      out(LOCUM_MP_SCALE, i, scale);
+      out(LOCUM_MP_CENTRE, i, centre);
+      out(LOCUM_MP_RESIDUAL, i,
+          (centre - static_cast<T>(centre)) + scaled(LOCUM_MP_RESIDUAL, i, scale));
+      out(LOCUM_MP_INVERSE, i, 1 / scaled(LOCUM_MP_NORM, i, scale));
+      if (states[i] == LOCUM_MP_RESTART) continue;
+      const double entering = samples[i + window - 1] * scale;
+      const double leaving = samples[i - 1] * scale;
+      out(LOCUM_MP_DF, i, (entering - leaving) / 2);
+      out(LOCUM_MP_DG, i, less_mean(entering, i, scale) + less_mean(leaving, i - 1, scale));
+    }
+  }
+
+  void mark_raw_states(double scale) const {
+    const double share = 1 / static_cast<double>(window);
+    RawRun run;
+    for (std::int64_t i = 0; i < count; ++i) {
+      const double centre = scaled(LOCUM_MP_CENTRE, i, scale);
+      const double residual = scaled(LOCUM_MP_RESIDUAL, i, scale);
+      const double norm = scaled(LOCUM_MP_NORM, i, scale);
+      const double variance = norm * norm * share;
+      const bool present = norm >= 0;
+      double drift = (centre - run.centre) + (residual - run.residual);
+      const bool follows = present && run.length > 0 && run.length < energy_limit<T> &&
+                           run.squares_about(drift) / energy_limit<T> <= variance;
+      if (!follows) {
+        run = {centre, residual};
+        drift = 0;
+      }
+      run.length += present ? 1 : 0;
+      run.drifts += drift;
+      run.squares += variance + drift * drift;
+      states[i] = follows ? LOCUM_MP_FOLLOWS : present ? LOCUM_MP_RESTART : LOCUM_MP_ABSENT;
+    }
+  }
+
+  void fill_raw_steps(std::int64_t first, std::int64_t end, double scale) const {
+    for (std::int64_t i = first; i < end; ++i) {
+      clear(i);
+      out(LOCUM_MP_SCALE, i, scale);
+      out(LOCUM_MP_INVERSE, i, states[i] == LOCUM_MP_ABSENT ? 0 : 1);
+      if (states[i] != LOCUM_MP_FOLLOWS) continue;
+      out(LOCUM_MP_DF, i, samples[i + window - 1] * scale);
+      out(LOCUM_MP_DG, i, samples[i - 1] * scale);
+    }
+  }
+
+  double in(int row, std::int64_t i) const { return moments[row * count + i]; }
+  void out(int row, std::int64_t i, double value) const {
+    steps[row * count + i] = static_cast<T>(value);
+  }
+  void clear(std::int64_t i) const {
+    for (int row = 0; row < LOCUM_MP_STEPS; ++row) out(row, i, 0);
+  }
+
+  /// A moment, at the run's scale and not the window's own.
+  double scaled(int row, std::int64_t i, double scale) const {
+    return in(row, i) * (scale / in(LOCUM_MP_SCALE, i));
+  }
+  double less_mean(double sample, std::int64_t i, double scale) const {
+    return sample - scaled(LOCUM_MP_CENTRE, i, scale) - scaled(LOCUM_MP_RESIDUAL, i, scale);
+  }
+  double scale_of_run(std::int64_t start) const {
+    const int exponent =
+        std::ilogb(in(LOCUM_MP_SCALE, start)) - std::ilogb(in(LOCUM_MP_NORM, start));
+    return std::ldexp(1.0, std::clamp(exponent, -widest_exponent<T>, widest_exponent<T>));
+  }
+
+  const T* samples;
+  const double* moments;
+  std::int64_t window;
+  std::int64_t count;
+  T* steps;
+  std::uint8_t* states;
+};
 
 }  // namespace
 
 void derive_steps(const ArrayView& samples, const ArrayView& moments, std::int64_t window,
-                  const Metric& metric, const MutableView& steps, std::span<std::uint8_t> states) {
+                  const Metric& metric, const MutableView& steps, std::span<std::uint8_t> states,
+                  detail::Crew& crew) {
   const auto as = [&]<class T>(T) {
-    if (!metric.raw) return derive(samples.data<T>(), moments, window, steps.data<T>(), states);
-    derive_raw(samples.data<T>(), moments, window, metric.scale, steps.data<T>(), states);
+    const Derivation<T> it{samples.data<T>(),  moments.data<double>(), window,
+                           std::ssize(states), steps.data<T>(),        states.data()};
+    metric.raw ? it.mark_raw_states(metric.scale) : it.mark_states();
+    crew.share(it.count, least_windows, [&](std::int64_t first, std::int64_t count) {
+      if (metric.raw) return it.fill_raw_steps(first, first + count, metric.scale);
+      it.fill_steps(first, first + count);
+    });
   };
   samples.dtype() == DType::f32 ? as(float{}) : as(double{});
 }

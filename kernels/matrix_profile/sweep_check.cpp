@@ -4,6 +4,7 @@
 
 #include "locum/text.hpp"
 #include "matrix_profile/reference.hpp"
+#include "matrix_profile/steps.hpp"
 #include "matrix_profile/sweep_stage.hpp"
 
 namespace locum::mp {
@@ -30,18 +31,14 @@ class SideCheck {
   std::int64_t count() const { return ours_[LOCUM_MP_BEST_AT].size(); }
   std::int64_t any_line() { return random_.below(count()); }
 
-  Fault check_form() const {
-    for (std::int64_t line = 0; line < count(); ++line) {
-      const std::uint64_t best = returned_[line];
-      if (best == sent_[line]) continue;
-      const auto [begin, end] = cells_of(line);
-      const std::int64_t index = index_of(best);
-      if (best > sent_[line] || index < begin || index >= end ||
-          our_states_[line] == LOCUM_MP_ABSENT || their_states_[index] == LOCUM_MP_ABSENT) {
-        return concat(name(line), " has an impossible neighbour");
+  Fault check_form(detail::Crew& crew) const {
+    std::atomic<std::int64_t> wrong = -1;
+    crew.share(count(), least_windows, [&](std::int64_t first, std::int64_t lines) {
+      for (std::int64_t line = first; line < first + lines; ++line) {
+        if (returned_[line] != sent_[line] && !could_improve(line)) wrong = line;
       }
-    }
-    return std::nullopt;
+    });
+    return wrong < 0 ? Fault() : concat(name(wrong), " has an impossible neighbour");
   }
 
   Fault check_line(std::int64_t line, int rivals) {
@@ -69,6 +66,13 @@ class SideCheck {
   }
 
  private:
+  bool could_improve(std::int64_t line) const {
+    const auto [begin, end] = cells_of(line);
+    const std::int64_t index = index_of(returned_[line]);
+    return returned_[line] < sent_[line] && index >= begin && index < end &&
+           our_states_[line] != LOCUM_MP_ABSENT && their_states_[index] != LOCUM_MP_ABSENT;
+  }
+
   /// The other side's windows that the task pairs with this one.
   std::pair<std::int64_t, std::int64_t> cells_of(std::int64_t line) const {
     const std::int64_t base = params_.batch == 1 ? 0 : line - line % params_.period;
@@ -97,11 +101,11 @@ class SideCheck {
 
 }  // namespace
 
-Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
+Fault check_sweep(const locum_mp_params& params, const Series& series, const Task& task,
                   const Sample& sample, Axis axis, std::span<const std::int64_t> blanks) {
   constexpr int rivals = 3;
-  SideCheck check(params, metric, task, sample, axis);
-  Fault fault = check.check_form();
+  SideCheck check(params, series.metric(), task, sample, axis);
+  Fault fault = check.check_form(series.crew());
   for (const std::int64_t line : blanks) {
     if (!fault) fault = check.check_line(line, rivals);
   }

@@ -1,6 +1,7 @@
 #include "matrix_profile/sweep_stage.hpp"
 
 #include "matrix_profile/programs.hpp"
+#include "matrix_profile/steps.hpp"
 #include "matrix_profile/sweep_check.hpp"
 
 namespace locum::mp {
@@ -81,9 +82,10 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
   if (side.nearest == nullptr) return;
   if (side.best.size() < count) side.best = Array(DType::u64, {count});
   const auto best = side.best.values<std::uint64_t>();
-  for (std::int64_t i = 0; i < count; ++i) {
-    best[i] = pack(side.nearest->gap[side.slot + first + i], LOCUM_MP_NONE);
-  }
+  const float* gaps = side.nearest->gap.data() + side.slot + first;
+  side.series.crew().share(count, least_windows, [&](std::int64_t at, std::int64_t length) {
+    for (std::int64_t i = at; i < at + length; ++i) best[i] = pack(gaps[i], LOCUM_MP_NONE);
+  });
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
   // windows are therefore sent with no gap to beat, for the spot check to see them answered.
   side.blanks.clear();
@@ -95,22 +97,26 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
 }
 
 Fault SweepStage::spot_check(const Task& task, const Sample& sample) const {
-  if (Fault fault =
-          check_sweep(params_, rows_.series.metric(), task, sample, Axis::rows, rows_.blanks))
-    return fault;
-  if (columns_.nearest == nullptr) return std::nullopt;
-  return check_sweep(params_, rows_.series.metric(), task, sample, Axis::columns, columns_.blanks);
+  const auto check = [&](Axis axis, const Side& side) {
+    if (side.nearest == nullptr) return Fault();
+    return check_sweep(params_, side.series, task, sample, axis, side.blanks);
+  };
+  const Fault fault = check(Axis::rows, rows_);
+  return fault ? fault : check(Axis::columns, columns_);
 }
 
 void SweepStage::merge(const Side& side, const Side& other) {
   if (side.nearest == nullptr) return;
   const auto best = side.best.values<std::uint64_t>();
-  for (std::int64_t i = 0; i < side.count; ++i) {
-    float& gap = side.nearest->gap[side.slot + side.first + i];
-    if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gap)) continue;
-    gap = gap_of(best[i]);
-    side.nearest->index[side.slot + side.first + i] = other.first + index_of(best[i]);
-  }
+  float* gaps = side.nearest->gap.data() + side.slot + side.first;
+  std::int64_t* indices = side.nearest->index.data() + side.slot + side.first;
+  side.series.crew().share(side.count, least_windows, [&](std::int64_t at, std::int64_t length) {
+    for (std::int64_t i = at; i < at + length; ++i) {
+      if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gaps[i])) continue;
+      gaps[i] = gap_of(best[i]);
+      indices[i] = other.first + index_of(best[i]);
+    }
+  });
 }
 
 void SweepStage::advance() {

@@ -1,26 +1,19 @@
 #include "memory.hpp"
 
-#include <future>
-#include <thread>
 #include <utility>
 
 namespace locum::opencl {
 namespace {
 
-constexpr std::int64_t share_bytes = std::int64_t{1} << 20;  // Of a slot, for one thread to copy.
-constexpr std::int64_t slot_bytes = 4 * share_bytes;
+constexpr std::int64_t slot_bytes = std::int64_t{4} << 20;
+constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 18;
 constexpr std::size_t most_spare_buffers = 64;
 
 }  // namespace
 
 Memory::Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue,
                int threads)
-    // The other half of the cores are for the host, which may be copying too.
-    : threads_(std::clamp<std::int64_t>(std::thread::hardware_concurrency() / 2, 1,
-                                        threads > 0 ? threads : 4)),
-      facts_(facts),
-      context_(context),
-      queue_(queue) {}
+    : crew_(threads), facts_(facts), context_(context), queue_(queue) {}
 
 Memory::~Memory() {
   if (slots_.front().data == nullptr) return;
@@ -69,7 +62,7 @@ void Memory::Slot::await() {
 // A GPU reads pinned memory ten times as fast as ordinary memory, and while the next piece is
 // copied.
 bool Memory::staged(std::int64_t bytes) {
-  if (facts_.is_cpu() || bytes < share_bytes / 4) return false;
+  if (facts_.is_cpu() || bytes < least_staged_bytes) return false;
   if (slots_.front().data != nullptr) return true;
   const std::size_t total = slots_.size() * slot_bytes;
   pinned_ = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, total);
@@ -77,18 +70,6 @@ bool Memory::staged(std::int64_t bytes) {
       queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, total));
   for (Slot& slot : slots_) slot.data = std::exchange(data, data + slot_bytes);
   return true;
-}
-
-void Memory::copy(const std::byte* from, std::byte* to, std::int64_t bytes) const {
-  const std::int64_t each = std::max(share_bytes, bytes / threads_ + 1);
-  const auto copy_from = [=](std::int64_t at) {
-    std::memcpy(to + at, from + at, std::min(each, bytes - at));
-  };
-  std::array<std::future<void>, slot_bytes / share_bytes> others;
-  for (std::int64_t at = each; at < bytes; at += each)
-    others.at(at / each) = std::async(copy_from, at);
-  copy_from(0);
-  for (std::int64_t at = each; at < bytes; at += each) others.at(at / each).get();
 }
 
 void Memory::write(const Allocation& to, std::int64_t offset, const void* data,
@@ -101,7 +82,7 @@ void Memory::write(const Allocation& to, std::int64_t offset, const void* data,
     Slot& slot = slots_[next_slot_++ % slots_.size()];
     const std::int64_t size = std::min(slot_bytes, bytes - done);
     slot.await();
-    copy(static_cast<const std::byte*>(data) + done, slot.data, size);
+    crew_.copy(static_cast<const std::byte*>(data) + done, slot.data, size);
     queue_.enqueueWriteBuffer(to.buffer, CL_FALSE, offset + done, size, slot.data, nullptr,
                               &slot.busy);
     queue_.flush();
@@ -125,7 +106,7 @@ void Memory::read(const Allocation& from, std::int64_t offset, void* data, std::
                                nullptr, &slot.busy);
     }
     slot_at(done).await();
-    copy(slot_at(done).data, static_cast<std::byte*>(data) + done, size_at(done));
+    crew_.copy(slot_at(done).data, static_cast<std::byte*>(data) + done, size_at(done));
   }
 }
 

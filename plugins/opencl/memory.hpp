@@ -5,6 +5,7 @@
 
 #include "api.hpp"
 #include "facts.hpp"
+#include "locum/crew.hpp"
 
 namespace locum::opencl {
 
@@ -42,9 +43,8 @@ class Memory {
   };
 
   bool staged(std::int64_t bytes);
-  void copy(const std::byte* from, std::byte* to, std::int64_t bytes) const;
 
-  std::int64_t threads_;
+  detail::Crew crew_;
   const Facts& facts_;
   const cl::Context& context_;
   const cl::CommandQueue& queue_;

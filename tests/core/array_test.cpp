@@ -1,6 +1,3 @@
-#include <numeric>
-
-#include "copier.hpp"
 #include "support/harness.hpp"
 
 namespace locum::test {
@@ -36,21 +33,6 @@ TEST(Copy, FollowsAnyStrides) {
   };
   EXPECT_THAT(copied({values.data(), {2, 3}, {1, 2}}), ElementsAre(1, 3, 5, 2, 4, 6));
   EXPECT_THAT(copied({values.data() + 5, {2, 3}, {0, -1}}), ElementsAre(6, 5, 4, 6, 5, 4));
-}
-
-TEST(Copy, InPartsIsTheSameCopy) {
-  std::vector<int> values(77);
-  std::iota(values.begin(), values.end(), 1);
-  const ArrayView from(values.data(), {1, 7, 11});
-  for (const Dims& strides : {Dims{500, 12, 1}, Dims{0, 1, 8}}) {
-    std::vector<int> expected(100);
-    copy(from, {expected.data(), from.shape(), strides});
-    for (std::int64_t parts = 1; parts < 14; ++parts) {
-      std::vector<int> copied(100);
-      detail::copy_in_parts(from, {copied.data(), from.shape(), strides}, parts);
-      EXPECT_EQ(copied, expected) << parts;
-    }
-  }
 }
 
 }  // namespace

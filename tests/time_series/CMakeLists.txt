@@ -1,1 +1,4 @@
-locum_test(time_series SOURCES api_test.cpp LIBRARIES locum::locum test_series)
+locum_test(time_series
+  SOURCES api_test.cpp steps_test.cpp ${PROJECT_SOURCE_DIR}/kernels/matrix_profile/steps.cpp
+  LIBRARIES locum::locum test_series)
+target_include_directories(test_time_series PRIVATE ${PROJECT_SOURCE_DIR}/kernels)

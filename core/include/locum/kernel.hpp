@@ -25,6 +25,7 @@ namespace locum {
 
 namespace detail {
 class BufferState;
+class Crew;
 class JobState;
 }  // namespace detail
 
@@ -181,6 +182,9 @@ class LOCUM_API Job {
   ArrayView use(const Input& input);
   /// Lets the kernel's own code touch `view`, by bringing the array that contains it to the host.
   void to_host(const ArrayView& view);
+
+  /// For locum's own kernels, and not part of the interface.
+  detail::Crew& crew();
 
   /// Runs the recipe into a new dense array, and ends the job.
   Resident produce(std::span<const Input> inputs, DType dtype, const Dims& shape, Recipe recipe);

@@ -1,5 +1,7 @@
 #include "isolation/remote_session.hpp"
 
+#include "locum/crew.hpp"
+
 namespace locum::detail {
 namespace {
 
@@ -11,8 +13,8 @@ using wire::StepKind;
 /// the host overlaps the worker's transfers, and a small task is one message.
 class Pipeline {
  public:
-  Pipeline(WorkerLink& link, const Copier& copier, int device, Watch& watch)
-      : link_(link), copier_(copier), device_(device), watch_(watch) {
+  Pipeline(WorkerLink& link, int threads, int device, Watch& watch)
+      : link_(link), crew_(threads), device_(device), watch_(watch) {
     open_batch();
   }
 
@@ -21,7 +23,7 @@ class Pipeline {
   void add(const step::Write& step) {
     for (std::size_t done = 0; done < step.data.size() && !failure_;) {
       const auto piece = reserve(StepKind::write, step, done);
-      copier_.copy_bytes(step.data.data() + done, piece.data(), piece.size());
+      crew_.copy(step.data.data() + done, piece.data(), std::ssize(piece));
       done += piece.size();
     }
   }
@@ -85,7 +87,7 @@ class Pipeline {
     auto& deliveries = deliveries_[answered_++ % Ring::slot_count];
     try {
       reply.throw_if_failed();
-      for (const auto& [from, to] : deliveries) copier_.copy_bytes(from.data(), to, from.size());
+      for (const auto& [from, to] : deliveries) crew_.copy(from.data(), to, std::ssize(from));
     } catch (const Failure& failure) {
       if (!failure_) failure_ = failure;
     }
@@ -93,7 +95,7 @@ class Pipeline {
   }
 
   WorkerLink& link_;
-  const Copier& copier_;
+  Crew crew_;
   int device_;
   Watch& watch_;
   std::optional<wire::Writer> batch_;
@@ -108,7 +110,7 @@ class Pipeline {
 
 RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path& plugin,
                              const HostServices& services, Watch& watch)
-    : link_(plan, services.log), copier_(services.threads) {
+    : link_(plan, services.log), threads_(services.threads) {
   wire::Writer request(Kind::open);
   request.put(wire::protocol, plugin.string(), services.cache_folder.string(), services.threads);
   link_.begin();
@@ -151,7 +153,7 @@ std::vector<ListedVariant> RemoteSession::list_variants(int device, const char* 
 void RemoteSession::run_steps(int device, std::span<const Step> steps, Watch& watch) {
   watch.throw_if_cancelled();  // Or else a quick worker might answer first.
   in_step([&] {
-    Pipeline pipeline(link_, copier_, device, watch);
+    Pipeline pipeline(link_, threads_, device, watch);
     for (const Step& step : steps) std::visit([&](const auto& one) { pipeline.add(one); }, step);
     pipeline.finish();
   });

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "copier.hpp"
 #include "isolation/worker_link.hpp"
 
 namespace locum::detail {
@@ -24,7 +23,7 @@ class RemoteSession final : public Session {
   void in_step(const Function& function);
 
   WorkerLink link_;
-  Copier copier_;
+  int threads_;
 };
 
 }  // namespace locum::detail

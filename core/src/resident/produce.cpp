@@ -17,9 +17,9 @@ std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
   return &Engine::of(holding.runtime) == &job.engine ? holding.value : nullptr;
 }
 
-std::shared_ptr<Value> snapshot(const ArrayView& view, const Copier& copier) {
+std::shared_ptr<Value> snapshot(const ArrayView& view, Crew& crew) {
   auto value = std::make_shared<Value>(packed(view));
-  copier.copy_distinct(view, value->view());
+  copy_distinct(view, value->view(), crew);
   value->set_on_host();
   value->abandon();
   return value;
@@ -33,13 +33,13 @@ bool worth_leaving(const Value& result, std::span<const Input> inputs, const Job
   return copied <= std::max(result.bytes(), trifle);
 }
 
-Origin origin_of(const JobState& job, std::span<const Input> inputs,
-                 std::span<const ArrayView> views, Recipe recipe) {
+Origin origin_of(JobState& job, std::span<const Input> inputs, std::span<const ArrayView> views,
+                 Recipe recipe) {
   const Report& call = job.trail.report();
   Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe), call.variant};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
-    origin.inputs.push_back(value ? value : snapshot(views[i], job.engine.copier));
+    origin.inputs.push_back(value ? value : snapshot(views[i], job.crew));
   }
   return origin;
 }
