@@ -43,8 +43,7 @@ class Batch {
     const Index threads_each = threads_for(cycles_);
     if (count_ >= 4 * threads_each || (count_ > 1 && 2 * threads_each <= threads)) {
       by_matrices(threads);
-    } else if (const Index side = std::max(first_.m, first_.n) * parts_;
-               threads_each > 1 && side <= 256 && first_.k >= 8 * side * threads_each) {
+    } else if (threads_each > 1 && suits_sharing_by_depth(threads_each)) {
       by_depth(threads_each);
     } else {
       by_blocks(threads_each);
@@ -86,6 +85,15 @@ class Batch {
   Index threads_for(double cycles) const {
     const double repaid = std::min(cycles / 40'000, std::sqrt(cycles / 5'000));
     return static_cast<Index>(std::clamp<double>(repaid, 1, call_.pool.threads()));
+  }
+
+  /// A small C has too few blocks to go round. And where the time goes on reading B, whole rows of
+  /// it stream better than pieces. Each share's sums must then be added, on one thread.
+  bool suits_sharing_by_depth(Index threads) const {
+    const Index side = std::max(first_.m, first_.n) * parts_;
+    if (side <= 256) return first_.k >= 8 * side * threads;
+    const Index lines = first_.m * parts_;
+    return lines <= 4 && first_.b.column == parts_ && first_.k >= 100 * lines * threads * threads;
   }
 
   /// C = factor * old C.

@@ -181,10 +181,10 @@ void multiply_strip(const Strip<R>& strip) {
     const R* a = strip.a;
     const R* row = b;
     for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
-      // At four cache lines a turn, B outruns the processor's own prefetching.
-      if constexpr (Lines == tile_lines && Vectors == 4) {
-        for (Index at = 0; at < width; at += line_reals<R>)
-          __builtin_prefetch(row + 6 * width + at);
+      // B outruns the processor's own prefetching at four cache lines a turn, or across its rows.
+      if ((Lines == tile_lines && Vectors == 4) || (Lines < tile_lines && strip.b_from_memory)) {
+        constexpr Index ahead = (Lines == tile_lines ? 24 : 16) * line_reals<R>;
+        for (Index at = 0; at < width; at += line_reals<R>) __builtin_prefetch(row + ahead + at);
       }
       tile.add(a, strip.a_odd, strip.a_pair, row);
     }

@@ -31,6 +31,7 @@ struct Strip {
   Index ahead = 0;
   Index ahead_odd = 0;
   Index ahead_pair = 0;
+  bool b_from_memory = false;  ///< B is large, and is read where it lies.
 };
 
 /// Dot products of rows of A with one or two dense columns.

@@ -98,6 +98,7 @@ void Multiplier<R>::choose_layers(const Product<R>& like) {
       is_small(like.b, like.k, like.n) || (std::abs(like.b.row) * size <= 512 && lines <= 64);
   packs_a_ = !dots_ && !small_a && width > (dense_a ? 1024 : 32);
   packs_b_ = !dense_b || (!handy_b && lines > 8);
+  b_from_memory_ = !packs_b_ && !handy_b;
 
   // Where the time goes on reading an operand across its rows, a layer has only as many of them as
   // the processor's prefetching can follow.
@@ -219,6 +220,7 @@ void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* roo
   if (packed_a == nullptr) read_in_place(wide, a, parts_);
   Strip<R> edge = wide;
   edge.width = rest;
+  wide.b_from_memory = b_from_memory_;
   if (k >= 64 && whole >= 4 * panel && (packed_a != nullptr || a.column == parts_)) {
     look_ahead(wide, packed_a != nullptr, parts_);
   }

@@ -54,6 +54,7 @@ class Multiplier {
   bool dots_;
   bool packs_a_ = false;
   bool packs_b_ = false;
+  bool b_from_memory_ = false;
   // In elements.
   Index layer_depth_ = 0;
   Index slab_rows_ = 0;
