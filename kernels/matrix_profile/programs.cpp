@@ -15,19 +15,20 @@ namespace {
 
 using detail::concat;
 
-constexpr std::int64_t window = 11;
+constexpr std::int64_t short_window = 11;
+constexpr std::int64_t long_window = LOCUM_MP_LONG_WINDOW + 1;
 
 /// A random walk on an offset, with a spike, a gap and a flat stretch, so that every path is taken.
-/// They come early, which leaves a long run after them.
-Array awkward_samples(DType type, std::int64_t windows) {
+/// They come early, which leaves a long run after them; but a gap must not hide the spike.
+Array awkward_samples(DType type, std::int64_t windows, std::int64_t window) {
   const std::int64_t length = windows + window - 1;
   std::vector<double> walk(static_cast<std::size_t>(length));
   detail::Random random(static_cast<std::uint64_t>(windows));
   double level = 1000;
   for (double& value : walk) value = level += random.signed_unit();
   walk[16] = 1e9;
-  if (length >= 65) {
-    walk[34] = std::numeric_limits<double>::quiet_NaN();
+  if (windows >= 55) {
+    walk[window == short_window ? 34 : length - 2] = std::numeric_limits<double>::quiet_NaN();
     std::fill_n(walk.begin() + 50, window + 2, level);
   }
   Array samples(type, {length});
@@ -38,8 +39,8 @@ Array awkward_samples(DType type, std::int64_t windows) {
 
 /// A series and its windows' shapes, by the reference.
 struct Subject {
-  Subject(const Metric& metric, std::int64_t windows)
-      : samples(awkward_samples(metric.type, windows)),
+  Subject(const Metric& metric, std::int64_t windows, std::int64_t window = short_window)
+      : samples(awkward_samples(metric.type, windows, window)),
         series(samples, {metric}, window, alone),
         nearest(windows, metric) {
     for (std::int64_t i = 0; i < windows; ++i) {
@@ -50,11 +51,13 @@ struct Subject {
   /// The moments without a device. These samples need no scaling.
   void prepare() {
     const std::int64_t count = series.windows();
+    const std::int64_t window = series.window();
+    const auto length = static_cast<double>(window);
     double* moments = series.moments().data<double>();
     for (std::int64_t i = 0; i < count; ++i) {
       double mean = 0;
       double squares = 0;
-      for (std::int64_t k = 0; k < window; ++k) mean += (at(i + k) - at(i)) / window;
+      for (std::int64_t k = 0; k < window; ++k) mean += (at(i + k) - at(i)) / length;
       for (std::int64_t k = 0; k < window; ++k) squares += std::pow(at(i + k) - at(i) - mean, 2);
       moments[LOCUM_MP_SCALE * count + i] = 1;
       moments[LOCUM_MP_CENTRE * count + i] = at(i);
@@ -108,9 +111,10 @@ Fault check_by_brute_force(const Subject& rows, const Subject& columns, const Bl
   return fault || !with_columns ? fault : check_nearest(columns, rows, of_columns, "column");
 }
 
-Case sweep_case(const char* name, const Metric& metric, const Block& block, bool with_columns) {
-  const auto rows = std::make_shared<Subject>(metric, block.row_span());
-  const auto columns = std::make_shared<Subject>(metric, block.column_span() + 1);
+Case sweep_case(const char* name, const Metric& metric, const Block& block, bool with_columns,
+                std::int64_t window = short_window) {
+  const auto rows = std::make_shared<Subject>(metric, block.row_span(), window);
+  const auto columns = std::make_shared<Subject>(metric, block.column_span() + 1, window);
   rows->prepare();
   columns->prepare();
   return {name,
@@ -123,10 +127,16 @@ template <bool Raw>
 std::vector<Case> sweep_cases(DType type) {
   const Metric metric{type, Raw, !Raw ? 1 : type == DType::f32 ? 0x1p20 : 0x1p460};
   // Each is long in one direction only, so that a simulator can afford them.
-  return {sweep_case("wide block", metric, {0, 9, 0, 1901, -8}, true),
-          sweep_case("tall block", metric, {0, 341, 0, 23, -340}, true),
-          sweep_case("triangle", metric, {0, 97, 0, 97, 4}, true),
-          sweep_case("batch of joins", metric, {0, 37, 0, 45, -36, 3, 50}, false)};
+  std::vector cases{sweep_case("wide block", metric, {0, 9, 0, 1901, -8}, true),
+                    sweep_case("tall block", metric, {0, 341, 0, 23, -340}, true),
+                    sweep_case("triangle", metric, {0, 97, 0, 97, 4}, true),
+                    sweep_case("batch of joins", metric, {0, 37, 0, 45, -36, 3, 50}, false)};
+  if (Raw) return cases;
+  cases.push_back(
+      sweep_case("wide block of long windows", metric, {0, 3, 0, 541, -2}, true, long_window));
+  cases.push_back(
+      sweep_case("triangle of long windows", metric, {0, 67, 0, 67, 4}, true, long_window));
+  return cases;
 }
 
 std::vector<Case> prepare_cases(DType type) {
@@ -134,7 +144,7 @@ std::vector<Case> prepare_cases(DType type) {
   const auto verify = [subject] {
     Fault fault;
     for (std::int64_t i = 0; i < subject->series.windows() && !fault; ++i) {
-      fault = check_moments(subject->samples, subject->series.moments(), window, i);
+      fault = check_moments(subject->samples, subject->series.moments(), short_window, i);
     }
     return fault;
   };
@@ -169,7 +179,7 @@ std::vector<Case> finish_cases(DType type) {
 }
 
 Case search_case(DType type, std::int64_t length, bool raw) {
-  const auto samples = std::make_shared<Array>(awkward_samples(type, 307));
+  const auto samples = std::make_shared<Array>(awkward_samples(type, 307, short_window));
   const auto distance = std::make_shared<std::vector<double>>(samples->size() - length + 1);
   const auto stage =
       std::make_shared<SearchStage>(*samples, samples->view().slice(0, 70, length), raw, *distance);
@@ -184,8 +194,8 @@ Case search_case(DType type, std::int64_t length, bool raw) {
 }
 
 std::vector<Case> search_cases(DType type) {
-  return {search_case(type, 43, false), search_case(type, window, true),
-          search_case(type, window, false)};
+  return {search_case(type, 43, false), search_case(type, short_window, true),
+          search_case(type, short_window, false)};
 }
 
 /// One stage's programs, for f32 and f64. They are registered, and never destroyed.

@@ -5,8 +5,9 @@ locum_embed(plugin_opencl prelude.cl
   elementwise/complex.cl elementwise/run.cl ../common/bessel.h
   gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl
   gemm/sums_plain.cl gemm/tiled.cl gemm/tiles.cl
-  matrix_profile/common.cl matrix_profile/search.cl matrix_profile/sweep_portable.cl
-  matrix_profile/sweep_tiled.cl
+  matrix_profile/afresh.cl matrix_profile/common.cl matrix_profile/search.cl
+  matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
+  matrix_profile/mma_tables.cl matrix_profile/warp.cl
   reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})

@@ -20,6 +20,8 @@ struct Facts {
   bool has_f64() const { return (listed.flags & LOCUM_DEVICE_F64) != 0; }
   bool has_extension(std::string_view name) const;
   bool is_nvidia() const { return has_extension("cl_nv_device_attribute_query"); }
+  /// Only on this generation are the f64 matrix units as fast as f32 arithmetic.
+  bool has_matrix_units() const { return nvidia_generation == 9 && has_f64(); }
   /// A guess at operations a second, for well-tuned code.
   double speed(bool f64) const;
   /// Throws an unsupported `Failure` unless the device can run programs of this precision.

@@ -11,8 +11,9 @@ TEST_P(KnownAnswers, EveryRegisteredProgramPasses) {
   for (const Diagnosis::Program& program : doctor(runtime()).programs) {
     for (const Attempt& attempt : program.attempts) {
       if (attempt.outcome == Outcome::unsupported && !on_cpu_plugin()) continue;
-      // Only GEMM has this variant, so the other kernels run all of theirs.
-      if (GetParam() == "mma" && program.kernel != "gemm") continue;
+      // A program without this variant runs all of its own.
+      const bool has_mma = program.kernel == "gemm" || program.key.starts_with("sweep/");
+      if (GetParam() == "mma" && !has_mma) continue;
       EXPECT_EQ(attempt.outcome, Outcome::ok) << program.key << ": " << attempt.message;
       EXPECT_EQ(attempt.variant, GetParam());
       ++passed;

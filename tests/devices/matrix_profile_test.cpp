@@ -42,6 +42,9 @@ class MatrixProfile : public OnDevice {
     expect_join(result, a, b, {.window = window});
   }
 
+  /// On a GPU, only long windows go to the matrix units.
+  static std::int64_t lengthening() { return GetParam() == "mma" ? sized(0, 128, 128) : 0; }
+
   static void check_both(const Values& series, std::int64_t window) {
     check<float>(series, window);
     if (has_f64()) check<double>(series, window);
@@ -110,22 +113,24 @@ TEST_P(MatrixProfile, SeriesWithoutAnyPair) {
 
 TEST_P(MatrixProfile, OffsetsScalesSpikesAndGaps) {
   const auto changed = [](double scale, double offset, std::optional<double> sample_50 = {}) {
-    Values series = uniform(sized(70, 200, 200));
+    Values series = uniform(sized(70, 200, 200) + 3 * lengthening());
     for (double& value : series) value = value * scale + offset;
-    series[50] = sample_50.value_or(series[50]);
+    series[50 + lengthening()] = sample_50.value_or(series[50 + lengthening()]);
     return series;
   };
+  const std::int64_t window = 16 + lengthening();
   for (const Values& series :
        {changed(1, 1e12), changed(1e-9, 0), changed(1, 0, 1e9), changed(1, 1e9, nan),
         changed(1, 0, -inf), changed(1e-30, 0, 3e38), changed(6e38, -3e38), changed(1e-41, 0)}) {
-    check_both(series, 16);
+    check_both(series, window);
   }
   if (!has_f64()) return;
   for (const Values& series : {changed(1e-300, 0, 1e300), changed(1.7e308, 0, -1.7e308),
                                changed(1e-320, 0), changed(1e-320, 0, 1e308), changed(4e-16, 1)}) {
-    check<double>(series, 16);
+    check<double>(series, window);
   }
-  check<float>(changed(1e-41, 0, 3e38), 16);  // No f32 scale holds both, so it is swept in f64.
+  // No f32 scale holds both, so it is swept in f64.
+  check<float>(changed(1e-41, 0, 3e38), window);
 }
 
 TEST_P(MatrixProfile, AStridedViewIsReadAsItIs) {
@@ -154,7 +159,7 @@ TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
       const std::string_view kind = series_kinds[Draw::between(0, std::ssize(series_kinds) - 1)];
       return make_series(kind, length(window), window, Draw::between(1, 1000));
     };
-    const std::int64_t window = Draw::one_of({3, 4, 7, 8, 9, 16, 33});
+    const std::int64_t window = Draw::one_of({3, 4, 7, 8, 9, 16, 33}) + lengthening();
     const Values first = series(window);
     const bool f64 = has_f64() && Draw::coin();
     if (Draw::between(0, 2) == 0) {
@@ -169,12 +174,13 @@ TEST_P(MatrixProfile, MatchesBruteForceRoundEveryTileEdge) {
 TEST_P(MatrixProfile, LongWindowsAndLongDiagonalsStayExact) {
   LOCUM_NEEDS(sized(false, true, true) && GetParam() != "single");
   check_both(make_series("spiky", 1500, 300), 700);
+  const std::int64_t window = 12 + lengthening();
   // Few rows against many columns, and the reverse, keep brute force quick.
   for (const std::string_view kind : {"sine", "decay", "walk"}) {
-    const Values many = make_series(kind, sized(0, 10'000, 60'000), 12);
-    const Values few(many.begin() + 5000, many.begin() + 5060);
-    check_join<float>(few, many, 12);
-    if (has_f64()) check_join<double>(many, few, 12);
+    const Values many = make_series(kind, sized(0, 10'000, 60'000), window);
+    const Values few(many.begin() + 5000, many.begin() + 5048 + window);
+    check_join<float>(few, many, window);
+    if (has_f64()) check_join<double>(many, few, window);
   }
 }
 
@@ -182,11 +188,12 @@ TEST_P(MatrixProfile, LongWindowsAndLongDiagonalsStayExact) {
 TEST_P(MatrixProfile, ManyTasksMergeToThePlantedAnswer) {
   LOCUM_NEEDS(sized(false, false, true));
   const std::int64_t half = on_cpu_plugin() ? 40'000 : 9'000;
-  Values series = make_series("walk", half, 64);
+  const std::int64_t window = 64 + lengthening();
+  Values series = make_series("walk", half, window);
   series.resize(2 * half);
   std::copy_n(series.begin(), half, series.begin() + half);
-  for (const Profile& result : profiles(series, 64)) {
-    for (std::int64_t i = 0; i <= half - 64; ++i) {
+  for (const Profile& result : profiles(series, window)) {
+    for (std::int64_t i = 0; i <= half - window; ++i) {
       ASSERT_EQ(result.neighbor[i], i + half);
       ASSERT_EQ(result.neighbor[i + half], i);
     }
@@ -224,7 +231,7 @@ TEST_P(MatrixProfile, PublishedProfileAndRealTraces) {
                            "nab/ec2_disk_write_bytes_1ef3de.csv",
                            "scamp/poorly_conditioned_test.txt", "scamp/randomwalk1K_nan.txt"}) {
     SCOPED_TRACE(name);
-    check_both(read_published(name), 32);
+    check_both(read_published(name), 32 + lengthening());
   }
 }
 

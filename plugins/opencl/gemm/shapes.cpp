@@ -86,8 +86,7 @@ std::optional<Tiles> tiles_for(const Facts& facts, Type type, std::string_view v
 std::vector<Shape> shapes_for(const Facts& facts, Type type) {
   const std::int64_t items = std::min<std::int64_t>(facts.is_cpu() ? 8 : 64, facts.group_limit);
   std::vector<Shape> shapes;
-  // Only on this generation are the f64 matrix units as fast as f32 arithmetic.
-  if (facts.nvidia_generation == 9 && facts.has_f64()) {
+  if (facts.has_matrix_units()) {
     if (const auto tiles = tiles_for(facts, type, "mma")) {
       shapes.push_back({"mma", items, type.f64 ? 2.0 : 1.0, tiles, true});
     }

@@ -1,4 +1,4 @@
-// What both sweeps share. locum/tasks/matrix_profile.h gives the meaning of the operands.
+// What the sweeps share. locum/tasks/matrix_profile.h gives the meaning of the operands.
 //
 // With 64-bit atomics, one atomic_min records a gap with its index. Without them there are two
 // passes over the cells: the first lowers the gaps, and the second finds a cell that has each.
@@ -110,24 +110,28 @@ uint state_of(const Side* side, int i) {
   return i == 0 ? min(state, (uint)RESTART) : state;
 }
 
+#if RAW
+#define gap_bits(gap) (uint)(gap)
+bound_t just_above(uint held) { return held + 2; }
+bound_t just_below(uint held) { return held == 0 ? UNBEATABLE : (bound_t)held; }
+#else
+#define gap_bits(gap) ((gap) > 0 ? as_uint((float)(gap)) : 0u)
+bound_t just_above(uint held) { return as_float(held) * (1.0f + 0x1p-22f) + 2.0f * SLACK; }
+bound_t just_below(uint held) {
+  return held == 0 ? UNBEATABLE : as_float(held) * (1.0f - 0x1p-22f) - SLACK;
+}
+#endif
+
 // A cell counts if its gap is below this.
 bound_t gap_to_beat(const Side* side, int i, int pass) {
   const uint held = peek(side->best + 2 * (long)i, 1);
-#if RAW
-  const bound_t just_above = held + 2, just_below = held;
-#else
-  const bound_t just_above = as_float(held) * (1.0f + 0x1p-22f) + 2.0f * SLACK;
-  const bound_t just_below = as_float(held) * (1.0f - 0x1p-22f) - SLACK;
-#endif
-  if (!ATOMICS_64 && pass == 1) {
-    return peek(side->best + 2 * (long)i, 0) == PENDING ? just_above : UNBEATABLE;
-  }
-  return held == 0 ? UNBEATABLE : just_below;
+  if (ATOMICS_64 || pass == 0) return just_below(held);
+  return peek(side->best + 2 * (long)i, 0) == PENDING ? just_above(held) : UNBEATABLE;
 }
 
 void offer(const Side* side, int i, gap_t gap, int index, int pass) {
   volatile global uint* best = side->best + 2 * (long)i;
-  const uint bits = RAW ? (uint)gap : gap > 0 ? as_uint((float)gap) : 0u;
+  const uint bits = gap_bits(gap);
 #if ATOMICS_64
   atom_min((volatile global ulong*)best, upsample(bits, (uint)(side->base + index)));
 #else

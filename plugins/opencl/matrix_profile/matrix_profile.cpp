@@ -14,6 +14,18 @@ constexpr std::string_view common_source =
 constexpr std::string_view tiled_source =
 #include "matrix_profile/sweep_tiled.cl.inc"
     ;
+constexpr std::string_view afresh_source =
+#include "matrix_profile/afresh.cl.inc"
+    ;
+constexpr std::string_view warp_source =
+#include "matrix_profile/warp.cl.inc"
+    ;
+constexpr std::string_view mma_tables_source =
+#include "matrix_profile/mma_tables.cl.inc"
+    ;
+constexpr std::string_view mma_source =
+#include "matrix_profile/sweep_mma.cl.inc"
+    ;
 constexpr std::string_view portable_source =
 #include "matrix_profile/sweep_portable.cl.inc"
     ;
@@ -36,7 +48,7 @@ struct Key {
   bool search;
 };
 
-/// Restart columns whose dot products the tiled sweep holds for a chunk.
+/// The tiled sweep has room for this many dot products with restart columns, a row of a chunk.
 constexpr std::int64_t held_seeds = 3;
 
 struct Shape {
@@ -51,6 +63,8 @@ struct Shape {
     return (items * span + chunk) * (3 * real + 5) + chunk * ((4 + held_seeds) * real + 5) + 256;
   }
 };
+
+constexpr Shape on_matrix_units{"mma", 32, 16, 0, 2};
 
 Shape tuned_shape(const Facts& facts, bool f64) {
   Shape shape = facts.is_nvidia() ? Shape{"tuned", 128, 7, 252}
@@ -69,12 +83,27 @@ std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
   const Shape tuned =
       key.search ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
                  : tuned_shape(facts, key.f64);
+  const bool suits_matrix_units = !key.search && !key.raw;
+  if (suits_matrix_units && facts.has_matrix_units()) shapes.push_back(on_matrix_units);
   if (tuned.items >= 8) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
     shapes.push_back({"portable", std::min<std::int64_t>(64, facts.group_limit), 1, 0, 0.1});
   }
   shapes.push_back({"single", 1, 1, 0, facts.is_cpu() ? 0.1 : 0.003});
+  // With the units emulated, so that the simulator can check this kernel for races too.
+  if (suits_matrix_units && facts.listed.name.starts_with("Oclgrind")) {
+    shapes.push_back(on_matrix_units);
+  }
   return shapes;
+}
+
+/// The matrix units test 39 rows against the loosest of their bests. With a short window those
+/// differ so much that most tests raise a false alarm, so that variant then runs the tuned program.
+Shape shape_for_window(const Facts& facts, const Shape& shape, const Key& key,
+                       std::int64_t window) {
+  const bool yields = shape.name == on_matrix_units.name && facts.has_matrix_units() &&
+                      window < LOCUM_MP_LONG_WINDOW;
+  return yields ? tuned_shape(facts, key.f64) : shape;
 }
 
 bool has_64_bit_atomics(const Facts& facts) {
@@ -98,9 +127,13 @@ Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
   source.define("RESTART", LOCUM_MP_RESTART).define("FOLLOWS", LOCUM_MP_FOLLOWS);
   source.add(common_source);
   if (!shape.tiled()) return source.add(portable_source);
+  if (shape.name == on_matrix_units.name) {
+    source.define("PTX", facts.has_matrix_units()).define("SPAN", 8);
+    return source.add(afresh_source).add(warp_source).add(mma_tables_source).add(mma_source);
+  }
   source.define("ITEMS", shape.items).define("SPAN", shape.span).define("CHUNK", shape.chunk);
   source.define("IN_FLIGHT", facts.is_cpu() ? 1 : 5);
-  return source.define("SEEDS", held_seeds).add(tiled_source);
+  return source.define("SEEDS", held_seeds).add(afresh_source).add(tiled_source);
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
@@ -108,10 +141,12 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   facts.require(key.f64);
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts, key)) {
-    offered.push_back(
-        {std::string(shape.name),
-         source_for(facts, shape, key).fingerprint() + '/' + std::to_string(shape.items), 0,
-         facts.speed(key.f64) * shape.efficiency});
+    const auto fingerprint = [&](std::int64_t window) {
+      const Shape used = shape_for_window(facts, shape, key, window);
+      return source_for(facts, used, key).fingerprint() + '/' + std::to_string(used.items) + ' ';
+    };
+    offered.push_back({std::string(shape.name), fingerprint(0) + fingerprint(LOCUM_MP_LONG_WINDOW),
+                       0, facts.speed(key.f64) * shape.efficiency});
   }
   return offered;
 }
@@ -182,7 +217,8 @@ void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Facts& facts = device.facts();
   const Key key(task.program());
-  const Shape shape = named(shapes_for(facts, key), variant);
+  const Shape shape = shape_for_window(facts, named(shapes_for(facts, key), variant), key,
+                                       task.params<locum_mp_params>().window);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
 
   if (key.search) return launch_search(device, task, items);

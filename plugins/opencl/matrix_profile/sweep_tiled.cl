@@ -6,7 +6,7 @@
 // a restart, the item takes the stride again with care. SPAN is odd, which keeps the loads free of
 // bank conflicts, and divides CHUNK.
 #define COLUMNS (ITEMS * SPAN + CHUNK)
-#define EACH(d) _Pragma("unroll") for (int d = 0; d < SPAN; ++d)
+#define SEEDED (CHUNK / SPAN)  // The most restart columns that get seeds.
 
 typedef struct {
   local real4* row;  // DF, DG, norm, INVERSE
@@ -17,14 +17,15 @@ typedef struct {
   local bound_t* gap;
   local bound_t* row_reach;  // The loosest of each SPAN gaps.
   local bound_t* reach;      // The same for columns; always beaten if one is a restart.
-  local real* seeds;         // [SEEDS][CHUNK]: the rows' dot products with the first restarts.
+  local real* seeds;         // [rows][seeded]: the dot products with the first restart columns.
   int first_row;
   int first_column;
   bool fresh;  // Whether the first row has dot products, and takes no step.
+  int seeded;
 } Chunk;
 
 // The rows before the next that does not follow; the number of restart columns; the first of them.
-enum { LENGTH, RESTARTS, RESTART_AT, MARKS = RESTART_AT + SEEDS };
+enum { LENGTH, RESTARTS, RESTART_AT, MARKS = RESTART_AT + SEEDED };
 
 void stage_rows(const Chunk* chunk, const Side* rows, int most, int pass,
                 volatile local int* marks) {
@@ -62,7 +63,7 @@ void stage_columns(const Chunk* chunk, const Side* columns, int count, bool want
       const bool present = j >= 0 && j < columns->count && state[n] != ABSENT;
       if (present && (state[n] == RESTART || j == 0)) {
         const int number = atomic_inc(marks + RESTARTS);
-        if (number < SEEDS) marks[RESTART_AT + number] = c;
+        if (number < SEEDED) marks[RESTART_AT + number] = c;
         df[n] = number;
         inverse[n] = -inverse[n];
       }
@@ -93,42 +94,12 @@ void find_reaches(const Chunk* chunk, int count) {
 // One item at a time would meet a restart column, so the group takes its dot products beforehand.
 void sow_seeds(const Chunk* chunk, const Side* rows, const Side* columns, long window, int length,
                volatile local int* marks) {
-  const int cells = min(marks[RESTARTS], SEEDS) * length;
-  for (int cell = get_local_id(0); cell < cells; cell += get_local_size(0)) {
+  for (int cell = get_local_id(0); cell < chunk->seeded * length; cell += get_local_size(0)) {
     const int number = cell / length, k = cell % length;
-    chunk->seeds[number * CHUNK + k] =
+    chunk->seeds[k * chunk->seeded + number] =
         direct_cov(rows, chunk->first_row + k, columns,
                    chunk->first_column + marks[RESTART_AT + number], window);
   }
-}
-
-// The dot products of row i with SPAN columns from j, whose samples pass through registers.
-void start_afresh(const Side* rows, int i, const Side* columns, int j, long window, real* cov) {
-  const real row_scale = step_of(rows, SCALE, i), row_centre = step_of(rows, CENTRE, i);
-  const real row_residual = step_of(rows, RESIDUAL, i);
-  const long last = columns->count + window - 2;
-  real scale[SPAN], centre[SPAN], y[SPAN], sum[SPAN];
-  EACH(d) {
-    const int inside = clamp(j + d, 0, columns->count - 1);
-    scale[d] = step_of(columns, SCALE, inside);
-    centre[d] = step_of(columns, CENTRE, inside);
-    y[d] = columns->samples[clamp((long)j + d - 1, 0L, last)];
-    cov[d] = 0;
-  }
-  for (long start = 0; start < window; start += PARTIAL_SUM) {
-    EACH(d) sum[d] = 0;
-    for (long k = start; k < min(window, start + PARTIAL_SUM); ++k) {
-      const real x = rows->samples[i + k] * row_scale - row_centre - row_residual;
-      const real entering = columns->samples[clamp(j + k + SPAN - 1, 0L, last)];
-      EACH(d) {
-        y[d] = d + 1 < SPAN ? y[(d + 1) % SPAN] : entering;
-        const real theirs = y[d] * scale[d] - (RAW ? x : centre[d]);
-        sum[d] += theirs * (RAW ? theirs : x);
-      }
-    }
-    EACH(d) cov[d] += sum[d];
-  }
-  EACH(d) cov[d] = state_of(columns, j + d) == ABSENT ? NO_COV : cov[d];
 }
 
 // Row k of an item's cells, whose first column is c: applies restarts, and offers what beats a
@@ -148,8 +119,8 @@ void careful_row(const Chunk* chunk, const Side* rows, const Side* columns, long
     while (restarts != 0) {
       const int at = 31 - clz(restarts);
       const int number = (int)chunk->df[c + at];
-      const real seed = number < SEEDS ? chunk->seeds[number * CHUNK + k]
-                                       : direct_cov(rows, i, columns, j + at, window);
+      const real seed = number < chunk->seeded ? chunk->seeds[k * chunk->seeded + number]
+                                               : direct_cov(rows, i, columns, j + at, window);
       EACH(d) cov[d] = d == at ? seed : cov[d];
       restarts ^= 1u << at;
     }
@@ -213,7 +184,7 @@ void sweep_chunk(const Chunk* chunk, const Side* rows, const Side* columns, long
   // An item whose diagonals have left the block has nothing to do.
   const int steps = min(length, columns->count - chunk->first_column - ours);
   if (chunk->fresh && steps > 0) {
-    start_afresh(rows, chunk->first_row, columns, chunk->first_column + ours, window, cov);
+    start_afresh(rows, chunk->first_row, columns, chunk->first_column + ours, window, NO_COV, cov);
   }
   Held held;
   EACH(d) hold(chunk, ours + d, &held, d);
@@ -251,18 +222,18 @@ kernel void run(SWEEP_ARGUMENTS) {
   int next = tile.row;
   while (next < tile.row_end && rows.states[next] == ABSENT) ++next;
   while (next < tile.row_end) {
-    const Chunk chunk = {row,
-                         row_gap,
-                         df,
-                         dg,
-                         inverse,
-                         gap,
-                         row_reach,
-                         reach,
-                         seeds,
-                         next,
-                         next + tile.diagonal,
-                         next == tile.row || rows.states[next] == RESTART};
+    Chunk chunk = {row,
+                   row_gap,
+                   df,
+                   dg,
+                   inverse,
+                   gap,
+                   row_reach,
+                   reach,
+                   seeds,
+                   next,
+                   next + tile.diagonal,
+                   next == tile.row || rows.states[next] == RESTART};
     if (get_local_id(0) == 0) {
       marks[LENGTH] = CHUNK;
       marks[RESTARTS] = 0;
@@ -271,7 +242,9 @@ kernel void run(SWEEP_ARGUMENTS) {
     stage_rows(&chunk, &rows, tile.row_end - next, pass, marks);
     stage_columns(&chunk, &columns, width + CHUNK, with_columns, pass, marks);
     barrier(CLK_LOCAL_MEM_FENCE);
-    const int length = marks[LENGTH];
+    // The more restart columns, the fewer rows have room for their seeds.
+    chunk.seeded = min(marks[RESTARTS], SEEDED);
+    const int length = min(marks[LENGTH], SEEDS * CHUNK / SPAN / max(chunk.seeded, 1) * SPAN);
     find_reaches(&chunk, width + CHUNK);
     sow_seeds(&chunk, &rows, &columns, window, length, marks);
     barrier(CLK_LOCAL_MEM_FENCE);
