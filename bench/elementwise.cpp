@@ -100,7 +100,7 @@ void add_formula(const Formula& formula, int power, bool resident) {
 
 void add_elementwise() {
   for (const Formula& formula : formulas) {
-    for (const int power : {4, 12, 23}) {
+    for (const int power : {4, 12, 23, 26}) {
       add_formula<std::complex<float>>(formula, power, false);
       add_formula<Wide>(formula, power, false);
     }

@@ -13,7 +13,16 @@ double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
+std::string pinned_variant() {
+  const char* variant = std::getenv("LOCUM_BENCH_VARIANT");
+  return variant == nullptr ? "" : variant;
+}
+
+/// The runtime is strict, so with no failure the best variant of a listed device ran.
 std::string label_of(const Report& report) {
+  if (!pinned_variant().empty() && report.variant != pinned_variant()) {
+    throw Wrong{"the variant that ran is " + report.variant};
+  }
   for (const Attempt& attempt : report.attempts) {
     if (attempt.outcome != Outcome::ok) throw Wrong{"an attempt failed: " + attempt.message};
   }
@@ -65,8 +74,7 @@ void measure(benchmark::State& state, const Subject& subject) {
 }  // namespace
 
 Runtime& runtime() {
-  const char* variant = std::getenv("LOCUM_BENCH_VARIANT");
-  static Runtime shared({.strict = true, .variant = variant == nullptr ? "" : variant});
+  static Runtime shared({.strict = true, .variant = pinned_variant()});
   return shared;
 }
 

@@ -118,12 +118,12 @@ void add_whole_reductions() {
   }
 }
 
-void add_small_sum(std::int64_t length) {
+void add_sum_on_host(std::int64_t length) {
   add(detail::concat("reduce/sum/f32/n=", length), [length] {
-    const std::vector<float> ones(length, 1);
+    const auto ones = std::make_shared<std::vector<float>>(length, 1);
     const auto sum = std::make_shared<float>();
     const auto call = [=] {
-      return reduce_into(runtime(), Reduction::sum, ones, MutableView(sum.get(), Dims{}));
+      return reduce_into(runtime(), Reduction::sum, *ones, MutableView(sum.get(), Dims{}));
     };
     const auto check = [=] {
       if (*sum != static_cast<float>(length)) throw Wrong{"the sum is wrong"};
@@ -147,7 +147,9 @@ void add_reduce() {
   }
   add_whole_reductions<double>();
   add_whole_reductions<std::int32_t>();
-  for (const std::int64_t length : {100, 100'000, 10'000'000}) add_small_sum(length);
+  for (const std::int64_t length : {100, 100'000, 10'000'000, 100'000'000, 1'000'000'000}) {
+    add_sum_on_host(length);
+  }
 }
 
 }  // namespace locum::bench

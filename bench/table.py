@@ -9,10 +9,12 @@ import statistics
 import subprocess
 import tempfile
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from timing import Call, Timing, median_seconds, run_benchmark
+from gpu_limits import gpu_limits
+from timing import Benchmark, Call, Timing, median_seconds, race
 
 KERNELS = ("matrix_profile", "reduce", "elementwise", "gemm")
 KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps")
@@ -48,27 +50,26 @@ class Bench:
     def backend(self) -> str:
         return "opencl:gpu" if self.gpu else "cpu"
 
-    def locum(self, name: str, *peers: Call, **settings: str) -> Timing:
-        return run_benchmark(self.programs, name, {"LOCUM_BACKEND": self.backend} | settings, peers)
+    def start(self, name: str, **settings: str) -> Benchmark:
+        return Benchmark(self.programs, name, {"LOCUM_BACKEND": self.backend} | settings)
+
+    def locum(self, name: str, **settings: str) -> Timing:
+        (timing,), _ = race([self.start(name, **settings)])
+        return timing
 
     def limits(self) -> dict[str, float]:
-        if not self.gpu:
-            return {
-                name: self.locum(f"limit/{name}").rate
-                for name in ("read", "copy", "fma/f32", "fma/f64")
-            }
-        import torch
-
-        source = torch.rand(1 << 30, device="cuda")
-        target = torch.empty_like(source)
-        copy = median_seconds(lambda: (target.copy_(source), torch.cuda.synchronize()))
-        # A GPU reads about as fast as it copies, with both directions counted.
-        return dict.fromkeys(("read", "copy"), 2 * source.nbytes / copy)
+        if self.gpu:
+            return gpu_limits()
+        names = ("read", "copy", "fma/f32", "fma/f64")
+        return {name: self.locum(f"limit/{name}").rate for name in names}
 
     def against_peers(self) -> None:
         limits = self.limits()
         print("Limits:", ", ".join(f"{name} {rate / 1e9:.0f} G/s" for name, rate in limits.items()))
-        rows = defaultdict(list)
+        # These rows stand even where SCAMP is not installed.
+        alone = (f"profile/walk/f64/n=2^{power}/m=256" for power in (20, 22) if self.gpu)
+        rows = defaultdict[str, list[tuple[str, Callable[[], Call]]]](list)
+        rows.update((name, []) for name in alone if re.search(self.only, name))
         for kernel in KERNELS:
             for name, peer, setup in importlib.import_module(f"peers.{kernel}").peers(self.gpu):
                 if re.search(self.only, name):
@@ -77,17 +78,19 @@ class Bench:
         ratios = defaultdict(list)
         devices = set()
         for name, peers in rows.items():
-            ours = self.locum(name, *(setup() for _, setup in peers))
-            theirs = sorted(zip(ours.peers, (peer for peer, _ in peers), strict=True))
-            limit = limits.get(limit_of(name))
+            calls = [setup() for _, setup in peers]
+            (ours,), medians = race([self.start(name)], calls)
+            del calls  # With their operands.
+            theirs = sorted(zip(medians, (peer for peer, _ in peers), strict=True))
             row(
                 name,
                 duration(ours.seconds),
                 "; ".join(f"{peer} {duration(seconds)}" for seconds, peer in theirs),
                 "; ".join(f"{seconds / ours.seconds:.3g}" for seconds, _ in theirs),
-                f"{ours.rate / limit:.0%}" if limit else "",
+                f"{ours.rate / limits[limit_of(name)]:.0%}",
             )
-            ratios[name.split("/")[0]].append(theirs[0][0] / ours.seconds)
+            if theirs:
+                ratios[name.split("/")[0]].append(theirs[0][0] / ours.seconds)
             devices.add(ours.device)
         print("\nOn", "; ".join(sorted(devices)))
         for kernel, values in ratios.items():
@@ -96,44 +99,54 @@ class Bench:
 
     def hard_series(self) -> None:
         header("Window", "walk", *OTHER_PROFILES)
-        for window in (8, 256, 4096):
+        for window in (8, 64, 256, 4096):
             size = f"n=2^{19 if self.gpu else 16}/m={window}"
             walk = self.locum(f"profile/walk/f64/{size}").seconds
             others = [self.locum(f"{name}/{size}").seconds for name in OTHER_PROFILES.values()]
             row(str(window), duration(walk), *(f"{seconds / walk:.2f}" for seconds in others))
 
     def sizes(self) -> None:
-        header("Samples", "Time", "Peak memory of the host, a sample")
-        for power in (17, 20, 22) if self.gpu else (14, 17, 20):
-            ours = self.locum(f"profile/walk/f64/n=2^{power}/m=256")
-            row(f"2^{power}", duration(ours.seconds), f"{ours.peak_bytes / 2**power:.0f} bytes")
+        header("Work", "Time", "Rate", "Operands", "Peak memory of the host")
+        powers = (17, 20, 22) if self.gpu else (14, 17, 20)
+        operand_bytes = (
+            {f"profile/walk/f64/n=2^{power}/m=256": 24 << power for power in powers}
+            | {f"gemm/host/f64/nn/{n}x{n}x{n}": 24 * n * n for n in (4096, 8192)}
+            | {f"reduce/sum/f32/n={n}": 4 * n for n in (10**8, 10**9)}
+            | {f"eval/exp/c128/n=2^{power}": 32 << power for power in (23, 26)}
+        )
+        for name, size in operand_bytes.items():
+            ours = self.locum(name)
+            memory = (f"{count / 2**20:,.0f} MiB" for count in (size, ours.peak_bytes))
+            row(name, duration(ours.seconds), f"{ours.rate / 1e9:,.0f} G/s", *memory)
 
     def scaling(self) -> None:
         counts = [count for count in (1, 2, 4, 8, 16) if count <= len(os.sched_getaffinity(0))]
+        flags = Path("/proc/cpuinfo").read_text()
         header("Work", "Variant", "1 thread", *map(str, counts[1:]))
         for name in (
             "profile/walk/f64/n=2^16/m=256",
             "gemm/host/f64/nn/2048x2048x2048",
             "eval/exp/c128/n=2^23",
         ):
-            for variant in ("avx512", "avx2"):
+            for variant in (one for one in ("avx512", "avx2") if one in flags):
                 settings = {"LOCUM_BACKEND": "cpu", "LOCUM_BENCH_VARIANT": variant}
                 one, *more = (
                     self.locum(name, LOCUM_THREADS=str(count), **settings) for count in counts
                 )
                 gains = (f"{one.seconds / ours.seconds:.1f}x" for ours in more)
-                row(name, one.device.split()[1].rstrip(","), duration(one.seconds), *gains)
+                row(name, variant, duration(one.seconds), *gains)
 
     def choice_of_auto(self) -> None:
-        header("Work", "cpu", "GPU", "auto", "Over the better")
-        names = [f"profile/walk/f64/n=2^{power}/m=256" for power in (10, 14, 17)]
-        names += [f"gemm/host/f32/nn/{n}x{n}x{n}" for n in (32, 1024, 4096)]
+        header("Work", "cpu", "GPU", "auto", "It chose", "Over the better")
+        names = [f"profile/walk/f64/n=2^{power}/m=256" for power in (10, 14, 16, 17)]
+        names += [f"gemm/host/f32/nn/{n}x{n}x{n}" for n in (32, 1024, 2048, 4096)]
         for name in [*names, "reduce/sum/f32/n=10000000", "eval/exp/c128/n=2^23"]:
-            cpu, gpu = (
-                self.locum(name, LOCUM_BACKEND=one).seconds for one in ("cpu", "opencl:gpu")
-            )
-            auto = self.locum(name, LOCUM_BACKEND="auto", LOCUM_BENCH_WARM="4").seconds
-            row(name, duration(cpu), duration(gpu), duration(auto), f"{auto / min(cpu, gpu):.2f}")
+            rivals = [self.start(name, LOCUM_BACKEND=one) for one in ("cpu", "opencl:gpu")]
+            warm = self.start(name, LOCUM_BACKEND="auto", LOCUM_BENCH_WARM="4")
+            (cpu, gpu, auto), _ = race([*rivals, warm])
+            times = (duration(one.seconds) for one in (cpu, gpu, auto))
+            excess = auto.seconds / min(cpu.seconds, gpu.seconds)
+            row(name, *times, auto.device.split()[0], f"{excess:.2f}")
 
     def costs(self) -> None:
         header("Cost", "Measured")

@@ -22,7 +22,6 @@ class Timing:
     rate: float
     device: str
     peak_bytes: int
-    peers: list[float]
 
 
 def take_turn(call: Call, times: list[float]) -> None:
@@ -40,41 +39,57 @@ def median_seconds(call: Call) -> float:
     return statistics.median(times)
 
 
-def run_benchmark(
-    programs: Path, name: str, settings: Mapping[str, str], peers: Sequence[Call] = ()
-) -> Timing:
-    """Runs strict, and checks its result. It and the peers take 7 turns each, or 3 if slow."""
-    pattern = "^" + name.replace("^", r"\^") + "/iterations"
-    process = subprocess.Popen(
-        [programs / "locum_bench", f"--benchmark_filter={pattern}", "--benchmark_format=json"],
-        env={**os.environ, **settings, "LOCUM_BENCH_PACED": "1"},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.PIPE,
-        bufsize=0,
-    )
-    assert process.stdin
-    assert process.stderr
+class Benchmark:
+    """One of locum_bench's, warmed up. It runs strict, and checks its result at the end."""
+
+    def __init__(self, programs: Path, name: str, settings: Mapping[str, str]) -> None:
+        self.name = name
+        pattern = "^" + name.replace("^", r"\^") + "/iterations"
+        self.process = subprocess.Popen(
+            [programs / "locum_bench", f"--benchmark_filter={pattern}", "--benchmark_format=json"],
+            env={**os.environ, **settings, "LOCUM_BENCH_PACED": "1"},
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            bufsize=0,
+        )
+        self.ready = self.await_turn()
+
+    def await_turn(self) -> bool:
+        assert self.process.stderr
+        return any(line == b"ready\n" for line in self.process.stderr)
+
+    def take_turn(self) -> None:
+        assert self.process.stdin
+        if self.ready:
+            time.sleep(SETTLING_SECONDS)
+            self.process.stdin.write(b"\n")
+            self.ready = self.await_turn()
+
+    def finish(self) -> Timing:
+        peak = peak_bytes(self.process.pid)
+        (result,) = json.loads(self.process.communicate()[0])["benchmarks"]
+        if "error_message" in result:
+            raise SystemExit(f"{self.name}: {result['error_message']}")
+        return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""), peak)
+
+
+def race(ours: Sequence[Benchmark], peers: Sequence[Call] = ()) -> tuple[list[Timing], list[float]]:
+    """They take 7 turns each, or 3 if slow. Returns our timings, and the peers' seconds."""
     times: list[list[float]] = [[] for _ in peers]
-    turns, start, peak = 0, 0.0, 0
-    while any(line == b"ready\n" for line in process.stderr):
-        start = start or time.perf_counter()
-        if turns == 7 or (turns >= 3 and time.perf_counter() - start > 2):
-            peak = peak_bytes(process.pid)
+    start = time.perf_counter()
+    for turn in range(7):
+        if turn >= 3 and time.perf_counter() - start > 2 * len(ours):
             break
         for call, taken in zip(peers, times, strict=True):
             # A call that is very long stands alone. Otherwise the first only warms up.
             if not taken or taken[0] < 10:
                 time.sleep(SETTLING_SECONDS)
                 take_turn(call, taken)
-                time.sleep(SETTLING_SECONDS)
-        process.stdin.write(b"\n")
-        turns += 1
-    (result,) = json.loads(process.communicate()[0])["benchmarks"]
-    if "error_message" in result:
-        raise SystemExit(f"{name}: {result['error_message']}")
+        for benchmark in ours:
+            benchmark.take_turn()
     medians = [statistics.median_low(taken[1:] or taken) for taken in times]
-    return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""), peak, medians)
+    return [benchmark.finish() for benchmark in ours], medians
 
 
 def peak_bytes(process: int) -> int:
