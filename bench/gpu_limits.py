@@ -9,7 +9,7 @@ MULTIPLY_ADDS = f"""
 template <typename T> T multiply_adds(T x) {{
   T sums[{CHAINS}], total = 0;
   for (int n = 0; n < {CHAINS}; ++n) sums[n] = x + n;
-  #pragma unroll 64
+  #pragma unroll 16
   for (int step = 0; step < {STEPS}; ++step)
     for (int n = 0; n < {CHAINS}; ++n) sums[n] = sums[n] * x + T(0.5);
   for (int n = 0; n < {CHAINS}; ++n) total += sums[n];

@@ -97,7 +97,7 @@ void store_columns(const Run* run, int number, Fetched column, double* last_norm
   const bool was_present = j - 1 < count && column.state_before != ABSENT;
   local Segment* segment = tables->segment + slot_of(number);
   if (lane() == LANES - 1) segment->norm[0] = *last_norm;
-  segment->norm[1 + lane()] = *last_norm = present ? 1 / (double)column.inverse : 0;
+  segment->norm[1 + lane()] = *last_norm = present ? reciprocal(column.inverse) : 0;
   segment->df[lane()] = column.df;
   segment->dg[lane()] = column.dg;
   tables->column_bound[slot_of(number)][lane()] = bound_from(present ? column.held : 0);
@@ -122,7 +122,7 @@ void store_rows(Run* run, int period, Fetched row) {
   if (stops != 0) run->length = min(run->length, LANES * period + lowest_bit(stops));
   const bool present = number < run->length, steps = present && number > 0;
   set_row(tables, lane(), rows->norm[at], rows->df[at], rows->dg[at], tables->row_bound[at]);
-  set_row(tables, at, present ? 1 / (double)row.inverse : 0, steps ? row.df : 0, steps ? row.dg : 0,
+  set_row(tables, at, present ? reciprocal(row.inverse) : 0, steps ? row.df : 0, steps ? row.dg : 0,
           bound_from(present ? row.held : 0));
 }
 

@@ -118,15 +118,17 @@ double settle_cell(const Run* run, int period, int t, int stream, bool breaks) {
   if (row_norm == 0) return excess;
   if (breaks && column_norm == 0) return -INFINITY;
   if (breaks) excess = direct_cov(&run->rows, i, &run->columns, j, run->window) + minus_bar;
-  if (excess < 0) return excess;
-  const double gap = 1 - (excess - minus_bar) / (row_norm * column_norm);
+  volatile local int* column_bound = tables->column_bound[slot] + t;
+  const int2 bounds = {tables->row_bound[row], PTX ? *column_bound : atomic_or(column_bound, 0)};
+  const double cov = excess - minus_bar, norms = row_norm * column_norm;
+  if (excess < 0 || norms - cov > as_float(max(bounds.x, bounds.y)) * norms) return excess;
+  const double gap = 1 - cov * reciprocal(norms);
   const int bound = bound_from(gap_bits(gap));
-  if (gap < as_float(tables->row_bound[row])) {
+  if (gap < as_float(bounds.x)) {
     offer(&run->rows, i, gap, j, 0);
     tables->row_bound[row] = bound;
   }
-  volatile local int* column_bound = tables->column_bound[slot] + t;
-  if (gap < as_float(PTX ? *column_bound : atomic_or(column_bound, 0))) {
+  if (gap < as_float(bounds.y)) {
     offer(&run->columns, j, gap, i, 0);
     atomic_min(column_bound, bound);
   }
@@ -155,7 +157,18 @@ void settle_stream(const Run* run, int period, int t, int stream, double2 weight
   meet();
 }
 
-// A bit for each stream that has a break, or a cell within the run that might beat a best.
+uint stream_bits(int2 signs) {
+  return ((signs.x >= 0 ? 1u : 0u) | (signs.y >= 0 ? 1u << 8 : 0u)) << quad();
+}
+
+// A bit for each stream that has a cell which is not negative.
+uint streams_alarmed(local Tables* tables, const Cells* cells) {
+  int2 signs = -1;
+  EACH_OF(q, PRODUCTS) signs &= as_int8(cells->of[q]).s15 & as_int8(cells->of[q]).s37;
+  return warp_or(&tables->desk, stream_bits(signs));
+}
+
+// The same without the rows outside the run, and with each stream that has a break.
 uint streams_to_settle(const Run* run, int period, int t, const Cells* cells) {
   local Tables* tables = run->tables;
   const int first = LANES * (period - 1) + 1 + t + 8 * depth();
@@ -165,44 +178,51 @@ uint streams_to_settle(const Run* run, int period, int t, const Cells* cells) {
     if ((uint)(first + q) < (uint)run->length) signs &= words.s15;
     if ((uint)(first + q + 4) < (uint)run->length) signs &= words.s37;
   }
-  const uint hits = (signs.x >= 0 ? 1u : 0u) | (signs.y >= 0 ? 1u << 8 : 0u);
   const uint breaks = tables->breaks[slot_of(period + lane())] >> t & 1;
-  return warp_or(&tables->desk, hits << quad() | breaks << slot_of(lane()));
+  return warp_or(&tables->desk, stream_bits(signs) | breaks << slot_of(lane()));
 }
 
 // Returns whether the last step had anything to settle, for then the next is likely to.
 bool careful_stride(const Run* run, const Factors* factors, int period, int t, uint care,
                     double2 first, double2 weights, Cells* cells) {
   bool busy = false;
-#pragma unroll 1
+  // Left rolled, this loop makes the whole sweep an eighth slower on an H100.
+#pragma unroll 2
   for (int s = 0; s < STRIDE; ++s) {
     step_cells(run->tables, factors, t + s, s == 0 ? first : weights, cells);
-    busy = warp_any(&run->tables->desk, with_signs_of(cells, -1) >= 0);
-    if (!busy && (care >> s & 1) == 0) continue;
+    uint left = streams_alarmed(run->tables, cells);
+    busy = left != 0;
+    if ((care >> s & 1) != 0 || (busy && (period == 0 || LANES * period + LANES > run->length))) {
+      left = streams_to_settle(run, period, t + s, cells);
+    }
 #pragma unroll 1
-    for (uint left = streams_to_settle(run, period, t + s, cells); left != 0; left &= left - 1) {
+    for (; left != 0; left &= left - 1) {
       settle_stream(run, period, t + s, lowest_bit(left), weights, cells);
     }
   }
   return busy;
 }
 
-void sweep_period(const Run* run, int period, double2* last_weights, Cells* cells) {
+typedef struct {
+  double2 weights;
+  bool busy;
+} LastStride;
+
+void sweep_period(const Run* run, int period, LastStride* last, Cells* cells) {
   local Tables* tables = run->tables;
   const Factors factors = factors_for(tables, period);
   const int steps = min(LANES, run->length + LANES - 1 - LANES * period);
   // A bit for each step that has a break. A row outside the run at worst makes a false alarm.
   uint care = warp_or(&tables->desk, tables->breaks[slot_of(lane())]);
-  bool busy = false;
 #pragma unroll 1
   for (int t = 0; t < steps; t += STRIDE, care >>= STRIDE) {
     const double2 weights = weights_for(tables, &factors, t);
     // The bar that a stride's first step adds back is the last stride's.
-    const double2 first = depth() == 3 ? *last_weights : weights;
-    *last_weights = weights;
-    if (busy || care % (1u << STRIDE) != 0 ||
+    const double2 first = depth() == 3 ? last->weights : weights;
+    last->weights = weights;
+    if (last->busy || care % (1u << STRIDE) != 0 ||
         !try_quick_stride(tables, &factors, t, first, weights, cells)) {
-      busy = careful_stride(run, &factors, period, t, care, first, weights, cells);
+      last->busy = careful_stride(run, &factors, period, t, care, first, weights, cells);
     }
   }
 }
@@ -210,7 +230,7 @@ void sweep_period(const Run* run, int period, double2* last_weights, Cells* cell
 void sweep_run(Run* run) {
   Cells cells = first_cells(run);
   double last_norm = 0;
-  double2 last_weights = 0;
+  LastStride last = {(double2)0, false};
   meet();
   prime_tables(run, &last_norm);
   Fetched row = fetch_rows(run, 0), column = fetch_columns(run, STREAMS - 1);
@@ -222,7 +242,7 @@ void sweep_run(Run* run) {
     row = fetch_rows(run, period + 1);
     column = fetch_columns(run, period + STREAMS);
     meet();
-    sweep_period(run, period, &last_weights, &cells);
+    sweep_period(run, period, &last, &cells);
   }
 }
 

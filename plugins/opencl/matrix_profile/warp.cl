@@ -44,7 +44,17 @@ double4 warp_multiply_add(local Desk* desk, double2 a, double b, double4 sum) {
       : "d"(a.x), "d"(a.y), "d"(b));
   return (double4)(x, y, z, w);
 }
+
+// Within an ulp or so, for numbers far from overflow. A division would call a slow routine.
+double reciprocal(double x) {
+  double rough;
+  __asm__("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(x));
+  const double error = fma(-x, rough, 1.0);
+  return fma(fma(error, error, error), rough, rough);
+}
 #else
+double reciprocal(double x) { return 1 / x; }
+
 uint warp_or(local Desk* desk, uint ours) {
   meet();
   desk->words[lane()] = 0;
