@@ -57,15 +57,10 @@ class Bench:
         (timing,), _ = race([self.start(name, **settings)])
         return timing
 
-    def limits(self) -> dict[str, float]:
-        if self.gpu:
-            return gpu_limits()
-        names = ("read", "copy", "fma/f32", "fma/f64")
-        return {name: self.locum(f"limit/{name}").rate for name in names}
-
     def against_peers(self) -> None:
-        limits = self.limits()
-        print("Limits:", ", ".join(f"{name} {rate / 1e9:.0f} G/s" for name, rate in limits.items()))
+        limits = defaultdict[str, list[float]](list)
+        if self.gpu:
+            limits.update((name, [rate]) for name, rate in gpu_limits().items())
         # These rows stand even where SCAMP is not installed.
         alone = (f"profile/walk/f64/n=2^{power}/m=256" for power in (20, 22) if self.gpu)
         rows = defaultdict[str, list[tuple[str, Callable[[], Call]]]](list)
@@ -79,7 +74,11 @@ class Bench:
         devices = set()
         for name, peers in rows.items():
             calls = [setup() for _, setup in peers]
-            (ours,), medians = race([self.start(name)], calls)
+            limit = limit_of(name)
+            # A shared CPU's limits drift by the minute, so they take turns too.
+            names = [name] if self.gpu else [name, f"limit/{limit}"]
+            (ours, *bare), medians = race([self.start(one) for one in names], calls)
+            limits[limit] += (one.rate for one in bare)
             del calls  # With their operands.
             theirs = sorted(zip(medians, (peer for peer, _ in peers), strict=True))
             row(
@@ -87,12 +86,14 @@ class Bench:
                 duration(ours.seconds),
                 "; ".join(f"{peer} {duration(seconds)}" for seconds, peer in theirs),
                 "; ".join(f"{seconds / ours.seconds:.3g}" for seconds, _ in theirs),
-                f"{ours.rate / limits[limit_of(name)]:.0%}",
+                f"{ours.rate / limits[limit][-1]:.0%}",
             )
             if theirs:
                 ratios[name.split("/")[0]].append(theirs[0][0] / ours.seconds)
             devices.add(ours.device)
         print("\nOn", "; ".join(sorted(devices)))
+        for limit, rates in limits.items():
+            print(f"limit of {limit}: median {statistics.median(rates) / 1e9:.0f} G/s")
         for kernel, values in ratios.items():
             mean = statistics.geometric_mean(values)
             print(f"{kernel}: geometric mean {mean:.3g}, least {min(values):.3g}")

@@ -12,8 +12,9 @@ from pathlib import Path
 Call = Callable[[], object]
 
 TURN_SECONDS = 0.1
-# Threads spin for a while after their last call, and would slow whoever comes next.
-SETTLING_SECONDS = 0.05
+# Threads spin after their last call, and would slow whoever comes next. OpenBLAS's take 0.1 s.
+SETTLING_SECONDS = 0.02
+PEER_SETTLING_SECONDS = 0.15
 
 
 @dataclass
@@ -62,9 +63,9 @@ class Benchmark:
     def take_turn(self) -> None:
         assert self.process.stdin
         if self.ready:
-            time.sleep(SETTLING_SECONDS)
             self.process.stdin.write(b"\n")
             self.ready = self.await_turn()
+            time.sleep(SETTLING_SECONDS)
 
     def finish(self) -> Timing:
         peak = peak_bytes(self.process.pid)
@@ -84,8 +85,8 @@ def race(ours: Sequence[Benchmark], peers: Sequence[Call] = ()) -> tuple[list[Ti
         for call, taken in zip(peers, times, strict=True):
             # A call that is very long stands alone. Otherwise the first only warms up.
             if not taken or taken[0] < 10:
-                time.sleep(SETTLING_SECONDS)
                 take_turn(call, taken)
+                time.sleep(PEER_SETTLING_SECONDS)
         for benchmark in ours:
             benchmark.take_turn()
     medians = [statistics.median_low(taken[1:] or taken) for taken in times]

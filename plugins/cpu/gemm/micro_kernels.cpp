@@ -182,9 +182,12 @@ void multiply_strip(const Strip<R>& strip) {
     const R* row = b;
     for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
       // B outruns the processor's own prefetching at four cache lines a turn, or across its rows.
+      // Those rows may share a set of the level 1 cache, so they are brought only to level 2.
       if ((Lines == tile_lines && Vectors == 4) || (Lines < tile_lines && strip.b_from_memory)) {
         constexpr Index ahead = (Lines == tile_lines ? 24 : 16) * line_reals<R>;
-        for (Index at = 0; at < width; at += line_reals<R>) __builtin_prefetch(row + ahead + at);
+        for (Index at = 0; at < width; at += line_reals<R>) {
+          __builtin_prefetch(row + ahead + at, 0, Lines == tile_lines ? 3 : 2);
+        }
       }
       tile.add(a, strip.a_odd, strip.a_pair, row);
     }
