@@ -17,16 +17,19 @@ HWY_BEFORE_NAMESPACE();
 namespace locum::bench::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-/// Sums `count` words, as `streams` equal parts side by side.
+/// Sums `count` words, as `streams` equal parts side by side. Level 0 is no prefetching.
 std::uint64_t sum_words(const std::uint64_t* words, std::size_t count, std::size_t streams,
-                        bool prefetch) {
+                        int prefetch_level) {
   constexpr std::size_t line = 8;
   const hn::CappedTag<std::uint64_t, line> d;
   auto sum = hn::Zero(d);
   const std::size_t part = count / streams;
   for (std::size_t i = 0; i < part; i += 2 * line) {
     for (const std::uint64_t* at = words + i; at < words + count; at += part) {
-      if (prefetch) hwy::Prefetch(at + 16 * line), hwy::Prefetch(at + 17 * line);
+      for (const std::uint64_t* ahead : {at + 32 * line, at + 33 * line}) {
+        if (prefetch_level == 1) __builtin_prefetch(ahead, 0, 3);
+        if (prefetch_level == 2) __builtin_prefetch(ahead, 0, 2);
+      }
       for (std::size_t k = 0; k < line; k += hn::Lanes(d)) {
         sum += hn::Load(d, at + k) + hn::Load(d, at + line + k);
       }
@@ -127,10 +130,10 @@ Subject read_limit() {
   const auto sums = std::make_shared<std::vector<std::uint64_t>>(thread_count());
   std::vector<Way> ways;
   for (const std::size_t streams : {1, 2, 4}) {
-    for (const bool prefetch : {false, true}) {
+    for (const int level : {0, 1, 2}) {
       ways.emplace_back([=](std::size_t thread) {
         (*sums)[thread] =
-            HWY_DYNAMIC_DISPATCH(sum_words)(words->part(thread), words->each, streams, prefetch);
+            HWY_DYNAMIC_DISPATCH(sum_words)(words->part(thread), words->each, streams, level);
       });
     }
   }

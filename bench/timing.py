@@ -69,7 +69,10 @@ class Benchmark:
 
     def finish(self) -> Timing:
         peak = peak_bytes(self.process.pid)
-        (result,) = json.loads(self.process.communicate()[0])["benchmarks"]
+        output, _ = self.process.communicate()
+        if self.process.returncode != 0:
+            raise SystemExit(f"{self.name}: locum_bench ended with {self.process.returncode}")
+        (result,) = json.loads(output)["benchmarks"]
         if "error_message" in result:
             raise SystemExit(f"{self.name}: {result['error_message']}")
         return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""), peak)

@@ -76,6 +76,7 @@ template <class T, int Parts, bool Skip, bool Two = false, class Stored = T>
 class Columns {
  public:
   using Element = Number<T, Parts>;
+  static constexpr auto lanes = static_cast<Index>(hn::MaxLanes(Tag<T>()));
 
   HWY_INLINE Columns(const Leaf& leaf, Index repeat, Index first)
       : leaf_(leaf),
@@ -85,35 +86,45 @@ class Columns {
 
   HWY_INLINE const Leaf& leaf() const { return leaf_; }
 
-  /// These columns' share of what will be read later.
-  HWY_INLINE void prefetch() const {
-    prefetch(leaf_.operands[0], x_at_);
-    if (Two) prefetch(leaf_.operands[1], y_at_);
+  /// The share that `vectors` from here have in what will be read later.
+  HWY_INLINE void prefetch(int vectors) const {
+    prefetch(leaf_.operands[0], x_at_, vectors * lanes * element_bytes);
+    if (Two) prefetch(leaf_.operands[1], y_at_, vectors * lanes * element_bytes);
   }
 
   /// Calls `visit(element, lanes)` for each row.
   template <class Visit>
   HWY_INLINE void each(const Visit& visit) const {
+    abreast<1>([&](int, const Element& z, const auto& kept) HWY_ATTR { visit(z, kept); });
+  }
+
+  /// Calls `visit(k, element, lanes)` for `Count` vectors of each row, from these columns on.
+  template <int Count, class Visit>
+  HWY_INLINE void abreast(const Visit& visit) const {
     const auto& [x, y] = leaf_.operands;
     const std::byte* x_row = x.rows + x_at_;
     const std::byte* y_row = Two ? y.rows + y_at_ : nullptr;
 #pragma GCC unroll 2
     for (Index row = leaf_.rows; row > 0; --row) {
-      const Element z = element(x_row, y_row);
-      if constexpr (Skip) {
-        visit(z, Some<T>{is_number(z)});
-      } else {
-        visit(z, Every());
+      HWY_UNROLL(4) for (int k = 0; k < Count; ++k) {
+        const Element z = element(x_row, y_row, k);
+        if constexpr (Skip) {
+          visit(k, z, Some<T>{is_number(z)});
+        } else {
+          visit(k, z, Every());
+        }
       }
       x_row += x.stride;
       if (Two) y_row += y.stride;
     }
-    if (leaf_.tail_width <= first_) return;
-    const Element z = element(x.tail + x_at_, Two ? y.tail + y_at_ : nullptr);
-    const auto count = std::min(leaf_.tail_width - first_, widest_vector);
-    auto present = hn::FirstN(Tag<T>(), static_cast<std::size_t>(count));
-    if constexpr (Skip) present = hn::And(present, is_number(z));
-    visit(z, Some<T>{present});
+    HWY_UNROLL(4) for (int k = 0; k < Count; ++k) {
+      const Index count = std::min(leaf_.tail_width - first_ - k * lanes, widest_vector);
+      if (count <= 0) return;
+      const Element z = element(x.tail + x_at_, Two ? y.tail + y_at_ : nullptr, k);
+      auto present = hn::FirstN(Tag<T>(), static_cast<std::size_t>(count));
+      if constexpr (Skip) present = hn::And(present, is_number(z));
+      visit(k, z, Some<T>{present});
+    }
   }
 
   /// Of the first operand. It is meaningless in a lane without one.
@@ -125,8 +136,7 @@ class Columns {
  private:
   static constexpr Index element_bytes = Parts * sizeof(Stored);
 
-  HWY_INLINE void prefetch(const Leaf::Operand& operand, Index at) const {
-    const Index bytes = static_cast<Index>(hn::Lanes(Tag<T>())) * element_bytes;
+  HWY_INLINE void prefetch(const Leaf::Operand& operand, Index at, Index bytes) const {
     const Index across = first_ * element_bytes;
     if (operand.window != 0) {
       const Index rows = leaf_.rows + (leaf_.tail_width > 0 ? 1 : 0);
@@ -135,11 +145,11 @@ class Columns {
     } else if (operand.apart && across % cache_line < bytes) {
       // Near the end of the rows, this turns to the next leaf's.
       const Index width = leaf_.width * element_bytes;
-      const Index ahead = std::min(6 * cache_line, width);
+      const Index ahead = std::min(16 * cache_line, width);
       const std::byte* next = operand.rows + at + ahead;
       if (across + ahead >= width) next += leaf_.rows * operand.stride - width;
       for (Index row = 0; row < leaf_.rows; ++row, next += operand.stride) {
-        for (Index byte = 0; byte < bytes; byte += cache_line) __builtin_prefetch(next + byte);
+        for (Index byte = 0; byte < bytes; byte += cache_line) prefetch_to_level2(next + byte);
       }
     }
   }
@@ -158,13 +168,13 @@ class Columns {
     return z;
   }
 
-  HWY_INLINE Element element(const std::byte* x, const std::byte* y) const {
-    Element z = load(x);
+  HWY_INLINE Element element(const std::byte* x, const std::byte* y, int vector) const {
+    Element z = load(x + vector * lanes * element_bytes);
     if constexpr (Two && Parts == 2) {
       const T sign = leaf_.operation == LOCUM_REDUCE_VDOT ? -T{0} : T{0};
       z.part[1] = hn::Xor(z.part[1], hn::Set(Tag<T>(), sign));
     }
-    if constexpr (Two) z = times(z, load(y));
+    if constexpr (Two) z = times(z, load(y + vector * lanes * element_bytes));
     return z;
   }
 
@@ -192,6 +202,9 @@ struct Slot {
   }
   HWY_INLINE void set_whole(Vector<Signed<T>> value) const {
     Slot<Signed<T>>{states, at}.set(LOCUM_REDUCE_WHOLE, value);
+  }
+  HWY_INLINE Slot after(int vectors) const {
+    return {states, at + vectors * static_cast<Index>(hn::Lanes(Tag<T>()))};
   }
 
   States states;

@@ -15,17 +15,21 @@ namespace locum::cpu::reduction::HWY_NAMESPACE {
 template <class T, int Parts, bool Skip>
 struct Sum {
   using Lane = T;
+  static constexpr bool goes_abreast = !Skip;
 
-  template <class Source>
+  template <int Count = 1, class Source>
   HWY_INLINE static void leaf(const Source& source, const Slot<T>& to) {
     const Tag<Signed<T>> whole;
-    auto total = real_number<T, Parts>(0);
+    Number<T, Parts> totals[Count];
+    HWY_UNROLL(4) for (auto& total : totals) total = real_number<T, Parts>(0);
     auto count = hn::Zero(whole);
-    source.each([&](const auto& z, const auto& kept) HWY_ATTR {
-      for (int k = 0; k < Parts; ++k) total.part[k] += kept.or_zero(z.part[k]);
+    source.template abreast<Count>([&](int v, const auto& z, const auto& kept) HWY_ATTR {
+      for (int k = 0; k < Parts; ++k) totals[v].part[k] += kept.or_zero(z.part[k]);
       if constexpr (Skip) count += kept.or_zero(hn::Set(whole, 1));
     });
-    for (int k = 0; k < Parts; ++k) to.set(value_word(k), total.part[k]);
+    HWY_UNROLL(4) for (int v = 0; v < Count; ++v) {
+      for (int k = 0; k < Parts; ++k) to.after(v).set(value_word(k), totals[v].part[k]);
+    }
     if constexpr (Skip) to.set_whole(count);
   }
 
@@ -102,6 +106,7 @@ template <class T>
 struct Extreme {
   using Lane = Signed<T>;
   using Keys = Vector<Lane>;
+  static constexpr bool goes_abreast = true;
   static constexpr Lane least = std::numeric_limits<Lane>::min();
   static constexpr Lane greatest = std::numeric_limits<Lane>::max();
 
@@ -116,7 +121,7 @@ struct Extreme {
     return bits;
   }
 
-  template <class Source>
+  template <int Count = 1, class Source>
   HWY_INLINE static void leaf(const Source& source, const Slot<Lane>& to) {
     const Tag<Lane> d;
     const Leaf& rows = source.leaf();
@@ -126,19 +131,23 @@ struct Extreme {
     const Keys flip = hn::Set(d, reverse ^ (rows.is_unsigned ? least : 0));
     const Keys nan_key = hn::Set(d, rows.skip_nan ? greatest : least);
     const Keys step = hn::Set(d, static_cast<Lane>(rows.index_step));
-    Keys best = hn::Set(d, greatest);
-    Keys best_index = hn::Zero(d);
+    Keys best[Count];
+    Keys where[Count];
+    HWY_UNROLL(4)
+    for (int v = 0; v < Count; ++v) best[v] = hn::Set(d, greatest), where[v] = hn::Zero(d);
     Keys index = hn::Zero(d);
-    source.each([&](const auto& z, const auto& kept) HWY_ATTR {
-      const Keys keys = kept.or_else(keys_of(z.part[0], flip, nan_key), best);
+    source.template abreast<Count>([&](int v, const auto& z, const auto& kept) HWY_ATTR {
+      const Keys keys = kept.or_else(keys_of(z.part[0], flip, nan_key), best[v]);
       // Indices rise, so the greater is the later.
-      best_index = sizeof(T) == 4 ? hn::Max(best_index, hn::IfThenElseZero(keys < best, index))
-                                  : hn::IfThenElse(keys < best, index, best_index);
-      best = hn::Min(best, keys);
-      index += step;
+      where[v] = sizeof(T) == 4 ? hn::Max(where[v], hn::IfThenElseZero(keys < best[v], index))
+                                : hn::IfThenElse(keys < best[v], index, where[v]);
+      best[v] = hn::Min(best[v], keys);
+      if (v == Count - 1) index += step;
     });
-    to.set(LOCUM_REDUCE_VALUE, best);
-    to.set_whole(best_index);
+    HWY_UNROLL(4) for (int v = 0; v < Count; ++v) {
+      to.after(v).set(LOCUM_REDUCE_VALUE, best[v]);
+      to.after(v).set_whole(where[v]);
+    }
   }
 
   HWY_INLINE static void merge(const Slot<Lane>& a, const Slot<Lane>& b, Index shift) {
@@ -259,17 +268,44 @@ struct Squares {
   }
 };
 
+template <class Fold, class Source>
+constexpr int vectors_abreast() {
+  if constexpr (requires { requires Fold::goes_abreast; } && HWY_MAX_BYTES >= 32) {
+    return std::min<int>(4, LOCUM_REDUCE_LANES / Source::lanes);
+  }
+  return 1;
+}
+
+/// Folds several vectors of a row at a time, where that pays, and returns the columns done. It pays
+/// in the cache, and where it reads a long run in order, which the processor fetches best unaided.
+template <class Fold, class Source, int Count>
+HWY_INLINE Index fold_abreast(const Leaf& leaf, Index repeat, States to) {
+  constexpr Index step = Count * Source::lanes;
+  const Leaf::Operand& x = leaf.operands[0];
+  const bool long_run = leaf.width == step && leaf.repeats >= 16 && leaf.rows == LOCUM_REDUCE_DEPTH;
+  if (x.apart || (x.window != 0 && !long_run)) return 0;
+  Index first = 0;
+  for (; first + step <= leaf.width; first += step) {
+    const Source source(leaf, repeat, first);
+    if (x.window > near_window) source.prefetch(Count);
+    Fold::template leaf<Count>(source, {to, repeat * leaf.repeat_pitch + first});
+  }
+  return first;
+}
+
 // The last vector steps back to end with the row, and makes some states a second time.
 template <class Fold, class Source>
 void fold_leaf(const Leaf& shared, States to) {
   const Leaf leaf = shared;  // Which no store can then change.
-  const auto lanes = static_cast<Index>(hn::Lanes(Tag<typename Fold::Lane>()));
-  const Index last = std::max<Index>(leaf.width - lanes, 0);
+  constexpr int count = vectors_abreast<Fold, Source>();
+  const Index last = std::max<Index>(leaf.width - Source::lanes, 0);
   for (Index repeat = 0; repeat < leaf.repeats; ++repeat) {
-    for (Index next = 0; next < leaf.width; next += lanes) {
+    Index next = 0;
+    if constexpr (count > 1) next = fold_abreast<Fold, Source, count>(leaf, repeat, to);
+    for (; next < leaf.width; next += Source::lanes) {
       const Index first = std::min(next, last);
       const Source source(leaf, repeat, first);
-      source.prefetch();
+      source.prefetch(1);
       Fold::leaf(source, {to, repeat * leaf.repeat_pitch + first});
     }
   }

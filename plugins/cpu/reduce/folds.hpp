@@ -36,6 +36,10 @@ struct States {
 inline constexpr Index cache_line = 64;
 inline constexpr Index near_window = 2048;
 
+[[gnu::always_inline]] inline void prefetch_to_level2(const std::byte* at) {
+  __builtin_prefetch(at, 0, 2);
+}
+
 /// For a reader that goes through memory in order, and is now taking `bytes` at `at`: asks for as
 /// much of the next `window`. One stream leaves most cores short of their bandwidth, so it asks
 /// for each quarter of a long window at once. Unless it is inlined, g++ drops the call as having no
@@ -51,7 +55,7 @@ inline constexpr Index near_window = 2048;
   const std::byte* next = at + window - within + within / streams;
   for (Index byte = 0; streams * byte < bytes; byte += cache_line) {
     for (Index stream = 0; stream < streams; ++stream) {
-      __builtin_prefetch(next + byte + stream * (window >> 2), 0, 2);
+      prefetch_to_level2(next + byte + stream * (window >> 2));
     }
   }
 }
