@@ -20,6 +20,7 @@ std::string pinned_variant() {
 
 /// The runtime is strict, so with no failure the best variant of a listed device ran.
 std::string label_of(const Report& report) {
+  if (report.device.empty()) return "";  // A limit, which makes no call.
   if (!pinned_variant().empty() && report.variant != pinned_variant()) {
     throw Wrong{"the variant that ran is " + report.variant};
   }
@@ -27,9 +28,7 @@ std::string label_of(const Report& report) {
     if (attempt.outcome != Outcome::ok) throw Wrong{"an attempt failed: " + attempt.message};
   }
   const auto device = std::ranges::find(report.devices, report.device, &Report::Device::id);
-  return device == report.devices.end()
-             ? ""
-             : report.device + " " + report.variant + ", " + device->name;
+  return report.device + " " + report.variant + ", " + device->name;
 }
 
 /// With LOCUM_BENCH_PACED set, each turn is announced on standard error and waits for a byte of

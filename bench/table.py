@@ -162,10 +162,9 @@ class Bench:
         with tempfile.NamedTemporaryFile("w") as file:
             print(*(random.random() for _ in range(1000)), sep="\n", file=file, flush=True)
             command = [str(self.programs / "locum"), "profile", file.name, "--window", "32"]
-            row(
-                "`locum profile` on 1,000 samples, whole process",
-                duration(median_seconds(lambda: subprocess.check_output(command))),
-            )
+            default = os.environ | {"LOCUM_BACKEND": "auto"}
+            seconds = median_seconds(lambda: subprocess.check_output(command, env=default))
+            row("`locum profile` on 1,000 samples, whole process", duration(seconds))
 
 
 def limit_of(name: str) -> str:

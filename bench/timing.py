@@ -45,6 +45,7 @@ class Benchmark:
 
     def __init__(self, programs: Path, name: str, settings: Mapping[str, str]) -> None:
         self.name = name
+        self.complaints = ""
         pattern = "^" + name.replace("^", r"\^") + "/iterations"
         self.process = subprocess.Popen(
             [programs / "locum_bench", f"--benchmark_filter={pattern}", "--benchmark_format=json"],
@@ -58,7 +59,11 @@ class Benchmark:
 
     def await_turn(self) -> bool:
         assert self.process.stderr
-        return any(line == b"ready\n" for line in self.process.stderr)
+        for line in self.process.stderr:
+            if line == b"ready\n":
+                return True
+            self.complaints += line.decode(errors="replace")
+        return False
 
     def take_turn(self) -> None:
         assert self.process.stdin
@@ -69,9 +74,10 @@ class Benchmark:
 
     def finish(self) -> Timing:
         peak = peak_bytes(self.process.pid)
-        output, _ = self.process.communicate()
+        output, errors = self.process.communicate()
         if self.process.returncode != 0:
-            raise SystemExit(f"{self.name}: locum_bench ended with {self.process.returncode}")
+            said = self.complaints + errors.decode(errors="replace")
+            raise SystemExit(f"{self.name}: ended with {self.process.returncode}\n{said}")
         (result,) = json.loads(output)["benchmarks"]
         if "error_message" in result:
             raise SystemExit(f"{self.name}: {result['error_message']}")
