@@ -44,6 +44,18 @@ TEST(Crew, WakesItsHelpersAndKeepsToTheLimit) {
   }
 }
 
+TEST(Crew, CountsOnlyTheCoresThatItMayUse) {
+  std::thread([] {
+    cpu_set_t cores;
+    ASSERT_EQ(sched_getaffinity(0, sizeof cores, &cores), 0);
+    EXPECT_EQ(detail::usable_cores(), CPU_COUNT(&cores));
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
+    EXPECT_EQ(detail::usable_cores(), 1);
+  }).join();
+}
+
 TEST(Crew, CopiesAsOneThreadDoes) {
   Crew crew(0, many_cores);
   std::vector<int> values(std::size_t{701} * 1103);

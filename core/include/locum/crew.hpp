@@ -2,7 +2,10 @@
 // It is header-only so that locum's own plugins can use it, and is not part of the interface.
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
@@ -16,6 +19,13 @@
 
 namespace locum::detail {
 
+/// Those that this thread may run on, which in a container may be few of the machine's.
+inline int usable_cores() {
+  std::array<cpu_set_t, 8> sets{};  // One has room for only 1024.
+  sched_getaffinity(0, sizeof sets, sets.data());
+  return std::max(1, CPU_COUNT_S(sizeof sets, sets.data()));
+}
+
 /// The calling thread and some helpers, which the first long loop starts. They end with the crew,
 /// so one that lasts for a call leaves nothing to idle, or to lose in a fork.
 class Crew {
@@ -23,7 +33,7 @@ class Crew {
   /// The least memory that is worth handing to a helper.
   static constexpr std::int64_t least_bytes = 1 << 18;
 
-  /// `threads` is a limit, or 0. The machine's `cores` are asked for if they are not given.
+  /// `threads` is a limit, or 0. The usable `cores` are asked for if they are not given.
   explicit Crew(int threads, int cores = 0) : threads_(threads), cores_(cores) {}
 
   /// Calls `body(first, count)` for parts that together make `total`, each of about `least` or
@@ -116,7 +126,7 @@ class Crew {
   // The other half of the cores are for the other end of a transfer.
   std::int64_t size() {
     constexpr int most = 8;
-    if (cores_ == 0) cores_ = std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
+    if (cores_ == 0) cores_ = usable_cores();
     return std::clamp(cores_ / 2, 1, threads_ > 0 ? std::min(threads_, most) : most);
   }
 

@@ -12,6 +12,8 @@
 #include <system_error>
 #include <thread>
 
+#include "locum/crew.hpp"
+
 namespace locum::os {
 namespace {
 
@@ -62,7 +64,7 @@ void wait_for(std::span<Interest> interests, std::chrono::milliseconds time,
     entries.at(i).fd = interests[i].descriptor;
     entries.at(i).events = interests[i].sending ? POLLOUT : POLLIN;
   }
-  static const bool has_spare_cores = std::thread::hardware_concurrency() >= 4;
+  static const bool has_spare_cores = detail::usable_cores() >= 4;
   const auto sleep_at = std::chrono::steady_clock::now() + awake;
   for (bool last = false; !last;) {
     last = !has_spare_cores || std::chrono::steady_clock::now() >= sleep_at;
