@@ -163,6 +163,17 @@ HWY_INLINE void prefetch_for_tile(const Strip<R>& strip, const Matrix<R>& c, Ind
   }
 }
 
+/// B outruns the processor's own prefetching at four cache lines a turn, or across its rows. Those
+/// rows may share a set of the level 1 cache, so they are brought only to level 2.
+template <class R, int Lines, int Vectors>
+HWY_INLINE void prefetch_b(const R* row, bool from_memory) {
+  constexpr bool tall = Lines == tile_lines;
+  if (tall ? Vectors < 4 : !from_memory) return;
+  for (Index at = 0; at < Vectors * lanes<R>; at += line_reals<R>) {
+    __builtin_prefetch(row + (tall ? 24 : 16) * line_reals<R> + at, 0, tall ? 3 : 2);
+  }
+}
+
 template <class R, int Lines, int Vectors>
 void multiply_strip(const Strip<R>& strip) {
   constexpr Index width = Vectors * lanes<R>;
@@ -181,14 +192,7 @@ void multiply_strip(const Strip<R>& strip) {
     const R* a = strip.a;
     const R* row = b;
     for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
-      // B outruns the processor's own prefetching at four cache lines a turn, or across its rows.
-      // Those rows may share a set of the level 1 cache, so they are brought only to level 2.
-      if ((Lines == tile_lines && Vectors == 4) || (Lines < tile_lines && strip.b_from_memory)) {
-        constexpr Index ahead = (Lines == tile_lines ? 24 : 16) * line_reals<R>;
-        for (Index at = 0; at < width; at += line_reals<R>) {
-          __builtin_prefetch(row + ahead + at, 0, Lines == tile_lines ? 3 : 2);
-        }
-      }
+      prefetch_b<R, Lines, Vectors>(row, strip.b_from_memory);
       tile.add(a, strip.a_odd, strip.a_pair, row);
     }
     if (!plain) {
