@@ -136,6 +136,8 @@ std::vector<Case> sweep_cases(DType type) {
       sweep_case("wide block of long windows", metric, {0, 3, 0, 541, -2}, true, long_window));
   cases.push_back(
       sweep_case("triangle of long windows", metric, {0, 67, 0, 67, 4}, true, long_window));
+  cases.push_back(sweep_case("batch of joins of long windows", metric, {0, 5, 0, 37, -4, 2, 40},
+                             false, long_window));
   return cases;
 }
 

@@ -78,12 +78,17 @@ Shape tuned_shape(const Facts& facts, bool f64) {
   return shape;
 }
 
+bool has_64_bit_atomics(const Facts& facts) {
+  return facts.has_extension("cl_khr_int64_base_atomics") &&
+         facts.has_extension("cl_khr_int64_extended_atomics");
+}
+
 std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
   std::vector<Shape> shapes;
   const Shape tuned =
       key.search ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
                  : tuned_shape(facts, key.f64);
-  const bool suits_matrix_units = !key.search && !key.raw;
+  const bool suits_matrix_units = !key.search && !key.raw && has_64_bit_atomics(facts);
   if (suits_matrix_units && facts.has_matrix_units()) shapes.push_back(on_matrix_units);
   if (tuned.items >= 8) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
@@ -104,11 +109,6 @@ Shape shape_for_window(const Facts& facts, const Shape& shape, const Key& key,
   const bool yields = shape.name == on_matrix_units.name && facts.has_matrix_units() &&
                       window < LOCUM_MP_LONG_WINDOW;
   return yields ? tuned_shape(facts, key.f64) : shape;
-}
-
-bool has_64_bit_atomics(const Facts& facts) {
-  return facts.has_extension("cl_khr_int64_base_atomics") &&
-         facts.has_extension("cl_khr_int64_extended_atomics");
 }
 
 Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
@@ -145,8 +145,9 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
       const Shape used = shape_for_window(facts, shape, key, window);
       return source_for(facts, used, key).fingerprint() + '/' + std::to_string(used.items) + ' ';
     };
+    const bool in_f64 = key.f64 || shape.name == on_matrix_units.name;
     offered.push_back({std::string(shape.name), fingerprint(0) + fingerprint(LOCUM_MP_LONG_WINDOW),
-                       0, facts.speed(key.f64) * shape.efficiency});
+                       0, facts.speed(in_f64) * shape.efficiency});
   }
   return offered;
 }

@@ -59,7 +59,7 @@ enum {
   LOCUM_MP_SIDE
 };
 
-/* A variant may run other code from this window up. Its known answers lie on both sides. */
+/* A variant of sweep/T may run other code from this window up: it is proved on both sides. */
 #define LOCUM_MP_LONG_WINDOW 128
 #define LOCUM_MP_NONE 0xFFFFFFFFu
 #define LOCUM_MP_NO_GAP 4.0f /* Beaten by every cell. */
