@@ -1,6 +1,6 @@
 // The sweep of one tile, a strip of columns at a time.
 //
-// A strip's column values stay in registers while the rows stream past. Lane l of vector v holds
+// A strip's column values stay at hand while the rows stream past. Lane l of vector v holds
 // column l * Depth + v, so the step down a diagonal moves each vector of covariances to the next
 // register, and only the last needs a shuffle. A cell costs three multiply-adds; anything that
 // improves a best leaves the loop, which about one row in fifty does.
@@ -85,6 +85,8 @@ class Strip {
   static constexpr std::size_t lanes = hn::MaxLanes(D());
   static constexpr T infinity = std::numeric_limits<T>::infinity();
   static constexpr T slack = Score<T, Raw>::slack;
+  /// With 32 registers the multiply-adds set the pace. With 16, the loads do.
+  static constexpr bool roomy = HWY_MAX_BYTES >= 64 && HWY_TARGET <= HWY_AVX3;
 
  public:
   static constexpr std::int64_t width = Depth * lanes;
@@ -137,13 +139,46 @@ class Strip {
     return hn::Load(D(), values + v * lanes);
   }
 
-  HWY_INLINE V stepped(V before, V row_df, V row_dg, std::size_t v) const {
+  /// One of the strip's values for each column, in registers if there is room.
+  class Held {
+   public:
+    HWY_INLINE explicit Held(const T* values) : values_(values) {
+      for (std::size_t v = 0; roomy && v < Depth; ++v) vectors_[v] = load(values, v);
+    }
+    HWY_INLINE V operator[](std::size_t v) const { return roomy ? vectors_[v] : load(values_, v); }
+
+   private:
+    const T* values_;
+    V vectors_[Depth]{};
+  };
+
+  HWY_INLINE static V stepped(V before, V row_df, V row_dg, V df, V dg) {
     if constexpr (Raw) {
-      const V in = row_df - load(df_, v);
-      const V out = row_dg - load(dg_, v);
+      const V in = row_df - df;
+      const V out = row_dg - dg;
       return hn::NegMulAdd(in, in, hn::MulAdd(out, out, before));
     }
-    return hn::MulAdd(row_dg, load(df_, v), hn::MulAdd(row_df, load(dg_, v), before));
+    return hn::MulAdd(row_dg, df, hn::MulAdd(row_df, dg, before));
+  }
+
+  /// A maximum competes with multiply-adds for their units. Gathering signs does not.
+  HWY_INLINE bool any_above(const V (&cov)[Depth], V bar) const {
+    const D d;
+    if constexpr (Raw || !roomy) {
+      const auto score = [&](std::size_t v)
+                             HWY_ATTR { return Raw ? cov[v] : cov[v] * load(inverse_, v); };
+      V highest = score(Depth - 1);
+      for (std::size_t v = Depth - 1; v-- > 0;) highest = hn::Max(highest, score(v));
+      return !hn::AllFalse(d, highest > bar);
+    }
+    const auto margin = [&](std::size_t v)
+                            HWY_ATTR { return hn::NegMulAdd(cov[v], load(inverse_, v), bar); };
+    V signs = hn::Or(margin(Depth - 1), margin(Depth - 2));
+    for (std::size_t v = Depth - 2; v > 0; v -= 2) {
+      signs = hn::Or3(signs, margin(v - 1), margin(v - 2));
+    }
+    const hn::RebindToSigned<D> bits;
+    return !hn::AllFalse(bits, hn::BitCast(bits, signs) < hn::Zero(bits));
   }
 
   /// The hot loop. Returns the first row after `row` that may improve a best, or `end`.
@@ -156,6 +191,8 @@ class Strip {
     const auto given = hn::FirstN(d, fresh_ ? 1 : 0);
     const auto* HWY_RESTRICT rows = tile_.rows.data();
     T* HWY_RESTRICT edge = tile_.edge.data();
+    const Held column_df(df_);
+    const Held column_dg(dg_);
     V cov[Depth];
     V lowest = load(threshold_, 0);
     for (std::size_t v = 0; v < Depth; ++v) {
@@ -170,16 +207,13 @@ class Strip {
       const V dg = hn::Set(d, rows[row].dg);
       V bar = hn::Min(lowest, hn::Set(d, rows[row].threshold));
       if constexpr (!Raw) bar *= hn::Set(d, rows[row].norm);
-      V highest;
       for (std::size_t v = Depth; v-- > 0;) {
         const V before = v == 0 ? entering : cov[v - 1];
-        cov[v] = stepped(before, df, dg, v);
+        cov[v] = stepped(before, df, dg, column_df[v], column_dg[v]);
         // In a raw sweep no DF and DG can make a step do nothing.
         if (Raw && v == 0) cov[v] = hn::IfThenElse(given, before, cov[v]);
-        const V scaled = Raw ? cov[v] : cov[v] * load(inverse_, v);
-        highest = v == Depth - 1 ? scaled : hn::Max(highest, scaled);
       }
-      if (HWY_UNLIKELY(!hn::AllFalse(d, highest > bar))) break;
+      if (HWY_UNLIKELY(any_above(cov, bar))) break;
     }
     for (std::size_t v = 0; v < Depth; ++v) hn::Store(cov[v], d, cov_ + v * lanes);
     return row;
