@@ -1,12 +1,12 @@
 // The machine's own limits, on every thread and the best vector target, with no call of locum.
 #include <hwy/cache_control.h>
-#include <sched.h>
 
 #include <cmath>
 #include <cstring>
 #include <thread>
 
 #include "bench.hpp"
+#include "locum/crew.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "limits.cpp"
@@ -82,11 +82,10 @@ namespace {
 using Way = std::function<void(std::size_t thread)>;
 
 std::size_t thread_count() {
-  cpu_set_t usable;
-  sched_getaffinity(0, sizeof usable, &usable);
+  const int usable = detail::usable_cores();
   const char* limit = std::getenv("LOCUM_THREADS");
   const int wanted = limit == nullptr ? 0 : std::atoi(limit);
-  return wanted > 0 ? std::min(wanted, CPU_COUNT(&usable)) : CPU_COUNT(&usable);
+  return wanted > 0 ? std::min(wanted, usable) : usable;
 }
 
 Report on_every_thread(const Way& way) {
