@@ -9,9 +9,9 @@
 #include <cstdlib>
 #include <deque>
 #include <future>
-#include <thread>
 
 #include "gemm_problem.hpp"
+#include "locum/crew.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 
@@ -87,8 +87,8 @@ bool search(const GemmProblem& problem, std::span<const std::string> candidates)
   const Array b = problem.make_b();
   std::pair<double, std::string> best;
   while (!candidates.empty()) {
-    const std::size_t count = std::min<std::size_t>(
-        candidates.size(), std::clamp(std::thread::hardware_concurrency(), 1U, 16U));
+    const std::size_t count =
+        std::min<std::size_t>(candidates.size(), std::min(detail::usable_cores(), 16));
     std::deque<Trial> trials;
     for (const std::string& candidate : candidates.first(count))
       trials.emplace_back(candidate, problem);
