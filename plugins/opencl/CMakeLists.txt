@@ -1,7 +1,8 @@
-locum_plugin(opencl device.cpp errors.cpp facts.cpp memory.cpp plugin.cpp programs.cpp units.cpp
+locum_plugin(opencl device.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp plugin.cpp
+  programs.cpp units.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
   matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp)
-locum_embed(plugin_opencl prelude.cl
+set(device_sources prelude.cl
   elementwise/complex.cl elementwise/run.cl ../common/bessel.h
   gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl
   gemm/sums_plain.cl gemm/tiled.cl gemm/tiles.cl
@@ -9,6 +10,17 @@ locum_embed(plugin_opencl prelude.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
   matrix_profile/mma_tables.cl matrix_profile/warp.cl
   reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
+locum_embed(plugin_opencl ${device_sources})
+
+# embedded.hpp names each file's text: gemm/tiled.cl is `embedded::gemm_tiled`.
+set(declarations "")
+foreach(file IN LISTS device_sources)
+  string(REGEX REPLACE "^\\.\\./|\\.[a-z]+$" "" name ${file})
+  string(MAKE_C_IDENTIFIER ${name} name)
+  string(APPEND declarations "inline constexpr std::string_view ${name} =\n#include \"${file}.inc\"\n;\n")
+endforeach()
+configure_file(embedded.hpp.in embedded/embedded.hpp @ONLY)
+
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
 target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)

@@ -37,6 +37,7 @@ std::int64_t OpenDevice::use(const Source& source) {
 
 void OpenDevice::launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) {
   if (groups == 0) return;
+  facts_.require_arguments(std::ssize(arguments.values()));
   // Some devices count work-items in 32 bits, whatever they claim.
   if (groups > (std::int64_t{1} << 31) / items) {
     throw plugin::Failure(LOCUM_OUT_OF_MEMORY, "the task needs too many work-items for one launch");

@@ -59,10 +59,10 @@ void Memory::Slot::await() {
   if (event() != nullptr) event.wait();
 }
 
-// A GPU reads pinned memory ten times as fast as ordinary memory, and while the next piece is
-// copied.
+// A card with memory of its own reads pinned memory ten times as fast as ordinary memory, and does
+// so while the host copies the next piece. With unified memory, staging would only add a copy.
 bool Memory::staged(std::int64_t bytes) {
-  if (facts_.is_cpu() || bytes < least_staged_bytes) return false;
+  if (facts_.unified_memory || bytes < least_staged_bytes) return false;
   if (slots_.front().data != nullptr) return true;
   const std::size_t total = slots_.size() * slot_bytes;
   pinned_ = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, total);

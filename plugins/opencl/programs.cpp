@@ -1,5 +1,6 @@
 #include "programs.hpp"
 
+#include "embedded.hpp"
 #include "errors.hpp"
 
 namespace locum::opencl {
@@ -12,9 +13,7 @@ constexpr std::size_t most_programs = 256;
 
 Source::Source(bool f64) {
   define("F64", f64);
-  add(
-#include "prelude.cl.inc"
-  );
+  add(embedded::prelude);
 }
 
 Programs::Programs(plugin::Host host, const Facts& facts, const cl::Context& context,

@@ -3,40 +3,13 @@
 
 #include <bit>
 
+#include "embedded.hpp"
 #include "gemm/shapes.hpp"
 #include "kernel.hpp"
 
 namespace locum::opencl {
 namespace matmul {
 namespace {
-
-constexpr std::string_view common_source =
-#include "gemm/common.cl.inc"
-    ;
-constexpr std::string_view direct_source =
-#include "gemm/direct.cl.inc"
-    ;
-constexpr std::string_view tiles_source =
-#include "gemm/tiles.cl.inc"
-    ;
-constexpr std::string_view reader_source =
-#include "gemm/reader.cl.inc"
-    ;
-constexpr std::string_view copier_source =
-#include "gemm/copier.cl.inc"
-    ;
-constexpr std::string_view f64_copier_source =
-#include "gemm/copier_f64.cl.inc"
-    ;
-constexpr std::string_view plain_sums_source =
-#include "gemm/sums_plain.cl.inc"
-    ;
-constexpr std::string_view mma_sums_source =
-#include "gemm/sums_mma.cl.inc"
-    ;
-constexpr std::string_view tiled_source =
-#include "gemm/tiled.cl.inc"
-    ;
 
 enum Flag : std::int64_t { conjugate_a = 1, conjugate_b = 2, add_shares = 4 };
 constexpr std::int64_t direct_side = 4;  // Rows, and columns, for an item of direct.cl.
@@ -51,19 +24,22 @@ Source common_for(Type type) {
   Source source(type.f64);
   source.define("PARTS", type.parts).define("ADD_SHARES", add_shares);
   source.define("CONJUGATE_A", conjugate_a).define("CONJUGATE_B", conjugate_b);
-  return source.add(common_source);
+  return source.add(embedded::gemm_common);
 }
 
-Source direct_for(Type type) { return common_for(type).add(direct_source); }
+Source direct_for(Type type) { return common_for(type).add(embedded::gemm_direct); }
 
 Source tiled_for(Type type, const Tiles& tiles, bool matrix_units) {
   Source source = common_for(type);
   source.define("A_LINES", tiles.a_lines).define("B_LINES", tiles.b_lines);
   source.define("DEPTH", tiles.depth).define("DOWN", tiles.down).define("ACROSS", tiles.across);
-  source.define("ITEMS", tiles.items()).define("STAGES", tiles.stages).add(tiles_source);
-  if (!matrix_units) return source.add(reader_source).add(plain_sums_source).add(tiled_source);
-  source.add(type.f64 && type.parts == 1 ? f64_copier_source : copier_source);
-  return source.add(mma_sums_source).add(tiled_source);
+  source.define("ITEMS", tiles.items()).define("STAGES", tiles.stages).add(embedded::gemm_tiles);
+  if (!matrix_units)
+    return source.add(embedded::gemm_reader)
+        .add(embedded::gemm_sums_plain)
+        .add(embedded::gemm_tiled);
+  source.add(type.f64 && type.parts == 1 ? embedded::gemm_copier_f64 : embedded::gemm_copier);
+  return source.add(embedded::gemm_sums_mma).add(embedded::gemm_tiled);
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
@@ -166,9 +142,9 @@ class Multiplier {
                                                                         : 512);
     const std::int64_t wanted =
         std::min({to_fill / std::max<std::int64_t>(1, pieces_of(it)), it.k / shallowest, most});
-    // llvmpipe ends a work-item's loops after 65535 turns in all.
+    // One step along the depth takes a work-item up to 64 loop turns.
     const std::int64_t needed =
-        facts.listed.name.starts_with("llvmpipe") ? divide_up(it.k, 1024) : 1;
+        facts.loop_limit == 0 ? 1 : divide_up(it.k, divide_up(facts.loop_limit, 64));
     return std::max({wanted, needed, std::int64_t{1}});
   }
 

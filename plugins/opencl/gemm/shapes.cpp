@@ -4,25 +4,27 @@
 #include <charconv>
 #include <cstdlib>
 
+#include "tuning.hpp"
+
 namespace locum::opencl::matmul {
 namespace {
 
-struct Tuning {
-  std::string_view name;  ///< Part of the name of a device, or else of its driver.
+struct TilesByType {
   Tiles f32;
   Tiles f64;
 };
 
-// bench/gemm_tiles.cpp finds these. The first that matches and fits the device is used.
-constexpr Tiles small_tiles{32, 32, 8, 8, 8};
-constexpr std::array plain_tunings{
-    Tuning{"llvmpipe", {16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}},  // Its kernels get 32 items at most.
-    Tuning{"Oclgrind", {16, 16, 4, 4, 8}, {16, 16, 4, 4, 8}},
-    Tuning{"NVIDIA", {128, 128, 16, 8, 8}, {128, 128, 8, 8, 8}},
+// bench/gemm_tiles.cpp finds these. The first that applies and fits the device is used.
+constexpr TuningRow<TilesByType> plain_tiles[] = {
+    {"nvidia", {{128, 128, 16, 8, 8}, {128, 128, 8, 8, 8}}},
+    {"llvmpipe", {{16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}}},  // Its kernels get 32 items at most.
+    {"oclgrind", {{16, 16, 4, 4, 8}, {16, 16, 4, 4, 8}}},
+    {"gpu", {{128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}}},
+    {"cpu", {{16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}}},
 };
-constexpr Tuning any_cpu{"", {16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}};
-constexpr Tuning any_gpu{"", {128, 128, 8, 8, 8}, {64, 64, 8, 4, 4}};
-constexpr Tuning on_matrix_units{"", {64, 128, 16, 8, 8, 3}, {128, 64, 8, 8, 8, 3}};
+constexpr TuningRow<TilesByType> matrix_unit_tiles[] = {
+    {"nvidia/9", {{64, 128, 16, 8, 8, 3}, {128, 64, 8, 8, 8, 3}}},
+};
 
 /// Whether the kernel can be built with these tiles, and the device has room for them.
 bool fits(const Tiles& tiles, const Facts& facts, Type type, bool matrix_units) {
@@ -68,15 +70,14 @@ std::optional<Tiles> tiles_for(const Facts& facts, Type type, std::string_view v
   if (const auto asked = asked_for(variant)) return usable(*asked) ? asked : std::nullopt;
 
   std::vector<Tiles> candidates;
-  const auto add = [&](const Tuning& it) { candidates.push_back(type.f64 ? it.f64 : it.f32); };
-  if (matrix_units) add(on_matrix_units);
-  for (const std::string* name : {&facts.listed.name, &facts.listed.driver}) {
-    for (const Tuning& tuning : plain_tunings) {
-      if (name->find(tuning.name) != std::string::npos) add(tuning);
+  const auto add = [&](const auto& table) {
+    for (const TilesByType& it : tunings_in(table, facts)) {
+      candidates.push_back(type.f64 ? it.f64 : it.f32);
     }
-  }
-  add(facts.is_cpu() ? any_cpu : any_gpu);
-  candidates.insert(candidates.end(), {{64, 64, 8, 8, 8}, small_tiles, {16, 16, 4, 4, 8}});
+  };
+  if (matrix_units) add(matrix_unit_tiles);
+  add(plain_tiles);
+  candidates.insert(candidates.end(), {{64, 64, 8, 8, 8}, {32, 32, 8, 8, 8}, {16, 16, 4, 4, 8}});
   const auto found = std::ranges::find_if(candidates, usable);
   return found == candidates.end() ? std::nullopt : std::optional(*found);
 }
@@ -86,7 +87,7 @@ std::optional<Tiles> tiles_for(const Facts& facts, Type type, std::string_view v
 std::vector<Shape> shapes_for(const Facts& facts, Type type) {
   const std::int64_t items = std::min<std::int64_t>(facts.is_cpu() ? 8 : 64, facts.group_limit);
   std::vector<Shape> shapes;
-  if (facts.has_matrix_units()) {
+  if (facts.matrix_units) {
     if (const auto tiles = tiles_for(facts, type, "mma")) {
       shapes.push_back({"mma", items, type.f64 ? 2.0 : 1.0, tiles, true});
     }

@@ -3,35 +3,12 @@
 
 #include <bit>
 
+#include "embedded.hpp"
 #include "kernel.hpp"
+#include "tuning.hpp"
 
 namespace locum::opencl {
 namespace {
-
-constexpr std::string_view common_source =
-#include "matrix_profile/common.cl.inc"
-    ;
-constexpr std::string_view tiled_source =
-#include "matrix_profile/sweep_tiled.cl.inc"
-    ;
-constexpr std::string_view afresh_source =
-#include "matrix_profile/afresh.cl.inc"
-    ;
-constexpr std::string_view warp_source =
-#include "matrix_profile/warp.cl.inc"
-    ;
-constexpr std::string_view mma_tables_source =
-#include "matrix_profile/mma_tables.cl.inc"
-    ;
-constexpr std::string_view mma_source =
-#include "matrix_profile/sweep_mma.cl.inc"
-    ;
-constexpr std::string_view portable_source =
-#include "matrix_profile/sweep_portable.cl.inc"
-    ;
-constexpr std::string_view search_source =
-#include "matrix_profile/search.cl.inc"
-    ;
 
 struct Key {
   explicit Key(std::string_view program)
@@ -66,10 +43,14 @@ struct Shape {
 
 constexpr Shape on_matrix_units{"mma", 32, 16, 0, 2};
 
+constexpr TuningRow<Shape> tuned_sweeps[] = {
+    {"nvidia", {"tuned", 128, 7, 252}},
+    {"gpu", {"tuned", 64, 5, 120}},
+    {"cpu", {"tuned", 8, 5, 120}},
+};
+
 Shape tuned_shape(const Facts& facts, bool f64) {
-  Shape shape = facts.is_nvidia() ? Shape{"tuned", 128, 7, 252}
-                : facts.is_cpu()  ? Shape{"tuned", 8, 5, 120}
-                                  : Shape{"tuned", 64, 5, 120};
+  Shape shape = tuning_in(tuned_sweeps, facts);
   shape.items = std::min(shape.items, facts.group_limit);
   while (shape.items > 1 && shape.local_bytes(f64 ? 8 : 4) > facts.local_bytes) {
     shape.items /= 2;
@@ -89,14 +70,14 @@ std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
       key.search ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
                  : tuned_shape(facts, key.f64);
   const bool suits_matrix_units = !key.search && !key.raw && has_64_bit_atomics(facts);
-  if (suits_matrix_units && facts.has_matrix_units()) shapes.push_back(on_matrix_units);
+  if (suits_matrix_units && facts.matrix_units) shapes.push_back(on_matrix_units);
   if (tuned.items >= 8) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
     shapes.push_back({"portable", std::min<std::int64_t>(64, facts.group_limit), 1, 0, 0.1});
   }
   shapes.push_back({"single", 1, 1, 0, facts.is_cpu() ? 0.1 : 0.003});
   // With the units emulated, so that the simulator can check this kernel for races too.
-  if (suits_matrix_units && facts.listed.name.starts_with("Oclgrind")) {
+  if (suits_matrix_units && facts.simulator) {
     shapes.push_back(on_matrix_units);
   }
   return shapes;
@@ -106,34 +87,37 @@ std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
 /// differ so much that most tests raise a false alarm, so that variant then runs the tuned program.
 Shape shape_for_window(const Facts& facts, const Shape& shape, const Key& key,
                        std::int64_t window) {
-  const bool yields = shape.name == on_matrix_units.name && facts.has_matrix_units() &&
-                      window < LOCUM_MP_LONG_WINDOW;
+  const bool yields =
+      shape.name == on_matrix_units.name && facts.matrix_units && window < LOCUM_MP_LONG_WINDOW;
   return yields ? tuned_shape(facts, key.f64) : shape;
 }
 
 Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
   const bool f64 = key.f64;
-  if (key.search) return Source(facts.has_f64()).define("F64_SAMPLES", f64).add(search_source);
+  if (key.search)
+    return Source(facts.has_f64()).define("F64_SAMPLES", f64).add(embedded::matrix_profile_search);
   const float slack = f64 ? static_cast<float>(LOCUM_MP_SLACK_F64) : LOCUM_MP_SLACK_F32;
-  // OpenCL leaves a plain read undefined while atomics change the word. Where the hardware is known
-  // to give the old or the new value, it is much the cheaper.
-  const bool plain_reads = facts.is_nvidia() || facts.listed.driver.starts_with("Portable");
   Source source(f64);
-  source.define("ATOMICS_64", has_64_bit_atomics(facts)).define("PLAIN_READS", plain_reads);
+  source.define("ATOMICS_64", has_64_bit_atomics(facts)).define("PLAIN_READS", facts.plain_reads);
   source.define("RAW", key.raw).define("SLACK_BITS", std::bit_cast<std::uint32_t>(slack));
   source.define("SCALE", LOCUM_MP_SCALE).define("CENTRE", LOCUM_MP_CENTRE);
   source.define("RESIDUAL", LOCUM_MP_RESIDUAL).define("INVERSE", LOCUM_MP_INVERSE);
   source.define("DF", LOCUM_MP_DF).define("DG", LOCUM_MP_DG).define("ABSENT", LOCUM_MP_ABSENT);
   source.define("RESTART", LOCUM_MP_RESTART).define("FOLLOWS", LOCUM_MP_FOLLOWS);
-  source.add(common_source);
-  if (!shape.tiled()) return source.add(portable_source);
+  source.add(embedded::matrix_profile_common);
+  if (!shape.tiled()) return source.add(embedded::matrix_profile_sweep_portable);
   if (shape.name == on_matrix_units.name) {
-    source.define("PTX", facts.has_matrix_units()).define("SPAN", 8);
-    return source.add(afresh_source).add(warp_source).add(mma_tables_source).add(mma_source);
+    source.define("PTX", facts.matrix_units).define("SPAN", 8);
+    return source.add(embedded::matrix_profile_afresh)
+        .add(embedded::matrix_profile_warp)
+        .add(embedded::matrix_profile_mma_tables)
+        .add(embedded::matrix_profile_sweep_mma);
   }
   source.define("ITEMS", shape.items).define("SPAN", shape.span).define("CHUNK", shape.chunk);
   source.define("IN_FLIGHT", facts.is_cpu() ? 1 : 5);
-  return source.define("SEEDS", held_seeds).add(afresh_source).add(tiled_source);
+  return source.define("SEEDS", held_seeds)
+      .add(embedded::matrix_profile_afresh)
+      .add(embedded::matrix_profile_sweep_tiled);
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
@@ -169,8 +153,8 @@ std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, st
                            std::int64_t bands) {
   constexpr std::int64_t groups_per_unit = 48;
   std::int64_t tallest = std::max<std::int64_t>(16384, 32 * params.window);
-  // llvmpipe ends a work-item's loops after 65535 turns in all.
-  if (facts.listed.name.starts_with("llvmpipe")) tallest = 512;
+  // A row takes a work-item up to 128 loop turns, unless it has a long dot product.
+  if (facts.loop_limit != 0) tallest = divide_up(facts.loop_limit, 128);
   const std::int64_t wanted =
       divide_up(groups_per_unit * facts.compute_units, bands * params.batch);
   const std::int64_t rows =
