@@ -32,6 +32,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off
 
 find_package(Threads REQUIRED)
 
+add_subdirectory(platform)
 add_subdirectory(core)
 add_subdirectory(kernels)
 add_subdirectory(plugins)

@@ -3,13 +3,13 @@ find_package(hwy REQUIRED)
 
 add_executable(locum_bench main.cpp elementwise.cpp gemm.cpp limits.cpp matrix_profile.cpp reduce.cpp)
 target_link_libraries(locum_bench PRIVATE
-  locum::locum benchmark::benchmark hwy::hwy test_series Threads::Threads)
+  locum::locum locum_platform benchmark::benchmark hwy::hwy test_series Threads::Threads)
 set_source_files_properties(limits.cpp PROPERTIES
   INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}
   COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 
 add_executable(locum_gemm_tiles gemm_tiles.cpp)
-target_link_libraries(locum_gemm_tiles PRIVATE locum::locum Threads::Threads)
+target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threads::Threads)
 
 add_executable(locum_costs costs.cpp)
 target_link_libraries(locum_costs PRIVATE locum::locum ${CMAKE_DL_LIBS})

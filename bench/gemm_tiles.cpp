@@ -11,9 +11,9 @@
 #include <future>
 
 #include "gemm_problem.hpp"
-#include "locum/crew.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "platform/processor.hpp"
 
 namespace locum::bench {
 namespace {
@@ -88,7 +88,7 @@ bool search(const GemmProblem& problem, std::span<const std::string> candidates)
   std::pair<double, std::string> best;
   while (!candidates.empty()) {
     const std::size_t count =
-        std::min<std::size_t>(candidates.size(), std::min(detail::usable_cores(), 16));
+        std::min<std::size_t>(candidates.size(), std::min(os::usable_cores(), 16));
     std::deque<Trial> trials;
     for (const std::string& candidate : candidates.first(count))
       trials.emplace_back(candidate, problem);

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "bench.hpp"
-#include "locum/crew.hpp"
+#include "platform/processor.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "limits.cpp"
@@ -82,7 +82,7 @@ namespace {
 using Way = std::function<void(std::size_t thread)>;
 
 std::size_t thread_count() {
-  const int usable = detail::usable_cores();
+  const int usable = os::usable_cores();
   const char* limit = std::getenv("LOCUM_THREADS");
   const int wanted = limit == nullptr ? 0 : std::atoi(limit);
   return wanted > 0 ? std::min(wanted, usable) : usable;

@@ -1,6 +1,6 @@
 # The standard headers cost more to compile than most of our files, so each target's files in one
 # folder are compiled together, which halves a clean build. Whole targets are quicker still to
-# build, but slow to edit.
+# build, but slow to edit; one of many small folders asks for that with LOCUM_ONE_UNIT.
 function(locum_unify_target target)
   get_target_property(sources ${target} SOURCES)
   get_target_property(home ${target} SOURCE_DIR)
@@ -12,7 +12,8 @@ function(locum_unify_target target)
     if(NOT stands_alone)
       cmake_path(GET source PARENT_PATH folder)
       cmake_path(GET folder FILENAME group)
-      if(LOCUM_UNITY STREQUAL "target")
+      get_target_property(whole ${target} LOCUM_ONE_UNIT)
+      if(whole OR LOCUM_UNITY STREQUAL "target")
         set(group all)
       endif()
       set_property(SOURCE ${source} TARGET_DIRECTORY ${target} PROPERTY UNITY_GROUP ${group})

@@ -8,6 +8,7 @@ add_library(locum_headers INTERFACE)
 add_library(locum::headers ALIAS locum_headers)
 target_include_directories(locum_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/platform/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(locum_headers INTERFACE cxx_std_20)
 set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
@@ -16,30 +17,36 @@ add_library(locum_internals INTERFACE)
 target_include_directories(locum_internals INTERFACE src)
 target_compile_definitions(locum_internals INTERFACE LOCUM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(locum_internals INTERFACE
-  locum::headers Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+  locum::headers locum_platform Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
 # What it takes to host a plugin, in the library or in a worker.
 add_library(locum_hosting OBJECT
-  src/array.cpp src/cache.cpp src/error.cpp src/local_session.cpp src/plugin_file.cpp
-  src/session.cpp src/isolation/wire.cpp src/os/channel.cpp src/os/files.cpp src/os/host_state.cpp
-  src/os/library.cpp src/os/memory.cpp src/os/process.cpp)
+  src/base/cache.cpp src/base/error.cpp src/arrays/array.cpp src/sessions/local_session.cpp
+  src/sessions/plugin_file.cpp src/sessions/session.cpp src/sessions/wire.cpp)
 target_link_libraries(locum_hosting PRIVATE locum_internals)
+set_target_properties(locum_hosting PROPERTIES LOCUM_ONE_UNIT ON)
 
 add_library(locum_core OBJECT
-  src/backend.cpp src/buffer.cpp src/device.cpp src/dispatch.cpp src/doctor.cpp
-  src/engine.cpp src/health.cpp src/job.cpp src/log.cpp src/pace.cpp src/packing.cpp src/report.cpp
-  src/route.cpp src/runner.cpp src/selector.cpp src/settings.cpp src/trail.cpp src/transfer.cpp
-  src/isolation/remote_session.cpp src/isolation/worker_link.cpp
-  src/resident/history.cpp src/resident/placement.cpp src/resident/produce.cpp
-  src/resident/resident.cpp src/resident/review.cpp src/resident/value.cpp)
+  src/base/log.cpp src/base/settings.cpp
+  src/arrays/packing.cpp
+  src/sessions/remote_session.cpp src/sessions/worker_link.cpp
+  src/transfer/buffer.cpp src/transfer/transfer.cpp
+  src/devices/backend.cpp src/devices/device.cpp src/devices/engine.cpp src/devices/health.cpp
+  src/devices/selector.cpp src/devices/speed_model.cpp
+  src/dispatch/call.cpp src/dispatch/dispatch.cpp src/dispatch/doctor.cpp src/dispatch/report.cpp
+  src/dispatch/report_builder.cpp src/dispatch/route.cpp src/dispatch/runner.cpp
+  src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
+  src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
+  src/api/job.cpp src/api/runtime.cpp)
 target_link_libraries(locum_core PRIVATE locum_internals nlohmann_json::nlohmann_json)
+set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)
 # spdlog is compiled in and hidden, so that a host's own copy is undisturbed.
 target_compile_definitions(locum_core PRIVATE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
 target_include_directories(locum_core SYSTEM PRIVATE
   $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
-add_executable(locum_worker src/isolation/worker_main.cpp $<TARGET_OBJECTS:locum_hosting>)
+add_executable(locum_worker src/sessions/worker_main.cpp $<TARGET_OBJECTS:locum_hosting>)
 target_link_libraries(locum_worker PRIVATE locum_internals)
 set_target_properties(locum_worker PROPERTIES
   OUTPUT_NAME locum-worker RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
@@ -47,7 +54,7 @@ set_target_properties(locum_worker PROPERTIES
 # kernels/ adds its sources to this.
 add_library(locum SHARED $<TARGET_OBJECTS:locum_hosting> $<TARGET_OBJECTS:locum_core>)
 add_library(locum::locum ALIAS locum)
-target_link_libraries(locum PUBLIC locum::headers PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(locum PUBLIC locum::headers PRIVATE locum_platform Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(locum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 locum_seal(locum ${PROJECT_SOURCE_DIR}/cmake/library.exports)
 add_dependencies(locum locum_worker)

@@ -5,10 +5,10 @@
 
 extern "C" {
 // The program's own handler, or its BLAS's. Defining one here would displace the latter.
-[[gnu::weak, gnu::visibility("default")]] void cblas_xerbla(int position, const char* routine,
-                                                            const char* format, ...);
+[[gnu::weak]] LOCUM_VISIBLE void cblas_xerbla(int position, const char* routine, const char* format,
+                                              ...);
 // While this is set, Netlib's handlers expect the positions of the transposed call.
-[[gnu::weak, gnu::visibility("default")]] extern int RowMajorStrg;
+[[gnu::weak]] LOCUM_VISIBLE extern int RowMajorStrg;
 }
 
 namespace locum::cblas {

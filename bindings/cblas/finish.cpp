@@ -1,22 +1,23 @@
 #include "finish.hpp"
 
-#include <strings.h>
-
+#include <algorithm>
 #include <atomic>
 #include <cstdio>
-#include <cstdlib>
 #include <limits>
 
 #include "locum/error.hpp"
 #include "locum/gemm.hpp"
+#include "platform/environment.hpp"
 
 namespace locum::cblas {
 namespace {
 
 /// For what the runtime cannot log itself.
 void log_error(const char* cause, const char* remedy) {
-  const char* level = std::getenv("LOCUM_LOG");
-  if (level != nullptr && strcasecmp(level, "off") == 0) return;
+  const char* level = os::variable("LOCUM_LOG");
+  const auto lower = [](char letter) { return static_cast<char>(letter | 0x20); };
+  using Text = std::string_view;
+  if (level != nullptr && std::ranges::equal(Text(level), Text("off"), {}, lower)) return;
   std::fprintf(stderr, "locum: error: %s; %s\n", cause, remedy);
 }
 

@@ -89,7 +89,7 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
                   bool left_right, const std::function<void(const Series&)>& check = {}) {
   const std::int64_t window = earlier.window;
   Series series(samples, sweep_encoding_for(job, samples, samples, earlier.raw, window), window,
-                job.crew());
+                job.thread_team());
   if (check) check(series);
   prepare(job, series, length);
 
@@ -129,8 +129,8 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
 std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, const ArrayView& b,
                           std::int64_t b_length, const Profile& blank) {
   const Encoding encoding = sweep_encoding_for(job, a, b, blank.raw, blank.window);
-  Series rows(a, encoding, blank.window, job.crew());
-  Series columns(b, encoding, blank.window, job.crew());
+  Series rows(a, encoding, blank.window, job.thread_team());
+  Series columns(b, encoding, blank.window, job.thread_team());
   prepare(job, rows, a_length);
   prepare(job, columns, b_length);
 
@@ -186,8 +186,8 @@ void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const Blo
                      bool left_right, BlockProfile& block) {
   const std::int64_t window = block.rows.window;
   const Encoding encoding = sweep_encoding_for(job, a, b, block.rows.raw, window);
-  Series rows(a, encoding, window, job.crew());
-  Series columns(b, encoding, window, job.crew());
+  Series rows(a, encoding, window, job.thread_team());
+  Series columns(b, encoding, window, job.thread_team());
   prepare(job, rows, a.size());
   prepare(job, columns, b.size());
 

@@ -70,7 +70,7 @@ struct Subject {
   double at(std::int64_t i) const { return reference::sample(samples, i); }
   bool swept(std::int64_t i) const { return series.states()[i] != LOCUM_MP_ABSENT; }
 
-  detail::Crew alone{1};
+  detail::ThreadTeam alone{1};
   Array samples;
   Series series;
   Nearest nearest;

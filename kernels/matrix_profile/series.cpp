@@ -7,8 +7,8 @@
 namespace locum::mp {
 
 Series::Series(const ArrayView& series, const Encoding& encoding, std::int64_t window,
-               detail::Crew& crew)
-    : crew_(crew),
+               detail::ThreadTeam& team)
+    : team_(team),
       window_(window),
       metric_(encoding.metric),
       samples_(series, encoding),
@@ -28,9 +28,9 @@ void Series::divide(std::int64_t length) {
 
 void Series::make_steps() {
   derive_steps(samples(), moments_, window_, metric_, steps_, states_.values<std::uint8_t>(),
-               crew_);
+               team_);
   std::atomic<bool> any = false;
-  crew_.share(windows(), least_windows, [&](std::int64_t first, std::int64_t count) {
+  team_.share(windows(), least_windows, [&](std::int64_t first, std::int64_t count) {
     if (std::count(norms_ + first, norms_ + first + count, 0.0) > 0) any = true;
   });
   has_constants_ = any;

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "locum/crew.hpp"
 #include "locum/kernel.hpp"
 #include "locum/tasks/matrix_profile.h"
+#include "locum/thread_team.hpp"
 #include "matrix_profile/encoding.hpp"
 
 namespace locum::mp {
@@ -12,9 +12,9 @@ class Series {
  public:
   /// Borrows `series` if it is dense and encoded already.
   Series(const ArrayView& series, const Encoding& encoding, std::int64_t window,
-         detail::Crew& crew);
+         detail::ThreadTeam& team);
 
-  detail::Crew& crew() const { return crew_; }
+  detail::ThreadTeam& team() const { return team_; }
   const Metric& metric() const { return metric_; }
   DType type() const { return metric_.type; }
   std::int64_t window() const { return window_; }
@@ -42,7 +42,7 @@ class Series {
   void add_sweep_operands(std::int64_t first, std::int64_t count, Task& task) const;
 
  private:
-  detail::Crew& crew_;
+  detail::ThreadTeam& team_;
   std::int64_t window_;
   Metric metric_;
   Samples samples_;

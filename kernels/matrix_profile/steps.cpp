@@ -154,12 +154,12 @@ struct Derivation {
 
 void derive_steps(const ArrayView& samples, const ArrayView& moments, std::int64_t window,
                   const Metric& metric, const MutableView& steps, std::span<std::uint8_t> states,
-                  detail::Crew& crew) {
+                  detail::ThreadTeam& team) {
   const auto as = [&]<class T>(T) {
     const Derivation<T> it{samples.data<T>(),  moments.data<double>(), window,
                            std::ssize(states), steps.data<T>(),        states.data()};
     metric.raw ? it.mark_raw_states(metric.scale) : it.mark_states();
-    crew.share(it.count, least_windows, [&](std::int64_t first, std::int64_t count) {
+    team.share(it.count, least_windows, [&](std::int64_t first, std::int64_t count) {
       if (metric.raw) return it.fill_raw_steps(first, first + count, metric.scale);
       it.fill_steps(first, first + count);
     });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "locum/crew.hpp"
+#include "locum/thread_team.hpp"
 #include "matrix_profile/metric.hpp"
 
 namespace locum::mp {
@@ -11,6 +11,6 @@ inline constexpr std::int64_t least_windows = 1 << 14;
 /// Fills the sweep's `steps` and `states` (tasks/matrix_profile.h) from the moments.
 void derive_steps(const ArrayView& samples, const ArrayView& moments, std::int64_t window,
                   const Metric& metric, const MutableView& steps, std::span<std::uint8_t> states,
-                  detail::Crew& crew);
+                  detail::ThreadTeam& team);
 
 }  // namespace locum::mp

@@ -31,9 +31,9 @@ class SideCheck {
   std::int64_t count() const { return ours_[LOCUM_MP_BEST_AT].size(); }
   std::int64_t any_line() { return random_.below(count()); }
 
-  Fault check_form(detail::Crew& crew) const {
+  Fault check_form(detail::ThreadTeam& team) const {
     std::atomic<std::int64_t> wrong = -1;
-    crew.share(count(), least_windows, [&](std::int64_t first, std::int64_t lines) {
+    team.share(count(), least_windows, [&](std::int64_t first, std::int64_t lines) {
       for (std::int64_t line = first; line < first + lines; ++line) {
         if (returned_[line] != sent_[line] && !could_improve(line)) wrong = line;
       }
@@ -105,7 +105,7 @@ Fault check_sweep(const locum_mp_params& params, const Series& series, const Tas
                   const Sample& sample, Axis axis, std::span<const std::int64_t> blanks) {
   constexpr int rivals = 3;
   SideCheck check(params, series.metric(), task, sample, axis);
-  Fault fault = check.check_form(series.crew());
+  Fault fault = check.check_form(series.team());
   for (const std::int64_t line : blanks) {
     if (!fault) fault = check.check_line(line, rivals);
   }

@@ -83,7 +83,7 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
   if (side.best.size() < count) side.best = Array(DType::u64, {count});
   const auto best = side.best.values<std::uint64_t>();
   const float* gaps = side.nearest->gap.data() + side.slot + first;
-  side.series.crew().share(count, least_windows, [&](std::int64_t at, std::int64_t length) {
+  side.series.team().share(count, least_windows, [&](std::int64_t at, std::int64_t length) {
     for (std::int64_t i = at; i < at + length; ++i) best[i] = pack(gaps[i], LOCUM_MP_NONE);
   });
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
@@ -110,7 +110,7 @@ void SweepStage::merge(const Side& side, const Side& other) {
   const auto best = side.best.values<std::uint64_t>();
   float* gaps = side.nearest->gap.data() + side.slot + side.first;
   std::int64_t* indices = side.nearest->index.data() + side.slot + side.first;
-  side.series.crew().share(side.count, least_windows, [&](std::int64_t at, std::int64_t length) {
+  side.series.team().share(side.count, least_windows, [&](std::int64_t at, std::int64_t length) {
     for (std::int64_t i = at; i < at + length; ++i) {
       if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gaps[i])) continue;
       gaps[i] = gap_of(best[i]);

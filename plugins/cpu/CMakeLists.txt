@@ -3,7 +3,7 @@ find_package(hwy REQUIRED)
 
 locum_plugin(cpu plugin.cpp pool.cpp targets.cpp)
 target_include_directories(plugin_cpu PRIVATE .)
-target_link_libraries(plugin_cpu PRIVATE TBB::tbb hwy::hwy Threads::Threads)
+target_link_libraries(plugin_cpu PRIVATE locum_platform TBB::tbb hwy::hwy Threads::Threads)
 # Each target compiles every kernel again, and these two add nothing to their neighbours.
 target_compile_definitions(plugin_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 add_dependencies(locum plugin_cpu)

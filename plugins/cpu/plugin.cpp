@@ -2,9 +2,8 @@
 #include <hwy/highway.h>
 #include <oneapi/tbb/version.h>
 
-#include <fstream>
-
 #include "kernel.hpp"
+#include "platform/processor.hpp"
 
 namespace locum::cpu {
 namespace {
@@ -18,22 +17,13 @@ const Kernel& kernel_named(std::string_view name) {
   throw plugin::Failure(LOCUM_UNSUPPORTED, "no kernel " + std::string(name));
 }
 
-std::string processor_name() {
-  std::ifstream facts("/proc/cpuinfo");
-  for (std::string line; std::getline(facts, line) && !line.empty();) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "CPU";
-}
-
 class Backend {
  public:
   explicit Backend(plugin::Host host) : pool_(host.threads()), targets_(supported_targets()) {}
 
   std::vector<plugin::Device> devices() const {
     using std::to_string;
-    const std::string name = processor_name();
+    const std::string name = os::processor_name();
     const std::string driver = "oneTBB " + to_string(TBB_VERSION_MAJOR) + '.' +
                                to_string(TBB_VERSION_MINOR) + ", Highway " + to_string(HWY_MAJOR) +
                                '.' + to_string(HWY_MINOR) + '.' + to_string(HWY_PATCH);

@@ -23,6 +23,6 @@ configure_file(embedded.hpp.in embedded/embedded.hpp @ONLY)
 
 target_include_directories(plugin_opencl PRIVATE .)
 target_include_directories(plugin_opencl SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
-target_link_libraries(plugin_opencl PRIVATE OpenCL::OpenCL)
+target_link_libraries(plugin_opencl PRIVATE locum_platform OpenCL::OpenCL)
 add_dependencies(locum plugin_opencl)
 install(TARGETS plugin_opencl DESTINATION ${CMAKE_INSTALL_LIBDIR})

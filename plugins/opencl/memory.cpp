@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "platform/processor.hpp"
+
 namespace locum::opencl {
 namespace {
 
@@ -13,7 +15,7 @@ constexpr std::size_t most_spare_buffers = 64;
 
 Memory::Memory(const Facts& facts, const cl::Context& context, const cl::CommandQueue& queue,
                int threads)
-    : crew_(threads), facts_(facts), context_(context), queue_(queue) {}
+    : team_(threads, os::usable_cores()), facts_(facts), context_(context), queue_(queue) {}
 
 Memory::~Memory() {
   if (slots_.front().data == nullptr) return;
@@ -82,7 +84,7 @@ void Memory::write(const Allocation& to, std::int64_t offset, const void* data,
     Slot& slot = slots_[next_slot_++ % slots_.size()];
     const std::int64_t size = std::min(slot_bytes, bytes - done);
     slot.await();
-    crew_.copy(static_cast<const std::byte*>(data) + done, slot.data, size);
+    team_.copy(static_cast<const std::byte*>(data) + done, slot.data, size);
     queue_.enqueueWriteBuffer(to.buffer, CL_FALSE, offset + done, size, slot.data, nullptr,
                               &slot.busy);
     queue_.flush();
@@ -106,7 +108,7 @@ void Memory::read(const Allocation& from, std::int64_t offset, void* data, std::
                                nullptr, &slot.busy);
     }
     slot_at(done).await();
-    crew_.copy(slot_at(done).data, static_cast<std::byte*>(data) + done, size_at(done));
+    team_.copy(slot_at(done).data, static_cast<std::byte*>(data) + done, size_at(done));
   }
 }
 

@@ -5,7 +5,7 @@
 
 #include "api.hpp"
 #include "facts.hpp"
-#include "locum/crew.hpp"
+#include "locum/thread_team.hpp"
 
 namespace locum::opencl {
 
@@ -44,7 +44,7 @@ class Memory {
 
   bool staged(std::int64_t bytes);
 
-  detail::Crew crew_;
+  detail::ThreadTeam team_;
   const Facts& facts_;
   const cl::Context& context_;
   const cl::CommandQueue& queue_;

@@ -32,10 +32,10 @@ TEST(Steps, AreTheSameHoweverManyThreadsShareThem) {
     const auto moments = moments_of(series);
     for (const bool raw : {false, true}) {
       const auto derived = [&](int threads) {
-        detail::Crew crew(threads, 16);
+        detail::ThreadTeam team(threads, 16);
         std::vector<double> steps(LOCUM_MP_STEPS * many_windows, nan);
         std::vector<std::uint8_t> states(many_windows);
-        mp::derive_steps(series, moments, short_window, {DType::f64, raw}, steps, states, crew);
+        mp::derive_steps(series, moments, short_window, {DType::f64, raw}, steps, states, team);
         return std::pair(steps, states);
       };
       EXPECT_TRUE(derived(1) == derived(0)) << kind << (raw ? ", raw" : "");

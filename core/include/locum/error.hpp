@@ -1,3 +1,4 @@
+// The exception that every call throws.
 #pragma once
 
 #include <memory>

@@ -1,3 +1,6 @@
+// Marks what liblocum exports.
 #pragma once
 
-#define LOCUM_API __attribute__((visibility("default")))
+#include "locum/visibility.h"
+
+#define LOCUM_API LOCUM_VISIBLE

@@ -25,8 +25,9 @@ namespace locum {
 
 namespace detail {
 class BufferState;
-class Crew;
 class JobState;
+class ThreadTeam;
+using Crew = ThreadTeam;
 }  // namespace detail
 
 /// Memory that many tasks read. It goes to a device once, and stays there while this object lives.
@@ -184,7 +185,8 @@ class LOCUM_API Job {
   void to_host(const ArrayView& view);
 
   /// For locum's own kernels, and not part of the interface.
-  detail::Crew& crew();
+  detail::ThreadTeam& thread_team();
+  detail::Crew& crew();  ///< The first release's name.
 
   /// Runs the recipe into a new dense array, and ends the job.
   Resident produce(std::span<const Input> inputs, DType dtype, const Dims& shape, Recipe recipe);

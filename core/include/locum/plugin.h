@@ -25,6 +25,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "locum/visibility.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -238,7 +240,7 @@ typedef struct locum_plugin {
                               locum_status* status);
 } locum_plugin;
 
-#define LOCUM_PLUGIN_EXPORT __attribute__((visibility("default")))
+#define LOCUM_PLUGIN_EXPORT LOCUM_VISIBLE
 
 /* Returns a table that lives for ever, or null if the plugin cannot serve a host this old. */
 LOCUM_PLUGIN_EXPORT const locum_plugin* locum_plugin_entry(uint32_t host_abi_version);

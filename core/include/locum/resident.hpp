@@ -15,8 +15,9 @@
 namespace locum {
 
 namespace detail {
-class Holding;
-}
+class ResidentState;
+using Holding = ResidentState;  // The first release's name.
+}  // namespace detail
 
 /// A dense array in C order, from `Runtime::upload` or a kernel. Copies share it, any thread may
 /// use it, and it keeps its runtime alive. A kernel's result stays on its device if an operand was
@@ -49,11 +50,11 @@ class LOCUM_API Resident : public Layout {
   Report report() const;
 
  private:
-  friend class detail::Holding;
-  Resident(const Layout& layout, std::shared_ptr<detail::Holding> holding);
+  friend class detail::ResidentState;
+  Resident(const Layout& layout, std::shared_ptr<detail::ResidentState> state);
   void require_one_element() const;
 
-  std::shared_ptr<detail::Holding> holding_;
+  std::shared_ptr<detail::ResidentState> state_;
 };
 
 /// A kernel's operand: a vector, span, view or `Array` in the caller's memory, or a `Resident`.

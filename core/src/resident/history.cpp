@@ -1,10 +1,11 @@
+// Finds the results whose histories have grown too long, and reads them.
 #include "resident/history.hpp"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "job_state.hpp"
 #include "locum/error.hpp"
+#include "resident/job_state.hpp"
 #include "resident/value.hpp"
 
 namespace locum::detail {
@@ -39,12 +40,12 @@ std::shared_ptr<Value> if_still_wanted(const std::weak_ptr<Value>& result) {
 
 /// In a job of its own, because the caller's did not ask for this and must not fail of it.
 void fetch_aside(Value& result, JobState& caller) {
-  const Control control = caller.watch.inner_control();
+  const Control control = caller.monitor.inner_control();
   JobState job(caller.runtime, control, "read", result.view().dtype(), {});
   try {
     job.or_fail([&] { result.bring_to_host(job); });
   } catch (const Error&) {
-    caller.watch.throw_if_cancelled();
+    caller.monitor.throw_if_cancelled();
   }
 }
 

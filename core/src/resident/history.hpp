@@ -1,3 +1,4 @@
+// Limits what is kept to rebuild unread results.
 #pragma once
 
 #include <atomic>

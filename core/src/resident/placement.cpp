@@ -1,13 +1,14 @@
+// Moves resident arrays to where a task needs them.
 #include "resident/placement.hpp"
 
-#include "job_state.hpp"
-#include "packing.hpp"
+#include "arrays/packing.hpp"
+#include "resident/job_state.hpp"
 #include "resident/value.hpp"
 
 namespace locum::detail {
 namespace {
 
-Value& value_of(const Resident& array) { return *Holding::of(array).value; }
+Value& value_of(const Resident& array) { return *ResidentState::of(array).value; }
 
 /// The value's device memory, if the target can use it.
 std::shared_ptr<DeviceBuffer> copy_on(const Target& target, const Value& value) {
@@ -20,15 +21,15 @@ std::shared_ptr<DeviceBuffer> copy_on(const Target& target, const Value& value) 
 
 bool fits(const Target& target, const Value& value, double whole_bytes) {
   return !target.connection.session->shares_memory() &&
-         static_cast<double>(value.bytes() + Canary::size) <= whole_bytes;
+         static_cast<double>(value.bytes() + GuardBytes::size) <= whole_bytes;
 }
 
 }  // namespace
 
 ArrayView Placement::add(const Resident& array) {
   Value& value = value_of(array);
-  if (&Engine::of(Holding::of(array).runtime) != &job_.engine) {
-    return array.view(job_.watch.inner_control());  // Another runtime's devices are out of reach.
+  if (&Engine::of(ResidentState::of(array).runtime) != &job_.engine) {
+    return array.view(job_.monitor.inner_control());  // Another runtime's devices are out of reach.
   }
   if (value.home() != nullptr || !value.on_host()) inputs_.push_back(array);
   return value.view();
@@ -93,14 +94,14 @@ std::shared_ptr<DeviceBuffer> Placement::place_input(Value& input, const Target&
   if (auto copy = copy_on(target, input)) return copy;
   input.bring_to_host(job_);
   return fits(target, input, whole_bytes)
-             ? input.make_copy(target.device, target.connection, job_.watch)
+             ? input.make_copy(target.device, target.connection, job_.monitor)
              : nullptr;
 }
 
 std::shared_ptr<DeviceBuffer> Placement::place_output(const Target& target, double whole_bytes) {
   if (auto copy = copy_on(target, *output_)) return copy;
   if (!written_ && fits(target, *output_, whole_bytes)) {
-    return output_->make_copy(target.device, target.connection, job_.watch);
+    return output_->make_copy(target.device, target.connection, job_.monitor);
   }
   output_to_host();
   return nullptr;

@@ -1,11 +1,12 @@
+// Binds a task's operands to resident arrays' device memory.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <vector>
 
+#include "dispatch/placer.hpp"
 #include "locum/kernel.hpp"
-#include "runner.hpp"
 
 namespace locum::detail {
 
@@ -17,7 +18,7 @@ struct OutputLost {};
 
 /// A job's resident arrays. Kernels see them as ordinary views, and this tells from an operand's
 /// address which array it lies in, and moves that array to where the task needs it.
-class Placement {
+class Placement final : public Placer {
  public:
   explicit Placement(JobState& job) : job_(job) {}
 
@@ -28,14 +29,12 @@ class Placement {
   /// Tasks may leave `output` on their device. Null ends that.
   void set_output(Value* output);
   /// The home of the largest operand that has one, or null.
-  Device* home() const;
+  Device* home() const override;
   /// Whether tasks have written the output on a device, and not on the host.
   bool output_on_device() const { return output_ != nullptr && written_; }
 
-  /// Brings the task's resident operands to the target or, if they do not fit, to the host.
-  Transfer::Rules place(const Target& target, const Task& task, double whole_bytes);
-  /// The task last placed has succeeded.
-  void committed();
+  Transfer::Rules place(const Target& target, const Task& task, double whole_bytes) override;
+  void committed() override;
   void to_host(const ArrayView& view);
 
  private:

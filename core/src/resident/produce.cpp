@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "job_state.hpp"
-#include "packing.hpp"
+#include "arrays/packing.hpp"
+#include "resident/job_state.hpp"
 #include "resident/value.hpp"
 
 namespace locum::detail {
@@ -13,13 +13,13 @@ namespace {
 /// Null for an input that a recipe must copy, since it is not this runtime's to keep.
 std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
   if (input.resident() == nullptr) return nullptr;
-  Holding& holding = Holding::of(*input.resident());
-  return &Engine::of(holding.runtime) == &job.engine ? holding.value : nullptr;
+  ResidentState& state = ResidentState::of(*input.resident());
+  return &Engine::of(state.runtime) == &job.engine ? state.value : nullptr;
 }
 
-std::shared_ptr<Value> snapshot(const ArrayView& view, Crew& crew) {
+std::shared_ptr<Value> snapshot(const ArrayView& view, ThreadTeam& team) {
   auto value = std::make_shared<Value>(packed(view));
-  copy_distinct(view, value->view(), crew);
+  copy_distinct(view, value->view(), team);
   value->set_on_host();
   value->abandon();
   return value;
@@ -27,19 +27,19 @@ std::shared_ptr<Value> snapshot(const ArrayView& view, Crew& crew) {
 
 /// A result stays on its device unless bringing it back costs less than copying the inputs.
 bool worth_leaving(const Value& result, std::span<const Input> inputs, const JobState& job) {
-  constexpr std::int64_t trifle = 1 << 16;
+  constexpr std::int64_t negligible_bytes = 1 << 16;
   std::int64_t copied = 0;
   for (const Input& input : inputs) copied += shared_value(input, job) ? 0 : packed_bytes(input);
-  return copied <= std::max(result.bytes(), trifle);
+  return copied <= std::max(result.bytes(), negligible_bytes);
 }
 
 Origin origin_of(JobState& job, std::span<const Input> inputs, std::span<const ArrayView> views,
                  Recipe recipe) {
-  const Report& call = job.trail.report();
+  const Report& call = job.report.so_far();
   Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe), call.variant};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
-    origin.inputs.push_back(value ? value : snapshot(views[i], job.crew));
+    origin.inputs.push_back(value ? value : snapshot(views[i], job.team));
   }
   return origin;
 }
@@ -76,7 +76,7 @@ Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const
     }
   }
   placement.set_output(nullptr);
-  return Holding::make(state.runtime, std::move(result), job.finish());
+  return ResidentState::make(state.runtime, std::move(result), job.finish());
 }
 
 }  // namespace locum::detail

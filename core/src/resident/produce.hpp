@@ -1,3 +1,4 @@
+// Makes a kernel's result as a resident array.
 #pragma once
 
 #include "locum/kernel.hpp"

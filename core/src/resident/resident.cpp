@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "backend.hpp"
-#include "job_state.hpp"
+#include "devices/backend.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "resident/job_state.hpp"
 #include "resident/value.hpp"
 
 namespace locum {
@@ -40,9 +40,9 @@ class Upload {
              !(automatic && device.info().type == DeviceType::cpu);
     };
     const auto skip = [&](const Attempt& attempt) {
-      if (!automatic || attempt.outcome != Outcome::unsupported) job_.trail.skipped(attempt);
+      if (!automatic || attempt.outcome != Outcome::unsupported) job_.report.skipped(attempt);
     };
-    while (Device* device = selector.find(wanted, job_.watch, skip)) {
+    while (Device* device = selector.find(wanted, job_.monitor, skip)) {
       tried_.push_back(device);
       if (try_device(*device)) return true;
     }
@@ -53,28 +53,28 @@ class Upload {
     const auto start = Clock::now();
     try {
       device.health().throw_if_resting();
-      const Connection connection = device.connect(job_.watch);
+      const Connection connection = device.connect(job_.monitor);
       if (!connection.session->shares_memory()) send(device, connection);
     } catch (const Failure& failure) {
       if (failure.outcome == Outcome::cancelled) throw;
-      job_.trail.failed(device, {}, failure, seconds_since(start));
+      job_.report.failed(device, {}, failure, seconds_since(start));
       return false;
     } catch (const SessionEnded&) {
       return try_device(device);
     }
-    job_.trail.succeeded(device, {}, seconds_since(start));
-    job_.trail.finished_stage("upload", false, device, {}, seconds_since(start));
+    job_.report.succeeded(device, {}, seconds_since(start));
+    job_.report.finished_stage("upload", false, device, {}, seconds_since(start));
     return true;
   }
 
   void send(Device& device, const Connection& connection) {
     const double limit = task_bytes_limit(device, *connection.session);
-    if (static_cast<double>(value_.bytes() + Canary::size) > limit) {
+    if (static_cast<double>(value_.bytes() + GuardBytes::size) > limit) {
       throw Failure{Outcome::out_of_memory, concat("the array has ", value_.bytes(),
                                                    " bytes, and the device keeps none of ",
                                                    static_cast<std::int64_t>(limit), " or more")};
     }
-    if (value_.bytes() > 0) value_.make_copy(device, connection, job_.watch);
+    if (value_.bytes() > 0) value_.make_copy(device, connection, job_.monitor);
   }
 
   JobState& job_;
@@ -85,8 +85,8 @@ class Upload {
 Resident upload_in(JobState& job, Array data) {
   auto value = std::make_shared<Value>(std::move(data));
   job.or_fail([&] { Upload(job, *value).run(); });
-  job.watch.rethrow_from_callback();
-  return Holding::make(job.runtime, std::move(value), job.trail.take());
+  job.monitor.rethrow_from_callback();
+  return ResidentState::make(job.runtime, std::move(value), job.report.take());
 }
 
 }  // namespace
@@ -105,43 +105,43 @@ Resident Runtime::upload(Array&& data, const Control& control) {
   return upload_in(job, std::exchange(data, Array()));
 }
 
-Holding::Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
+ResidentState::ResidentState(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
     : runtime(Engine::share(owner)), value(std::move(held)), report(std::move(made_by)) {}
 
-Holding::~Holding() {
+ResidentState::~ResidentState() {
   value->abandon();
   if (value->on_host() && value.use_count() > 1) History::note_orphan(value->bytes());
 }
 
-Resident Holding::make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by) {
+Resident ResidentState::make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by) {
   const Layout layout = value->view();
-  return {layout, std::make_shared<Holding>(owner, std::move(value), std::move(made_by))};
+  return {layout, std::make_shared<ResidentState>(owner, std::move(value), std::move(made_by))};
 }
 
-Resident::Resident(const Layout& layout, std::shared_ptr<Holding> holding)
-    : Layout(layout), holding_(std::move(holding)) {}
+Resident::Resident(const Layout& layout, std::shared_ptr<ResidentState> state)
+    : Layout(layout), state_(std::move(state)) {}
 
 ArrayView Resident::view(const Control& control) const {
-  Value& value = *holding_->value;
+  Value& value = *state_->value;
   if (!value.on_host()) {
-    JobState job(holding_->runtime, control, "read", dtype(), {shape()});
+    JobState job(state_->runtime, control, "read", dtype(), {shape()});
     job.or_fail([&] { value.bring_to_host(job); });
-    const std::lock_guard lock(holding_->report_mutex);
-    extend(holding_->report, job.trail.report());
-    job.watch.rethrow_from_callback();
+    const std::lock_guard lock(state_->report_mutex);
+    extend(state_->report, job.report.so_far());
+    job.monitor.rethrow_from_callback();
   }
   return value.view();
 }
 
 std::string Resident::device() const {
-  const Value& value = *holding_->value;
+  const Value& value = *state_->value;
   const Device* home = value.home();
   return home != nullptr && value.copy() ? home->id() : std::string();
 }
 
 Report Resident::report() const {
-  const std::lock_guard lock(holding_->report_mutex);
-  return holding_->report;
+  const std::lock_guard lock(state_->report_mutex);
+  return state_->report;
 }
 
 void Resident::require_one_element() const {

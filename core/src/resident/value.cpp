@@ -1,26 +1,27 @@
+// Moves a resident array's elements to and from its device, and rebuilds them after a loss.
 #include "resident/value.hpp"
 
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
-#include "canary.hpp"
-#include "job_state.hpp"
+#include "arrays/packing.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
-#include "os/process.hpp"
-#include "packing.hpp"
-#include "resident/review.hpp"
+#include "platform/process.hpp"
+#include "resident/job_state.hpp"
+#include "resident/late_spot_check.hpp"
+#include "transfer/guard_bytes.hpp"
 
 namespace locum::detail {
 namespace {
 
-Array reserve(std::int64_t bytes) { return {DType::u8, {bytes + Canary::size}}; }
+Array reserve(std::int64_t bytes) { return {DType::u8, {bytes + GuardBytes::size}}; }
 
 /// Short second reads spread over a buffer, which the first must agree with.
-class SecondLook {
+class SampledReread {
  public:
-  SecondLook(BufferId buffer, std::int64_t bytes, std::vector<Step>& steps)
+  SampledReread(BufferId buffer, std::int64_t bytes, std::vector<Step>& steps)
       : gap_(std::max(bytes / most, std::int64_t{1} << 20)) {
     for (std::int64_t at = length; at + length <= bytes && count_ < most; at += gap_) {
       steps.emplace_back(step::Read{buffer, at, samples_[count_++]});
@@ -73,14 +74,14 @@ std::shared_ptr<DeviceBuffer> Value::copy() const {
 }
 
 std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection& connection,
-                                               Watch& watch) {
+                                               Monitor& monitor) {
   auto made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
   const std::span elements(static_cast<const std::byte*>(view().data()),
                            static_cast<std::size_t>(bytes_));
   const std::array<Step, 2> steps{
-      step::Allocate{made->id(), bytes_ + Canary::size},
-      on_host_ ? step::Write{made->id(), 0, elements} : Canary::write(made->id(), bytes_)};
-  connection.session->execute(connection.index, steps, watch);
+      step::Allocate{made->id(), bytes_ + GuardBytes::size},
+      on_host_ ? step::Write{made->id(), 0, elements} : GuardBytes::write(made->id(), bytes_)};
+  connection.session->execute(connection.index, steps, monitor);
   drop_copy();
   const std::lock_guard lock(mutex_);
   fork_generation_ = os::fork_generation();
@@ -112,14 +113,14 @@ void Value::set_origin(Origin origin) {
   origin_ = std::make_shared<const Origin>(std::move(origin));
 }
 
-void Value::read_back(const DeviceBuffer& copy, Session& session, Watch& watch) {
+void Value::read_back(const DeviceBuffer& copy, Session& session, Monitor& monitor) {
   auto* data = static_cast<std::byte*>(view().data());
-  const Canary canary = Canary::expect_at(data + bytes_);
+  const GuardBytes guard = GuardBytes::expect_at(data + bytes_);
   std::vector<Step> steps{
-      step::Read{copy.id(), 0, {data, static_cast<std::size_t>(bytes_ + Canary::size)}}};
-  SecondLook second(copy.id(), bytes_, steps);
-  session.execute(copy.device(), steps, watch);
-  canary.check();
+      step::Read{copy.id(), 0, {data, static_cast<std::size_t>(bytes_ + GuardBytes::size)}}};
+  SampledReread second(copy.id(), bytes_, steps);
+  session.execute(copy.device(), steps, monitor);
+  guard.check();
   second.check(data);
 }
 
@@ -131,9 +132,9 @@ bool Value::download(JobState& job) {
   try {
     const auto buffer = copy();
     if (const auto session = buffer ? buffer->session() : nullptr) {
-      read_back(*buffer, *session, job.watch);
+      read_back(*buffer, *session, job.monitor);
       if (const auto made_by = origin()) {
-        Review::check(job, *device, *made_by, view(), seconds_since(start));
+        LateSpotCheck::check(job, *device, *made_by, view(), seconds_since(start));
       }
       return true;
     }
@@ -143,7 +144,7 @@ bool Value::download(JobState& job) {
     device->health().record_failure(failure);
   } catch (const SessionEnded&) {
   }
-  job.trail.failed(*device, {}, failure, seconds_since(start));
+  job.report.failed(*device, {}, failure, seconds_since(start));
   drop_copy();
   return false;
 }
@@ -152,30 +153,30 @@ void Value::rebuild(JobState& job, const Origin& origin) {
   std::vector<ArrayView> inputs;
   inputs.reserve(origin.inputs.size());
   for (const auto& input : origin.inputs) inputs.emplace_back(input->view());
-  const Control control = job.watch.inner_control();
+  const Control control = job.monitor.inner_control();
   try {
     Job inner(job.runtime, control, origin.kernel, origin.dtype, origin.shapes);
     origin.recipe(inner, inputs, view());
-    job.trail.rebuilt(inner.finish());
+    job.report.rebuilt(inner.finish());
   } catch (const Error& error) {
     if (error.outcome() == Outcome::cancelled) throw Failure{Outcome::cancelled, "cancelled"};
-    job.trail.rebuilt(error.report());
+    job.report.rebuilt(error.report());
     job.fail(error.outcome(), concat("a resident array cannot be rebuilt yet: ", error.what()));
   }
 }
 
 // A forked child may inherit it locked, by a thread that the child does not have.
-std::timed_mutex& Value::bringing() {
+std::timed_mutex& Value::fetch_mutex() {
   const std::lock_guard lock(mutex_);
   const std::uint64_t now = os::fork_generation();
-  if (std::exchange(bringing_generation_, now) != now) std::construct_at(&bringing_);
-  return bringing_;
+  if (std::exchange(fetch_mutex_generation_, now) != now) std::construct_at(&fetch_mutex_);
+  return fetch_mutex_;
 }
 
 // `fetch` says whether it has filled the addresses.
 template <class Fetch>
-bool Value::settle(JobState& job, const Fetch& fetch) {
-  const auto turn = job.watch.lock(bringing());
+bool Value::fetch_once(JobState& job, const Fetch& fetch) {
+  const auto turn = job.monitor.lock(fetch_mutex());
   if (on_host_) return true;
   if (storage_.size() == 0) storage_ = reserve(bytes_);
   if (!fetch()) return false;
@@ -188,15 +189,15 @@ bool Value::settle(JobState& job, const Fetch& fetch) {
 void Value::bring_to_host(JobState& job) {
   if (on_host_) return;
   const std::shared_ptr<const Origin> made_by = origin();  // So that it dies outside any lock.
-  if (settle(job, [&] { return download(job); })) return;
+  if (fetch_once(job, [&] { return download(job); })) return;
   for (const auto& input : made_by->inputs) input->bring_to_host(job);
-  settle(job, [&] { return rebuild(job, *made_by), true; });
+  fetch_once(job, [&] { return rebuild(job, *made_by), true; });
 }
 
 void Value::abandon() noexcept {
   abandoned_ = true;
   drop_copy();
-  const std::unique_lock turn(bringing(), std::try_to_lock);
+  const std::unique_lock turn(fetch_mutex(), std::try_to_lock);
   try {
     if (turn && !on_host_) storage_ = Array();
   } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.

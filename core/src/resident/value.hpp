@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "device.hpp"
+#include "devices/device.hpp"
 #include "locum/kernel.hpp"
 
 namespace locum::detail {
@@ -50,7 +50,7 @@ class Value {
   std::shared_ptr<DeviceBuffer> copy() const;
   /// New device memory, in place of any other. It gets the elements if they are on the host.
   std::shared_ptr<DeviceBuffer> make_copy(Device& device, const Connection& connection,
-                                          Watch& watch);
+                                          Monitor& monitor);
   void drop_copy() noexcept;
 
   /// Null once the value is on the host.
@@ -68,11 +68,11 @@ class Value {
   void abandon() noexcept;
 
  private:
-  void read_back(const DeviceBuffer& copy, Session& session, Watch& watch);
+  void read_back(const DeviceBuffer& copy, Session& session, Monitor& monitor);
   void rebuild(JobState& job, const Origin& origin);
   template <class Fetch>
-  bool settle(JobState& job, const Fetch& fetch);
-  std::timed_mutex& bringing();
+  bool fetch_once(JobState& job, const Fetch& fetch);
+  std::timed_mutex& fetch_mutex();
 
   const Layout layout_;
   const std::int64_t bytes_;
@@ -81,8 +81,8 @@ class Value {
   std::atomic<bool> abandoned_ = false;
 
   mutable std::mutex mutex_;
-  std::timed_mutex bringing_;
-  std::uint64_t bringing_generation_ = 0;
+  std::timed_mutex fetch_mutex_;
+  std::uint64_t fetch_mutex_generation_ = 0;
   std::uint64_t fork_generation_ = 0;  ///< Of the process that `home_` and `copy_` belong to.
   Device* home_ = nullptr;
   std::shared_ptr<DeviceBuffer> copy_;
@@ -90,15 +90,15 @@ class Value {
 };
 
 /// The host's share in a value, which all copies of a `Resident` have in common.
-class Holding {
+class ResidentState {
  public:
-  Holding(const Runtime& owner, std::shared_ptr<Value> held, Report made_by);
-  Holding(const Holding&) = delete;
-  Holding& operator=(const Holding&) = delete;
-  ~Holding();
+  ResidentState(const Runtime& owner, std::shared_ptr<Value> held, Report made_by);
+  ResidentState(const ResidentState&) = delete;
+  ResidentState& operator=(const ResidentState&) = delete;
+  ~ResidentState();
 
   static Resident make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by);
-  static Holding& of(const Resident& array) { return *array.holding_; }
+  static ResidentState& of(const Resident& array) { return *array.state_; }
 
   Runtime runtime;
   const std::shared_ptr<Value> value;

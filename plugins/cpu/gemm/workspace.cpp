@@ -1,13 +1,13 @@
+// Keeps a few blocks for packed panels between calls, because fresh pages are slow.
 #include "gemm/workspace.hpp"
-
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <cstdlib>
 #include <new>
+
+#include "platform/memory.hpp"
+#include "platform/processor.hpp"
 
 namespace locum::cpu::matmul {
 namespace {
@@ -15,19 +15,6 @@ namespace {
 // Without a lock or a destructor, so that they serve a forked child and a process that is exiting.
 std::array<std::atomic<void*>, 4> spares;
 constexpr std::size_t largest_spare = std::size_t{64} << 20;
-
-void* allocate(std::size_t bytes) {
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= huge_page / 8 ? huge_page : 64;
-  bytes = (bytes + alignment - 1) / alignment * alignment;
-  void* block = std::aligned_alloc(alignment, bytes);
-  if (block == nullptr) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-  // On small pages, a packed block lands unevenly in the cache that it was sized for.
-  if (alignment == huge_page) madvise(block, bytes, MADV_HUGEPAGE);
-#endif
-  return block;
-}
 
 }  // namespace
 
@@ -37,8 +24,8 @@ Workspace::Workspace(std::size_t bytes) {
     if (block_ != nullptr) break;
   }
   if (block_ != nullptr && block_->bytes >= bytes) return;
-  std::free(block_);
-  block_ = new (allocate(sizeof(Header) + bytes)) Header{bytes};
+  os::release(block_);
+  block_ = new (os::allocate_for_cache(sizeof(Header) + bytes)) Header{bytes};
 }
 
 Workspace::~Workspace() {
@@ -46,17 +33,13 @@ Workspace::~Workspace() {
     if (block_->bytes > largest_spare) break;
     if (void* empty = nullptr; spare.compare_exchange_strong(empty, block_)) return;
   }
-  std::free(block_);
+  os::release(block_);
 }
 
 std::size_t level2_bytes() {
-  constexpr long least = 256L << 10;
-#ifdef _SC_LEVEL2_CACHE_SIZE
-  static const long bytes = std::clamp(sysconf(_SC_LEVEL2_CACHE_SIZE), least, 8 * least);
+  constexpr std::size_t least = 256 << 10;
+  static const std::size_t bytes = std::clamp(os::level2_cache_bytes(), least, 8 * least);
   return bytes;
-#else
-  return least;
-#endif
 }
 
 }  // namespace locum::cpu::matmul

@@ -19,7 +19,7 @@
 extern "C" {
 #endif
 
-#define LOCUM_C_API __attribute__((visibility("default")))
+#define LOCUM_C_API LOCUM_VISIBLE
 
 typedef struct locum_runtime locum_runtime;
 typedef struct locum_result locum_result;

@@ -1,0 +1,57 @@
+// `Job`: a kernel's way into dispatch and the resident arrays.
+#include "dispatch/dispatch.hpp"
+#include "resident/job_state.hpp"
+#include "resident/late_spot_check.hpp"
+#include "resident/produce.hpp"
+
+namespace locum {
+Stage::~Stage() = default;
+
+Job::Job(Runtime& runtime, const Control& control, std::string_view kernel, DType dtype,
+         std::vector<Dims> shapes)
+    : state_(
+          std::make_unique<detail::JobState>(runtime, control, kernel, dtype, std::move(shapes))) {}
+
+Job::~Job() = default;
+
+void Job::reject(const std::string& message) { state_->fail(Outcome::bad_argument, message); }
+
+void Job::run(Stage& stage, const StageOptions& options) {
+  if (state_->late_check != nullptr) return state_->late_check->run(stage);
+  const auto dispatch = [&] {
+    return detail::Dispatch(*state_, state_->placement, stage, options).run();
+  };
+  if (!state_->or_fail(dispatch, options))
+    state_->fail_for_want_of_a_device(stage.program(), options);
+}
+
+ArrayView Job::use(const Input& input) {
+  if (input.resident() != nullptr)
+    return state_->or_fail([&] { return state_->placement.add(*input.resident()); });
+  const ArrayView view = input.view();
+  if (view.data() == nullptr && view.size() > 0) reject("an operand is a null pointer");
+  return view;
+}
+
+void Job::to_host(const ArrayView& view) {
+  if (state_->late_check != nullptr) return state_->late_check->to_host(view);
+  state_->or_fail([&] { state_->placement.to_host(view); });
+}
+
+detail::ThreadTeam& Job::thread_team() { return state_->team; }
+
+detail::Crew& Job::crew() { return thread_team(); }
+
+Resident Job::produce(std::span<const Input> inputs, DType dtype, const Dims& shape,
+                      Recipe recipe) {
+  return detail::produce(*this, *state_, inputs, Layout(dtype, shape), std::move(recipe));
+}
+
+Report Job::finish() {
+  state_->monitor.begin_part(1, 0);
+  state_->monitor.progress(1);
+  state_->monitor.rethrow_from_callback();
+  return state_->report.take();
+}
+
+}  // namespace locum

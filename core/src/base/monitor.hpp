@@ -1,0 +1,43 @@
+// How running work reports progress, and learns that it is no longer wanted.
+#pragma once
+
+#include <chrono>
+#include <mutex>
+
+#include "base/failure.hpp"
+
+namespace locum::detail {
+
+using Clock = std::chrono::steady_clock;
+
+inline double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+/// The caller's side of a running step. Any thread may call it.
+class Monitor {
+ public:
+  virtual bool cancelled() const noexcept = 0;
+  /// The share of the current task that is done.
+  virtual void progress(double fraction) noexcept = 0;
+
+  void throw_if_cancelled() const {
+    if (cancelled()) throw Failure{Outcome::cancelled, "cancelled"};
+  }
+
+  /// Waits for a lock for as long as the call is wanted.
+  std::unique_lock<std::timed_mutex> lock(std::timed_mutex& mutex) const {
+    std::unique_lock held(mutex, std::try_to_lock);
+    // The system clock, because ThreadSanitizer does not see waits on the steady one.
+    while (!held) {
+      throw_if_cancelled();
+      (void)held.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20));
+    }
+    return held;
+  }
+
+ protected:
+  ~Monitor() = default;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,96 @@
+// Connects to a device, and asks it for the variants of each program.
+#include "devices/device.hpp"
+
+#include "devices/backend.hpp"
+
+namespace locum::detail {
+
+void KnownFailure::set(const std::optional<Failure>& failure) {
+  const std::lock_guard lock(mutex_);
+  failure_ = failure;
+  failed_ = failure.has_value();
+}
+
+void KnownFailure::throw_if_failed() const {
+  if (!failed_) return;
+  const std::lock_guard lock(mutex_);
+  if (failure_) throw failure_->recalled();
+}
+
+const VariantRecord* ProgramRecord::best() const {
+  if (known_failure.failed()) return nullptr;
+  for (const VariantRecord& variant : variants) {
+    if (!variant.known_failure.failed()) return &variant;
+  }
+  return nullptr;
+}
+
+Device::Device(Unit& unit, const ListedDevice& listed, std::string id)
+    : unit_(unit), info_(listed.info), key_(listed.key), health_(unit.settings()) {
+  info_.id = std::move(id);
+}
+
+Connection Device::connect(Monitor& monitor) {
+  Connection connection{unit_.session(monitor, health_)};
+  for (const ListedDevice& listed : connection.session->devices()) {
+    if (listed.key == key_) return connection;
+    ++connection.index;
+  }
+  const Failure gone{Outcome::device_lost, "its driver no longer lists the device"};
+  health_.record_loss(gone, 0);
+  unit_.retire(connection.session);  // Only a new instance would list it again.
+  throw Failure(gone);
+}
+
+std::shared_ptr<ProgramRecord> Device::record(const Program& program, Monitor& monitor) {
+  {
+    const std::lock_guard lock(mutex_);
+    const auto found = records_.find(ByName::View(program.kernel, program.key));
+    if (found != records_.end()) return found->second;
+  }
+  auto record = make_record(program, monitor);
+  {
+    const std::lock_guard lock(mutex_);
+    // A host may generate programs without end, and forgetting them costs only time.
+    constexpr std::size_t most_records = 4096;
+    if (records_.size() >= most_records) records_.clear();
+    const auto [place, added] = records_.try_emplace({program.kernel, program.key}, record);
+    if (!added) return place->second;
+  }
+  try {
+    record->known_failure.throw_if_failed();
+  } catch (Failure& failure) {
+    failure.remembered = false;
+    throw;
+  }
+  return record;
+}
+
+void Device::forget(const Program& program) {
+  const std::lock_guard lock(mutex_);
+  records_.erase({program.kernel, program.key});
+}
+
+std::shared_ptr<ProgramRecord> Device::make_record(const Program& program, Monitor& monitor) {
+  const Settings& settings = unit_.settings();
+  const auto [session, index] = connect(monitor);
+  auto record = std::make_shared<ProgramRecord>();
+  std::vector<ListedVariant> listed;
+  try {
+    listed = session->variants(index, program.kernel.c_str(), program.key.c_str(), monitor);
+    if (listed.empty()) throw Failure{Outcome::unsupported, "no variant for " + program.key};
+  } catch (const Failure& failure) {
+    if (failure.outcome != Outcome::unsupported) throw;
+    record->known_failure.set(failure);
+  }
+  const auto is_pinned = [&](const ListedVariant& one) { return one.name == settings.variant; };
+  if (std::ranges::any_of(listed, is_pinned)) std::erase_if(listed, std::not_fn(is_pinned));
+  // Display drivers reset a GPU that is busy for two seconds, and a task is silent while it runs.
+  const double task_seconds = std::min(0.3, settings.timeout / 4);
+  for (ListedVariant& one : listed) {
+    record->variants.emplace_back(std::move(one), unit_.backend().trusted(), task_seconds);
+  }
+  return record;
+}
+
+}  // namespace locum::detail

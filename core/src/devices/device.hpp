@@ -1,0 +1,83 @@
+// A device, and the memory of what has worked and failed on it.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "devices/health.hpp"
+#include "devices/speed_model.hpp"
+#include "sessions/session.hpp"
+
+namespace locum::detail {
+
+class Unit;
+
+/// A failure that any thread may set or recall.
+class KnownFailure {
+ public:
+  void set(const std::optional<Failure>& failure);
+  bool failed() const { return failed_; }
+  void throw_if_failed() const;
+
+ private:
+  std::atomic<bool> failed_ = false;
+  mutable std::mutex mutex_;
+  std::optional<Failure> failure_;
+};
+
+struct VariantRecord {
+  VariantRecord(ListedVariant from, bool trusted, double task_seconds)
+      : listed(std::move(from)), speed(listed.speed, trusted, task_seconds) {}
+
+  const ListedVariant listed;
+  SpeedModel speed;
+  std::atomic<bool> proved = false;
+  KnownFailure known_failure;
+};
+
+/// What is known of one program on one device.
+struct ProgramRecord {
+  /// The best variant that has not failed, or null.
+  const VariantRecord* best() const;
+
+  KnownFailure known_failure;
+  std::deque<VariantRecord> variants;      ///< Fixed once the record is shared.
+  std::atomic<double> missed_seconds = 0;  ///< Seconds that `auto` lost by not building it here.
+};
+
+class Device {
+ public:
+  Device(Unit& unit, const ListedDevice& listed, std::string id);
+
+  const std::string& id() const { return info_.id; }
+  const std::string& key() const { return key_; }
+  const DeviceInfo& info() const { return info_; }
+  Unit& unit() const { return unit_; }
+  Health& health() { return health_; }
+
+  /// The device's live session, started again if need be. Throws a `Failure` if it does not start.
+  Connection connect(Monitor& monitor);
+
+  /// Asks the device for its variants once. Throws a `Failure` if that loses the device.
+  std::shared_ptr<ProgramRecord> record(const Program& program, Monitor& monitor);
+  void forget(const Program& program);
+
+ private:
+  using ProgramName = std::pair<std::string, std::string>;
+  struct ByName {
+    using is_transparent = void;
+    using View = std::pair<std::string_view, std::string_view>;
+    bool operator()(const View& a, const View& b) const { return a < b; }
+  };
+
+  std::shared_ptr<ProgramRecord> make_record(const Program& program, Monitor& monitor);
+
+  Unit& unit_;
+  DeviceInfo info_;
+  std::string key_;
+  Health health_;
+  std::mutex mutex_;
+  std::map<ProgramName, std::shared_ptr<ProgramRecord>, ByName> records_;
+};
+
+}  // namespace locum::detail

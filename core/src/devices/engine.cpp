@@ -1,0 +1,73 @@
+// Finds and loads the plugins, and reads LOCUM_BACKEND.
+#include "devices/engine.hpp"
+
+#include "locum/text.hpp"
+#include "platform/library.hpp"
+
+namespace locum::detail {
+namespace {
+
+std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder,
+                                                std::string_view prefix) {
+  std::vector<std::filesystem::path> files;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name.starts_with(prefix) && name.ends_with(os::library_suffix()))
+      files.push_back(entry->path());
+  }
+  std::ranges::sort(files);
+  return files;
+}
+
+}  // namespace
+
+Engine::Engine(Settings from, History& results)
+    : settings(std::move(from)), log(settings), proofs(settings.cache_folder), history(results) {
+  load_backends();
+  for (const std::string& entry : split(settings.backend, ',')) {
+    if (!normalised(entry).empty()) chain.push_back(Selector::parse(normalised(entry), backends));
+  }
+  if (chain.empty()) chain.push_back(Selector::parse("auto", backends));
+}
+
+void Engine::load_backends() {
+  // The library's own folder may hold anything, so there a plugin is known by its name.
+  for (const auto& file : libraries_in(os::module_folder(), "locum-plugin-")) add_backend(file);
+  for (const auto& folder : settings.plugin_path) {
+    for (const auto& file : libraries_in(folder, "")) add_backend(file);
+  }
+  // So that a name finds a plugin that works before a broken namesake.
+  std::stable_partition(backends.begin(), backends.end(), std::mem_fn(&Backend::loaded));
+  for (const auto& backend : backends) {
+    if (last_resort || !backend->loaded() || !backend->wants_last_resort()) continue;
+    backend->make_last_resort();
+    last_resort = Selector{backend->name(), backend.get()};
+  }
+}
+
+void Engine::add_backend(const std::filesystem::path& file) {
+  auto backend = std::make_unique<Backend>(file, settings, log);
+  const auto hides = [&](const auto& other) {
+    return other->loaded() && backend->loaded() && other->name() == backend->name();
+  };
+  if (std::ranges::any_of(backends, hides)) {
+    log.write(LogLevel::info, concat("ignoring ", file.string(), ": there is a backend named ",
+                                     backend->name(), " already"));
+  } else {
+    backends.push_back(std::move(backend));
+  }
+}
+
+std::vector<Device*> Engine::all_devices(Monitor& monitor, const SkipHandler& skip) {
+  std::vector<Device*> devices;
+  for (const auto& backend : backends) {
+    for (std::size_t i = 0; Device* device = backend->device(i, monitor, skip); ++i) {
+      devices.push_back(device);
+    }
+  }
+  return devices;
+}
+
+}  // namespace locum::detail

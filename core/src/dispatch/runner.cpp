@@ -1,0 +1,141 @@
+// Proofs, spot checks, and what a failure is held against.
+#include "dispatch/runner.hpp"
+
+#include <limits>
+
+#include "locum/text.hpp"
+
+namespace locum::detail {
+namespace {
+
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+// A spot check may take a fiftieth of its task's time, at about 1e9 scalar operations a second.
+constexpr double check_operations_per_second = 1e9 / 50;
+
+bool trusted(const Target& target) { return target.device.unit().backend().trusted(); }
+
+std::string proof_key(const Target& target) {
+  const ListedVariant& variant = target.variant.listed;
+  return concat("proof\n", target.device.unit().backend().name(), '\n', target.device.key(), '\n',
+                target.program.kernel, '\n', target.program.key, '\n', variant.name, '\n',
+                variant.fingerprint);
+}
+
+}  // namespace
+
+double task_bytes_limit(const Device& device, const Session& session) {
+  if (session.shares_memory() && device.unit().backend().trusted()) return unlimited;
+  const DeviceInfo& info = device.info();
+  // A quarter, because whole buffers and other callers need room too.
+  double limit = info.memory_bytes > 0 ? static_cast<double>(info.memory_bytes) / 4 : 0x1p30;
+  if (info.largest_buffer_bytes > 0) {
+    limit = std::min(limit, static_cast<double>(info.largest_buffer_bytes));
+  }
+  return limit;
+}
+
+void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView> results,
+                double seconds) {
+  const auto seed = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+  if (const Fault fault =
+          stage.spot_check(task, {results, seed, seconds * check_operations_per_second})) {
+    throw Failure{Outcome::wrong_result, "spot check: " + *fault};
+  }
+}
+
+Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
+                         Transfer::Rules rules) {
+  // An untrusted result must be checked before it is committed, so it cannot be written in place.
+  rules.in_place = trusted(target) && target.variant.listed.in_place;
+  return run(target, stage, task, rules, false);
+}
+
+Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
+                         const Transfer::Rules& rules, bool proving) try {
+  wrote_ = false;
+  monitor_.throw_if_cancelled();
+  Transfer transfer(target.connection, task, staging_, rules);
+  const step::Run run{target.variant.listed.name.c_str(),
+                      target.program.kernel.c_str(),
+                      target.program.key.c_str(),
+                      task.params,
+                      {},
+                      proving};
+  double seconds = 0;
+  try {
+    seconds = transfer.execute(run, monitor_);
+  } catch (const Failure& failure) {
+    wrote_ = rules.in_place && failure.outcome == Outcome::cancelled;
+    throw;
+  }
+  if (proving || !(trusted(target) || rules.unchecked)) {
+    const auto start = Clock::now();
+    spot_check(stage, task, transfer.results(), proving ? 0 : seconds);
+    if (engine_.log.wants(LogLevel::trace)) {
+      engine_.log.write(LogLevel::trace, concat("spot check, seconds: ", seconds_since(start)));
+    }
+  }
+  wrote_ = true;
+  transfer.commit();
+  return {seconds, transfer.bytes_moved()};
+} catch (const std::bad_alloc&) {
+  throw Failure{Outcome::out_of_memory, "out of host memory"};
+}
+
+void Runner::ensure_proved(const Target& target) {
+  if (target.variant.proved || trusted(target)) return;
+  if (!target.variant.listed.fingerprint.empty() && engine_.proofs.load(proof_key(target))) {
+    target.variant.proved = true;
+  } else {
+    prove(target);
+  }
+}
+
+void Runner::prove(const Target& target) {
+  const auto start = Clock::now();
+  if (target.program.cases) {
+    for (const Case& known : target.program.cases()) run_case(target, known);
+  }
+  wrote_ = false;
+  target.variant.proved = true;
+  if (!target.variant.listed.fingerprint.empty()) engine_.proofs.store(proof_key(target), "ok");
+  engine_.log.write(LogLevel::info,
+                    concat("proved ", target.program.kernel, ' ', target.program.key, " on ",
+                           target.device.id(), " (", target.variant.listed.name, ") in ",
+                           static_cast<int>(seconds_since(start) * 1e3), " ms"));
+}
+
+void Runner::run_case(const Target& target, const Case& known) try {
+  const double bytes = task_bytes_limit(target.device, *target.connection.session);
+  while (!known.stage->done()) {
+    Task task;
+    known.stage->cut({unlimited, bytes}, task);
+    run(target, *known.stage, task, {false, bytes}, true);
+    known.stage->advance();
+  }
+  if (const Fault fault = known.verify()) throw Failure{Outcome::wrong_result, *fault};
+} catch (Failure& failure) {
+  wrote_ = false;
+  if (failure.outcome == Outcome::wrong_result) {
+    failure.message = concat("known answer '", known.name, "': ", failure.message);
+  }
+  // The caller's arguments are not at fault: the plugin misreads a well-formed task.
+  if (failure.outcome == Outcome::bad_argument) failure.outcome = Outcome::wrong_result;
+  throw;
+}
+
+void Runner::blame(const Target& target, ProgramRecord& record, const Failure& failure) {
+  if (failure.remembered || failure.ends_call()) return;
+  if (failure.outcome != Outcome::unsupported) target.device.health().record_failure(failure);
+  if (failure.this_task_only) return;
+  if (failure.outcome == Outcome::unsupported) record.known_failure.set(failure);
+  if (failure.blames_variant()) target.variant.known_failure.set(failure);
+  // The fault may lie in a cached binary. Without its proof, it is built afresh.
+  if (failure.blames_variant() || failure.loses_device()) {
+    target.variant.proved = false;
+    engine_.proofs.erase(proof_key(target));
+  }
+}
+
+}  // namespace locum::detail

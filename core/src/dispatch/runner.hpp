@@ -1,0 +1,57 @@
+// Runs one task on one variant, with its checks.
+#pragma once
+
+#include "devices/engine.hpp"
+#include "transfer/transfer.hpp"
+
+namespace locum::detail {
+
+/// A variant of a program on a connected device.
+struct Target {
+  Device& device;
+  const Connection& connection;
+  const Program& program;
+  VariantRecord& variant;
+};
+
+/// The most bytes that one task may have on the device.
+double task_bytes_limit(const Device& device, const Session& session);
+
+/// Samples results that took `seconds` to get. Throws a `Failure` if they are wrong.
+void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView> results,
+                double seconds);
+
+/// Takes single tasks through run, spot check and commit. Functions throw `Failure`.
+class Runner {
+ public:
+  Runner(Engine& engine, Monitor& monitor, ThreadTeam& team)
+      : engine_(engine), monitor_(monitor), staging_(team) {}
+
+  struct Cost {
+    double seconds = 0;
+    double bytes_moved = 0;
+  };
+
+  /// Runs the task that `stage` last cut, in place if the variant is trusted with that.
+  Cost run(const Target& target, const Stage& stage, const Task& task, Transfer::Rules rules);
+  /// Whether the last task that was run changed its operands, even in part.
+  bool wrote() const { return wrote_; }
+
+  /// Proves the variant unless it is trusted, or has been proved by this or an earlier process.
+  void ensure_proved(const Target& target);
+  void prove(const Target& target);
+  /// Remembers what the failure shows about the variant or the device.
+  void blame(const Target& target, ProgramRecord& record, const Failure& failure);
+
+ private:
+  Cost run(const Target& target, const Stage& stage, const Task& task, const Transfer::Rules& rules,
+           bool proving);
+  void run_case(const Target& target, const Case& known);
+
+  Engine& engine_;
+  Monitor& monitor_;
+  Staging staging_;
+  bool wrote_ = false;
+};
+
+}  // namespace locum::detail

@@ -1,0 +1,156 @@
+// One plugin instance, in this process or in a worker. Dispatch cannot tell which.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/monitor.hpp"
+#include "locum/kernel.hpp"
+
+namespace locum::detail {
+
+struct ListedDevice {
+  DeviceInfo info;
+  std::string key;
+};
+
+struct ListedVariant {
+  std::string name;
+  std::string fingerprint;
+  bool in_place = false;
+  double speed = 0;
+};
+
+using BufferId = std::uint64_t;
+
+struct BoundOperand {
+  Layout layout;
+  Access access = Access::read;
+  BufferId buffer = 0;      ///< 0 for host memory.
+  std::int64_t offset = 0;  ///< In elements, within the buffer.
+  void* host = nullptr;
+};
+
+namespace step {
+struct Allocate {
+  BufferId buffer;
+  std::int64_t bytes;
+};
+struct Write {
+  BufferId buffer;
+  std::int64_t offset;
+  std::span<const std::byte> data;
+};
+struct Read {
+  BufferId buffer;
+  std::int64_t offset;
+  std::span<std::byte> data;
+};
+struct Run {
+  const char* variant;
+  const char* kernel;
+  const char* program;
+  std::span<const std::byte> params;
+  std::span<const BoundOperand> operands;
+  bool unproved;
+};
+}  // namespace step
+
+/// A task is a list of steps, so that it costs a worker one round trip.
+using Step = std::variant<step::Allocate, step::Write, step::Read, step::Run>;
+
+/// Thrown at a caller who waited for a session that then ended through someone else's call.
+struct SessionEnded {};
+
+/// Functions throw `Failure`. A failure that loses a device ends the session, and its buffers.
+class Session {
+ public:
+  using LossHandler = std::function<void(const ListedDevice&, const Failure&, double seconds)>;
+
+  Session() = default;
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  virtual ~Session() = default;
+
+  const std::vector<ListedDevice>& devices() const { return devices_; }
+  /// Whether operands are host addresses, so that nothing need be moved.
+  bool shares_memory() const { return shares_memory_; }
+  bool ended() const { return ended_; }
+  /// `handler` runs before any waiting caller is let in. Without one, a loss ends nothing.
+  void on_loss(LossHandler handler) { on_loss_ = std::move(handler); }
+
+  std::vector<ListedVariant> variants(int device, const char* kernel, const char* program,
+                                      Monitor& monitor);
+  /// Returns the seconds that the steps took, without the wait for other callers.
+  double execute(int device, std::span<const Step> steps, Monitor& monitor);
+
+  BufferId new_buffer_id() { return ++last_buffer_; }
+  /// Never waits: the buffer is freed before the next steps, or by `tidy`.
+  void release(BufferId buffer);
+  /// Frees the released buffers now, unless the session is busy.
+  void tidy() noexcept;
+
+ protected:
+  virtual std::vector<ListedVariant> list_variants(int device, const char* kernel,
+                                                   const char* program, Monitor& monitor) = 0;
+  virtual void run_steps(int device, std::span<const Step> steps, Monitor& monitor) = 0;
+  virtual void free_buffers(std::span<const BufferId> buffers) noexcept = 0;
+  virtual void end() noexcept { ended_ = true; }
+
+  std::vector<ListedDevice> devices_;
+  bool shares_memory_ = false;
+  bool concurrent_ = false;
+
+ private:
+  template <class Function>
+  double take_turn(int device, Monitor& monitor, const Function& function);
+  void free_released() noexcept;
+
+  std::timed_mutex turn_;
+  std::atomic<bool> ended_ = false;
+  LossHandler on_loss_;
+  std::atomic<BufferId> last_buffer_ = 0;
+  std::mutex released_mutex_;
+  std::vector<BufferId> released_;
+  std::atomic<bool> any_released_ = false;
+};
+
+/// A live session, and the number by which it knows one device.
+struct Connection {
+  std::shared_ptr<Session> session;
+  int index = 0;
+};
+
+/// Device memory that the core owns. It does not keep its session alive.
+class DeviceBuffer {
+ public:
+  DeviceBuffer(const std::shared_ptr<Session>& session, int device)
+      : session_(session), device_(device), id_(session->new_buffer_id()) {}
+  DeviceBuffer(const DeviceBuffer&) = delete;
+  DeviceBuffer& operator=(const DeviceBuffer&) = delete;
+  ~DeviceBuffer() {
+    if (const auto owner = session()) owner->release(id_);
+  }
+
+  /// Null once the session has ended.
+  std::shared_ptr<Session> session() const {
+    auto owner = session_.lock();
+    return owner && !owner->ended() ? owner : nullptr;
+  }
+  /// Forgets the session, so that the buffer is not given back to it.
+  void disown() { session_.reset(); }
+  int device() const { return device_; }
+  BufferId id() const { return id_; }
+
+ private:
+  std::weak_ptr<Session> session_;
+  int device_;
+  BufferId id_;
+};
+
+}  // namespace locum::detail

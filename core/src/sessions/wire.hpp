@@ -1,0 +1,106 @@
+// What the host and a worker say to each other. Both come from one build, so the format is private.
+#pragma once
+
+#include <atomic>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "sessions/session.hpp"
+
+namespace locum::detail::wire {
+
+/// A worker from another release is refused.
+inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 1";
+
+enum class Kind : std::uint8_t {
+  open,      // To the worker, which replies with its devices.
+  variants,  // Likewise, with variants.
+  batch,     // Steps whose data lies in one slot of the ring. The reply is empty.
+  release,   // Buffers to free. There is no reply.
+  reply,     // To the host: an outcome, then a result or a failure.
+  log,
+};
+
+enum class StepKind : std::uint8_t { allocate, write, read, run };
+
+/// The shared memory. The host fills or empties one slot while the worker is busy with another.
+struct Ring {
+  static constexpr std::size_t slot_count = 4;
+  static constexpr std::size_t slot_bytes = std::size_t{4} << 20;
+
+  std::atomic<std::uint64_t> heartbeat;
+  std::atomic<double> fraction;
+  std::atomic<bool> cancel;
+  alignas(4096) std::byte data[slot_count * slot_bytes];
+};
+static_assert(std::atomic<double>::is_always_lock_free);
+
+/// Builds one frame: its length, its kind, then values.
+class Writer {
+ public:
+  explicit Writer(Kind kind) { put(std::uint32_t{0}, kind); }
+
+  template <class... Values>
+  Writer& put(const Values&... values) {
+    (put_one(values), ...);
+    return *this;
+  }
+
+  std::string_view frame() {
+    const auto length = static_cast<std::uint32_t>(bytes_.size() - sizeof(std::uint32_t));
+    std::memcpy(bytes_.data(), &length, sizeof length);
+    return bytes_;
+  }
+
+ private:
+  template <class T>
+  requires std::is_arithmetic_v<T> || std::is_enum_v<T>
+  void put_one(T value) { bytes_.append(reinterpret_cast<const char*>(&value), sizeof value); }
+  void put_one(std::string_view text);
+  void put_one(const Dims& dims);
+  void put_one(const Failure& failure);
+  void put_one(const ListedDevice& device);
+  void put_one(const ListedVariant& variant);
+  void put_one(const BoundOperand& operand);
+
+  std::string bytes_;
+};
+
+/// Reads one frame. A frame that is too short throws a `Failure`.
+class Reader {
+ public:
+  explicit Reader(std::string frame) : bytes_(std::move(frame)) {}
+
+  bool more() const { return position_ < bytes_.size(); }
+
+  template <class T>
+  T get() {
+    T value{};
+    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    return value;
+  }
+  bool flag() { return get<std::uint8_t>() != 0; }
+  std::string text() { return std::string(take(get<std::uint32_t>())); }
+  Dims dims();
+  /// Reads an outcome, and throws the failure that follows if it is not `ok`.
+  void throw_if_failed();
+  ListedDevice device();
+  ListedVariant variant();
+  BoundOperand operand();
+
+ private:
+  std::string_view take(std::size_t count);
+
+  std::string bytes_;
+  std::size_t position_ = 0;
+};
+
+/// Removes the first frame from `received`, if all of it has arrived.
+std::optional<Reader> take_frame(std::string& received);
+
+[[noreturn]] void throw_garbled();
+
+}  // namespace locum::detail::wire

@@ -1,0 +1,28 @@
+// Linux's answers to what POSIX leaves out.
+#include "platform/posix/extensions.hpp"
+
+#include <poll.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstring>
+
+namespace locum::os {
+
+bool is_privileged() { return getauxval(AT_SECURE) != 0; }
+
+const char* signal_abbreviation(int number) { return sigabbrev_np(number); }
+
+int open_nameless_memory() { return memfd_create("locum-ring", MFD_CLOEXEC); }
+
+void keep_from_forks(void* data, std::size_t bytes) { madvise(data, bytes, MADV_DONTFORK); }
+
+void close_from(int first) { closefrom(first); }
+
+bool await_hang_up(int socket, int milliseconds) {
+  pollfd hang_up{socket, POLLRDHUP, 0};
+  return poll(&hang_up, 1, milliseconds) > 0;
+}
+
+}  // namespace locum::os

@@ -1,0 +1,26 @@
+// What the code in this folder needs beyond POSIX. Each system's own folder defines it.
+#pragma once
+
+#include <cstddef>
+
+namespace locum::os {
+
+/// Whether the program has rights that its user lacks, as a set-user-ID one does.
+bool is_privileged();
+
+/// Such as "SEGV", or null.
+const char* signal_abbreviation(int number);
+
+/// A new, empty file in memory that has no name and closes on exec; or -1, with `errno` set.
+int open_nameless_memory();
+
+/// Leaves a mapping out of the children that this process forks.
+void keep_from_forks(void* data, std::size_t bytes);
+
+/// Closes every descriptor from `first` on.
+void close_from(int first);
+
+/// Waits up to `milliseconds` for the peer to close `socket`, and ignores data that arrives.
+bool await_hang_up(int socket, int milliseconds);
+
+}  // namespace locum::os
