@@ -114,6 +114,7 @@ class Install(Outside):
             "-Werror",
             "-shared",
             "-fPIC",
+            f"-I{ROOT}/tests/release/include",
             HERE / "abi_v1/plugin.c",
             "-o",
             folder / "old.so",

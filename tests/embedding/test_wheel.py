@@ -51,6 +51,7 @@ class Wheel(Outside):
             "-p",
             "no:cacheprovider",
             ROOT / "tests/python",
+            ROOT / "tests/release/test_package.py",
             cwd=self.folder,
             NUMBA_DISABLE_JIT=1,
         )

@@ -1,0 +1,191 @@
+/* locum for C, and for any language that can call it. Link liblocum_c.
+ *
+ * Structs. Zero one, set struct_size to its size, and fill in what you need: zero is always the
+ * default. They only grow at their end, and never end in padding, which a later field could not be
+ * told from. Where a function takes options, null gives the defaults.
+ *
+ * Results. A call returns its outcome and, unless `result` is null, stores a locum_result there,
+ * on failure too. Free it with locum_result_free. It is null only if memory ran out.
+ *
+ * Threads. Any number may share a runtime, or read one result. Arguments are borrowed only until
+ * the call returns. The C++ headers and the manual give each kernel's meaning.
+ */
+#ifndef LOCUM_C_API_H
+#define LOCUM_C_API_H
+
+#include "locum/plugin.h" /* For outcomes, dtypes and log levels. */
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define LOCUM_C_API __attribute__((visibility("default")))
+
+typedef struct locum_runtime locum_runtime;
+typedef struct locum_result locum_result;
+typedef struct locum_stop locum_stop;
+typedef struct locum_call locum_call;
+
+LOCUM_C_API const char* locum_version(void);
+/* Such as "launch_refused". */
+LOCUM_C_API const char* locum_outcome_name(locum_outcome outcome);
+
+/* ---- Arrays and results -------------------------------------------------------------------- */
+
+typedef struct locum_array {
+  size_t struct_size;
+  const void* data; /* The element whose indices are all zero. An output's must be writable. */
+  int32_t dtype;    /* LOCUM_F64 and so on. */
+  int32_t rank;
+  const int64_t* shape;
+  const int64_t* strides; /* In elements. Null for dense, in C order. */
+  /* For an input, in place of all the above: a result's "value", wherever that now is. */
+  const locum_result* resident;
+} locum_array;
+
+/* Strings and arrays last as long as their result. */
+LOCUM_C_API const char* locum_result_message(const locum_result* result); /* Empty on success. */
+LOCUM_C_API const char* locum_result_json(const locum_result* result);    /* The report. */
+LOCUM_C_API const char* locum_result_device(const locum_result* result);  /* Empty if none. */
+/* After a failure: whether any of the caller's output was written. */
+LOCUM_C_API int32_t locum_result_output_committed(const locum_result* result);
+/* Fills `array`, whose struct_size is set, with the named array, dense and on the host. Reading a
+ * resident array from its device is a call like any other: `call` limits it, and `reading` gets its
+ * result. */
+LOCUM_C_API locum_outcome locum_result_array(const locum_result* result, const char* name,
+                                             locum_array* array, const locum_call* call,
+                                             locum_result** reading);
+LOCUM_C_API void locum_result_free(locum_result* result);
+
+/* ---- Stopping and watching a call ---------------------------------------------------------- */
+
+/* Any thread may request a stop, which lasts. Null if memory ran out. */
+LOCUM_C_API locum_stop* locum_stop_create(void);
+LOCUM_C_API void locum_stop_request(locum_stop* stop);
+LOCUM_C_API void locum_stop_free(locum_stop* stop);
+
+struct locum_call {
+  size_t struct_size;
+  double seconds; /* Cancels the call after this long. */
+  const locum_stop* stop;
+  /* On the calling thread. A call from it on the same runtime gets LOCUM_BAD_ARGUMENT. */
+  void (*progress)(void* context, double fraction);
+  void* context;
+};
+
+/* ---- The runtime --------------------------------------------------------------------------- */
+
+enum { LOCUM_SWITCH_DEFAULT = 0, LOCUM_SWITCH_ON = 1, LOCUM_SWITCH_OFF = 2 };
+
+/* An option that is set wins over its environment variable. */
+typedef struct locum_runtime_options {
+  size_t struct_size;
+  const char* backend;
+  const char* const* plugin_path; /* Folders, ending in null. */
+  const char* cache_dir;
+  const char* worker_path;
+  double timeout;
+  int32_t threads;
+  int32_t strict; /* LOCUM_SWITCH_, as are the next three. */
+  int32_t isolation;
+  int32_t cache;
+  int32_t use_environment;
+  int32_t log_level; /* LOCUM_LOG_DEBUG to LOCUM_LOG_ERROR; 6 for nothing. */
+  /* Takes the log in place of standard error: from any thread, one call at a time. It and its
+   * context must last as long as the runtime and its results. */
+  void (*log)(void* context, int32_t level, const char* message);
+  void* log_context;
+} locum_runtime_options;
+
+LOCUM_C_API locum_outcome locum_runtime_create(const locum_runtime_options* options,
+                                               locum_runtime** runtime, locum_result** result);
+/* Its results stay valid. */
+LOCUM_C_API void locum_runtime_free(locum_runtime* runtime);
+
+/* The result's JSON is that of `locum devices --json` or `locum doctor --json`. */
+LOCUM_C_API locum_outcome locum_devices(locum_runtime* runtime, const locum_call* call,
+                                        locum_result** result);
+LOCUM_C_API locum_outcome locum_doctor(locum_runtime* runtime, const locum_call* call,
+                                       locum_result** result);
+
+/* Copies `data` to a resident array, the result's "value". */
+LOCUM_C_API locum_outcome locum_upload(locum_runtime* runtime, const locum_array* data,
+                                       const locum_call* call, locum_result** result);
+
+/* ---- Time series --------------------------------------------------------------------------- */
+
+typedef struct locum_profile_options {
+  size_t struct_size;
+  int64_t window;
+  const int64_t* exclusion; /* Null for window / 4, rounded up. */
+  int64_t motifs;           /* How many to find. */
+  int64_t discords;
+  int32_t raw;
+  int32_t left_right;
+} locum_profile_options;
+
+/* `against` is null for a self-join. The arrays are "distance" (f64) and "neighbor" (i64); those
+ * two after "left_" and "right_"; and those two and "index" after "motif_" and "discord_". */
+LOCUM_C_API locum_outcome locum_matrix_profile(locum_runtime* runtime, const locum_array* series,
+                                               const locum_array* against,
+                                               const locum_profile_options* options,
+                                               const locum_call* call, locum_result** result);
+
+typedef struct locum_search_options {
+  size_t struct_size;
+  int64_t top; /* The most matches; 0 for one. */
+  int32_t raw;
+  int32_t reserved; /* Must be 0. */
+} locum_search_options;
+
+/* The arrays are "distance", "match_index" and "match_distance". */
+LOCUM_C_API locum_outcome locum_search(locum_runtime* runtime, const locum_array* series,
+                                       const locum_array* query,
+                                       const locum_search_options* options, const locum_call* call,
+                                       locum_result** result);
+
+/* ---- Arrays in, an array out ---------------------------------------------------------------
+ * These write `out` or, if that is null, make the result's "value". */
+
+typedef struct locum_reduce_options {
+  size_t struct_size;
+  const int64_t* axis; /* Null for the whole array. */
+  int64_t ddof;
+  int32_t skip_nan;
+  int32_t keep_dims;
+} locum_reduce_options;
+
+/* `reduction` is a name such as "sum". `y` is null except for "dot" and "vdot". */
+LOCUM_C_API locum_outcome locum_reduce(locum_runtime* runtime, const char* reduction,
+                                       const locum_array* x, const locum_array* y,
+                                       const locum_array* out, const locum_reduce_options* options,
+                                       const locum_call* call, locum_result** result);
+
+/* names[i] stands for operands[i]. A scalar is an array of rank 0, or a literal in the text. */
+LOCUM_C_API locum_outcome locum_evaluate(locum_runtime* runtime, const char* expression,
+                                         size_t count, const char* const* names,
+                                         const locum_array* const* operands, const locum_array* out,
+                                         const locum_call* call, locum_result** result);
+
+enum { LOCUM_AS_IS = 0, LOCUM_TRANSPOSE = 1, LOCUM_CONJUGATE_TRANSPOSE = 2 };
+
+typedef struct locum_gemm_options {
+  size_t struct_size;
+  const double* alpha; /* The real and imaginary parts. Null for 1. */
+  const double* beta;  /* Null for 0. */
+  int32_t trans_a;
+  int32_t trans_b;
+} locum_gemm_options;
+
+/* alpha op(a) op(b) + beta C. With `out`, that is C too, and `c` is null. Otherwise C is `c`, which
+ * may be null if beta is 0. */
+LOCUM_C_API locum_outcome locum_gemm(locum_runtime* runtime, const locum_array* a,
+                                     const locum_array* b, const locum_array* c,
+                                     const locum_array* out, const locum_gemm_options* options,
+                                     const locum_call* call, locum_result** result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* LOCUM_C_API_H */

@@ -1,0 +1,3 @@
+#pragma once
+
+#define LOCUM_API __attribute__((visibility("default")))

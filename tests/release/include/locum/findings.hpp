@@ -1,0 +1,40 @@
+// What a finished matrix profile shows. Finding fewer than asked is no error.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "locum/export.hpp"
+#include "locum/matrix_profile.hpp"
+
+namespace locum {
+
+struct Finding {
+  std::int64_t index = 0;
+  std::int64_t neighbor = 0;
+  double distance = 0;
+};
+
+/// Up to `count` closest pairs, best first. Constant windows are skipped, and so is a pair within a
+/// window's length of an earlier one. In a self-join, `index < neighbor`.
+LOCUM_API std::vector<Finding> motifs(const Profile& profile, std::int64_t count);
+
+/// Up to `count` windows farthest from their neighbours, at least a window apart, farthest first.
+LOCUM_API std::vector<Finding> discords(const Profile& profile, std::int64_t count);
+
+/// Every run of two or more windows in which each is the right neighbour of the one before, and has
+/// that one as its left. Longest first, then earliest. The profile needs `left_right`.
+LOCUM_API std::vector<std::vector<std::int64_t>> chains(const Profile& profile);
+
+struct Regimes {
+  std::vector<std::int64_t> boundaries{};  ///< The clearest first.
+  /// For each window, the links between neighbours that pass over it, as a share of those expected
+  /// by chance: at most 1, and 1 within five windows' length of either end.
+  std::vector<double> arc_curve{};
+};
+
+/// Cuts a self-join's series into up to `count` regimes, at the dips of its corrected arc curve.
+/// Boundaries are at least five windows' length apart.
+LOCUM_API Regimes regimes(const Profile& profile, std::int64_t count);
+
+}  // namespace locum
