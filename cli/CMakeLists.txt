@@ -1,14 +1,14 @@
+# The command. main.cpp includes commands/, which includes plot/, and both include io/.
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_subdirectory(io)
 
 add_executable(locum_cli
-  analysis.cpp array_output.cpp context.cpp devices.cpp eval.cpp gemm.cpp paths.cpp profile.cpp
-  profile_output.cpp profile_plot.cpp profile_search.cpp profile_summary.cpp reduce.cpp signals.cpp
-  svg.cpp terminal.cpp)
-target_link_libraries(locum_cli PRIVATE
-  locum_io locum_main nlohmann_json::nlohmann_json Threads::Threads)
+  commands/array_output.cpp commands/context.cpp commands/devices.cpp commands/eval.cpp
+  commands/gemm.cpp commands/paths.cpp commands/profile.cpp commands/reduce.cpp commands/search.cpp
+  commands/series_output.cpp commands/series_summary.cpp plot/profile_plot.cpp plot/svg.cpp)
+target_link_libraries(locum_cli PRIVATE locum_io locum_main nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH "$ORIGIN/${library_folder}")
 install(TARGETS locum_cli)
@@ -18,4 +18,4 @@ install(TARGETS locum_cli)
 add_library(locum_main STATIC main.cpp)
 target_compile_options(locum_main PRIVATE -O0)
 target_include_directories(locum_main PRIVATE .)
-target_link_libraries(locum_main PRIVATE locum::headers CLI11::CLI11)
+target_link_libraries(locum_main PRIVATE locum::headers locum_platform CLI11::CLI11)

@@ -1,10 +1,11 @@
 // The command line. Only this file knows CLI11.
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <sstream>
 
-#include "commands.hpp"
-#include "gemm.hpp"
+#include "commands/commands.hpp"
 #include "locum/text.hpp"
+#include "platform/streams.hpp"
 
 namespace locum::cli {
 namespace {
@@ -65,9 +66,7 @@ ExitStatus refuse_usage(const std::vector<std::string>& words, const std::string
       std::filesystem::is_regular_file(*flags.report, ignored)) {
     flags.report.reset();
   }
-  tell("error", message + "; see locum --help");
-  if (flags.report) Context::run(flags, kernel, others, [](Context&) { return bad_input; });
-  return bad_input;
+  return Context::refuse_usage(flags, kernel, others, message + "; see locum --help");
 }
 
 class CommandLine {
@@ -87,7 +86,10 @@ class CommandLine {
     try {
       app_.parse(argc, argv);
     } catch (const CLI::Success& help) {
-      return app_.exit(help);
+      std::ostringstream text;
+      app_.exit(help, text);
+      print(text.str());
+      return done;
     } catch (const CLI::ParseError& error) {
       const auto unknown = app_.remaining(true);
       return refuse_usage(
@@ -259,6 +261,7 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   try {
+    locum::os::reserve_standard_streams();
     return locum::cli::CommandLine().run(argc, argv);
   } catch (const std::exception& error) {
     locum::cli::tell("error", error.what());

@@ -6,7 +6,7 @@ find_program(PATCHELF patchelf REQUIRED)
 nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/time_series.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
-target_link_libraries(locum_native PRIVATE locum::locum)
+target_link_libraries(locum_native PRIVATE locum::locum locum_platform)
 set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH "$ORIGIN/lib")
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)

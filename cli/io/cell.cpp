@@ -1,3 +1,4 @@
+// Tells numbers, gaps, times, units and names apart.
 #include "io/cell.hpp"
 
 #include <algorithm>

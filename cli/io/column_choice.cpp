@@ -1,3 +1,4 @@
+// Chooses a column by name, by number or by default, and explains a failure.
 #include "io/column_choice.hpp"
 
 #include <charconv>

@@ -1,3 +1,4 @@
+// Hands a file to the .npy reader or the table reader.
 #include "io/input.hpp"
 
 #include <cmath>
@@ -38,7 +39,7 @@ Series read_series(const std::string& path, const std::optional<std::string>& co
   return series;
 }
 
-Loaded read_array(const std::string& path, std::stop_token stop) {
+LoadedArray read_array(const std::string& path, std::stop_token stop) {
   Source source(path, std::move(stop));
   Array values = is_npy(source) ? read_npy(source) : read_table(source);
   return {std::move(values), source.warnings()};

@@ -20,7 +20,7 @@ struct Series {
   std::vector<std::string> warnings;
 };
 
-struct Loaded {
+struct LoadedArray {
   Array values;
   std::vector<std::string> warnings;
 };
@@ -33,6 +33,6 @@ Series read_series(const std::string& path, const std::optional<std::string>& co
 
 /// Reads a whole .npy, or a table's numeric columns: rank 1 for one column, else rank 2.
 /// Throws as `read_series` does.
-Loaded read_array(const std::string& path, std::stop_token stop = {});
+LoadedArray read_array(const std::string& path, std::stop_token stop = {});
 
 }  // namespace locum::cli

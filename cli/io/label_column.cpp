@@ -1,3 +1,4 @@
+// Chooses and collects the column of times or labels.
 #include "io/label_column.hpp"
 
 namespace locum::cli {

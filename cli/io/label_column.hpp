@@ -1,3 +1,4 @@
+// A table's column of times or labels, while it is read.
 #pragma once
 
 #include <optional>

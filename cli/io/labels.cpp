@@ -1,3 +1,4 @@
+// Encodes and decodes labels as differences.
 #include "io/labels.hpp"
 
 #include <algorithm>

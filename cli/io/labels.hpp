@@ -1,3 +1,4 @@
+// Compact storage for a table's times or labels.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Finds line ends, and checks the encoding on the way.
 #include "io/lines.hpp"
 
 #include <cstring>

@@ -1,3 +1,4 @@
+// The lines of a text file.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Reads and writes the elements of a .npy file.
 #include "io/npy.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Parses and writes the header of a .npy file.
 #include "io/npy_header.hpp"
 
 #include <bit>

@@ -1,3 +1,4 @@
+// Parses a column's cells, and refuses those that could be read in two ways.
 #include "io/number_column.hpp"
 
 #include "io/column_choice.hpp"

@@ -1,3 +1,4 @@
+// A table's column of numbers, while it is read.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Splits lines into cells, with libcsv where they have quotes.
 #include "io/records.hpp"
 
 #include <csv.h>

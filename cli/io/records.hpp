@@ -1,3 +1,4 @@
+// The cells of each row of a text table.
 #pragma once
 
 #include <cstdint>

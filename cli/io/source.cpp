@@ -1,39 +1,30 @@
+// Opens and buffers an input, watching for a request to stop.
 #include "io/source.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "locum/error.hpp"
+#include "platform/streams.hpp"
 
 namespace locum::cli {
 namespace {
 
 constexpr std::size_t read_bytes = std::size_t{1} << 16;
-constexpr int stop_check_milliseconds = 50;
-
-Descriptor open_input(const std::string& path) {
-  if (path == "-") return Descriptor(fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
-  // A blocking open of a FIFO would wait for its writer, deaf to a stop request.
-  return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-}
-
-std::string last_error() { return std::generic_category().message(errno); }
+constexpr std::chrono::milliseconds stop_check_interval{50};
 
 }  // namespace
 
 Source::Source(const std::string& path, std::stop_token stop)
-    : name_(path == "-" ? "standard input" : path),
-      stop_(std::move(stop)),
-      file_(open_input(path)) {
-  struct stat status {};
-  if (!file_.is_open() || fstat(file_.get(), &status) != 0) fail("cannot open: ", last_error());
-  if (S_ISREG(status.st_mode)) bytes_on_disk_ = status.st_size - lseek(file_.get(), 0, SEEK_CUR);
+    : name_(path == "-" ? "standard input" : path), stop_(std::move(stop)) {
+  try {
+    file_ = path == "-" ? os::share(os::StandardStream::input) : os::open_for_reading(path);
+    bytes_on_disk_ = os::bytes_left(file_);
+  } catch (const std::system_error& error) {
+    fail("cannot open: ", error.code().message());
+  }
 }
 
 std::int64_t Source::available(std::int64_t wanted) {
@@ -55,13 +46,13 @@ void Source::fill(std::size_t count) {
 }
 
 std::size_t Source::read_some() {
-  while (!stop_.stop_requested()) {
-    pollfd request{.fd = file_.get(), .events = POLLIN, .revents = 0};
-    const int ready = poll(&request, 1, stop_check_milliseconds);
-    if (ready == 0) continue;
-    const ssize_t got = ready < 0 ? -1 : read(file_.get(), buffer_.data() + end_, read_bytes);
-    if (got >= 0) return static_cast<std::size_t>(got);
-    if (errno != EINTR && errno != EAGAIN) fail("cannot read: ", last_error());
+  const std::span room(buffer_.data() + end_, read_bytes);
+  try {
+    while (!stop_.stop_requested()) {
+      if (const auto got = os::read_some(file_, room, stop_check_interval)) return *got;
+    }
+  } catch (const std::system_error& error) {
+    fail("cannot read: ", error.code().message());
   }
   throw Error(Outcome::cancelled, name_ + ": reading was cancelled");
 }

@@ -1,3 +1,4 @@
+// A buffered input file or pipe.
 #pragma once
 
 #include <cstdint>
@@ -7,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/descriptor.hpp"
 #include "locum/text.hpp"
+#include "platform/descriptor.hpp"
 
 namespace locum::cli {
 
@@ -51,7 +52,7 @@ class Source {
 
   std::string name_;
   std::stop_token stop_;
-  Descriptor file_;
+  os::Descriptor file_;
   std::optional<std::int64_t> bytes_on_disk_;  // Not yet buffered. Unknown for a pipe.
   std::string buffer_;
   std::size_t begin_ = 0;

@@ -1,3 +1,4 @@
+// Works out the columns and the header that one separator gives a table's first lines.
 #include "io/survey.hpp"
 
 #include <algorithm>

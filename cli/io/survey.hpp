@@ -21,7 +21,7 @@ bool is_comment(std::string_view line);
 struct SurveyedRow {
   std::int64_t line;
   std::vector<CellKind> cells;
-  // These are judged only in a row without numbers.
+  // The members below are set only for a row without numbers.
   bool units = false;         ///< At least half of its words are units.
   bool may_be_names = false;  ///< Each of its figures could be a name.
   int faults = 0;             ///< Words such as "ERR".

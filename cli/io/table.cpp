@@ -1,10 +1,11 @@
+// Reads a table's rows into a series or an array.
 #include "io/table.hpp"
 
 #include "io/column_choice.hpp"
 #include "io/label_column.hpp"
 #include "io/number_column.hpp"
+#include "io/row_count.hpp"
 #include "io/table_layout.hpp"
-#include "io/tally.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
@@ -113,12 +114,12 @@ class Rows {
   Sample sample_;
   TableLayout layout_;
   RecordSplitter record_;
-  std::int64_t replayed_;  // Lines of the sample that are behind us.
+  std::int64_t replayed_;  // How many lines of the sample have been read again.
   bool has_labels_;
-  Tally blank_;
-  Tally blank_between_values_;
-  Tally empty_;
-  Tally empty_between_values_;
+  RowCount blank_;
+  RowCount blank_between_values_;
+  RowCount empty_;
+  RowCount empty_between_values_;
   std::int64_t timeless_last_line_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// Picks the separator, and settles doubtful headers.
 #include "io/table_layout.hpp"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ const std::string& text_of(const Sample& sample, std::int64_t line) {
   return sample[static_cast<std::size_t>(line - 1)];
 }
 
-/// Larger is better.
+/// How well a separator explains the sample. Larger is better.
 auto merit(const Survey& table) {
   const auto count = [&](CellKind kind) {
     return std::ranges::count(table.columns, kind, &SurveyedColumn::kind);

@@ -1,3 +1,4 @@
+// A text table's separator, header and columns.
 #pragma once
 
 #include <cstdint>

@@ -1,3 +1,4 @@
+// Parses ISO 8601 times, and counts uneven steps between them.
 #include "io/times.hpp"
 
 #include <algorithm>
@@ -111,7 +112,7 @@ void Spacing::settle_usual() {
 
 void Spacing::warn(Source& source) {
   if (usual_ == 0 && !first_steps_.empty()) settle_usual();
-  const auto tell = [&](const Tally& tally, std::string_view noun, const std::string& note) {
+  const auto tell = [&](const RowCount& tally, std::string_view noun, const std::string& note) {
     if (tally.count == 0) return;
     source.warn("the times have ", tally.describe(noun), note, "; rows are taken as evenly spaced");
   };

@@ -5,8 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/row_count.hpp"
 #include "io/source.hpp"
-#include "io/tally.hpp"
 
 namespace locum::cli {
 
@@ -37,9 +37,9 @@ class Spacing {
   std::optional<Time> last_;
   std::vector<Step> first_steps_;  // Their median is the usual step.
   double usual_ = 0;
-  Tally jumps_;
-  Tally repeats_;
-  Tally reversals_;
+  RowCount jumps_;
+  RowCount repeats_;
+  RowCount reversals_;
 };
 
 }  // namespace locum::cli

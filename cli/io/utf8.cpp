@@ -1,3 +1,4 @@
+// Decodes UTF-8, whatever the user's locale.
 #include "io/utf8.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Checks, compares and quotes UTF-8 text.
 #pragma once
 
 #include <string>

@@ -1,4 +1,4 @@
 target_sources(locum PRIVATE
-  arguments.cpp block.cpp constants.cpp direct_stages.cpp encoding.cpp findings.cpp
-  matrix_profile.cpp merge.cpp metric.cpp programs.cpp reference.cpp regimes.cpp search.cpp
-  series.cpp steps.cpp sweep_check.cpp sweep_stage.cpp)
+  arguments.cpp beginning.cpp block.cpp constants.cpp direct_stages.cpp encoding.cpp
+  matrix_profile.cpp merge.cpp metric.cpp programs.cpp query.cpp reference.cpp series.cpp steps.cpp
+  sweep_check.cpp sweep_stage.cpp)

@@ -1,3 +1,4 @@
+// Checks of series, and of profiles that a caller may have changed.
 #include "matrix_profile/arguments.hpp"
 
 #include <utility>

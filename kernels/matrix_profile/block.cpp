@@ -1,3 +1,4 @@
+// Trims, counts and halves blocks.
 #include "matrix_profile/block.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// A rectangle of pairs of windows, which is what a sweep task covers.
 #pragma once
 
 #include <array>

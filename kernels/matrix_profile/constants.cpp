@@ -1,3 +1,4 @@
+// Offers each row the first or last window of each kind, since all of a kind are equally near.
 #include "matrix_profile/constants.hpp"
 
 namespace locum::mp {
@@ -18,8 +19,8 @@ struct Extremes {
   std::int64_t last = -1;
 };
 
-void settle_one(const Series& rows, const Series& columns, const Block& block, Reach reach,
-                Nearest& nearest) {
+void add_pairs_of_one_series(const Series& rows, const Series& columns, const Block& block,
+                             Reach reach, Nearest& nearest) {
   constexpr float constant_to_varying = 0.5F;  // The gap of a distance of sqrt(window).
   Extremes constant;
   Extremes varying;
@@ -44,12 +45,12 @@ void settle_one(const Series& rows, const Series& columns, const Block& block, R
 
 }  // namespace
 
-void settle_constants(const Series& rows, const Series& columns, const Block& block, Reach reach,
-                      Nearest& nearest) {
+void add_constant_pairs(const Series& rows, const Series& columns, const Block& block, Reach reach,
+                        Nearest& nearest) {
   if (rows.metric().raw || !(rows.has_constants() || columns.has_constants())) return;
   Block member = block;
   for (std::int64_t k = 0; k < block.batch; ++k) {
-    settle_one(rows, columns, member, reach, nearest);
+    add_pairs_of_one_series(rows, columns, member, reach, nearest);
     member.row += block.period;
     member.column += block.period;
   }

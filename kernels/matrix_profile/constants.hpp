@@ -1,3 +1,4 @@
+// Neighbours for and among constant windows, which have no correlation.
 #pragma once
 
 #include <limits>
@@ -16,7 +17,7 @@ struct Reach {
 
 /// Adds the pairs that have a constant window, which take no part in a normalised sweep. They are
 /// those of the block's rectangle that are within reach, whatever its `min_diagonal`.
-void settle_constants(const Series& rows, const Series& columns, const Block& block, Reach reach,
-                      Nearest& nearest);
+void add_constant_pairs(const Series& rows, const Series& columns, const Block& block, Reach reach,
+                        Nearest& nearest);
 
 }  // namespace locum::mp

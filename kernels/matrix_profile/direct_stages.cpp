@@ -1,3 +1,4 @@
+// The tasks and spot checks of the prepare, finish and search stages.
 #include "matrix_profile/direct_stages.hpp"
 
 #include <cmath>
@@ -31,15 +32,22 @@ Fault sample_windows(const Sample& sample, std::int64_t count, std::int64_t wind
   return fault;
 }
 
-Fault compare_distance(std::int64_t index, double distance, double expected, std::int64_t window,
-                       bool raw, double tolerance) {
+constexpr double f64_tolerance = 1e-8;
+constexpr double f32_tolerance = 1e-4;
+
+bool is_within(double distance, double expected, std::int64_t window, bool raw, double tolerance) {
   // Some devices flush subnormal differences.
-  const double floor = tolerance < 1e-6 ? std::numeric_limits<double>::min()
-                                        : double{std::numeric_limits<float>::min()};
+  const double floor = tolerance == f64_tolerance ? std::numeric_limits<double>::min()
+                                                  : double{std::numeric_limits<float>::min()};
   const double root = std::sqrt(static_cast<double>(window));
   const double allowed =
       raw ? tolerance * std::min(expected, distance) + 2 * floor * root : tolerance * root;
-  if (distance == expected || std::abs(distance - expected) <= allowed) return std::nullopt;
+  return distance == expected || std::abs(distance - expected) <= allowed;
+}
+
+Fault compare_distance(std::int64_t index, double distance, double expected, std::int64_t window,
+                       bool raw, double tolerance) {
+  if (is_within(distance, expected, window, raw, tolerance)) return std::nullopt;
   return concat("the distance of window ", index, " is ", distance, ", not ", expected);
 }
 
@@ -83,7 +91,7 @@ Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int
 
 FinishStage::FinishStage(const Series& rows, const Series& columns,
                          std::span<const std::int64_t> neighbor, std::span<double> distance)
-    : RangeStage(program_for(Step::finish, rows.type()), rows.windows(), per_window(rows)),
+    : RangeStage(program_for(Step::finish, rows.type()), std::ssize(neighbor), per_window(rows)),
       rows_(rows),
       columns_(columns),
       neighbor_(neighbor),
@@ -115,7 +123,11 @@ Fault check_distance(const Series& like, const ArrayView& rows, const ArrayView&
                               ? std::numeric_limits<double>::infinity()
                               : reference::distance(rows.slice(0, index, window),
                                                     columns.slice(0, neighbor, window), raw);
-  return compare_distance(index, distance, expected, window, raw, 1e-8);
+  return compare_distance(index, distance, expected, window, raw, f64_tolerance);
+}
+
+bool distances_agree(const Series& like, double a, double b) {
+  return is_within(a, b, like.window(), like.metric().raw, f64_tolerance);
 }
 
 SearchStage::SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
@@ -146,7 +158,7 @@ Fault SearchStage::check(const ArrayView& samples, std::int64_t index, double di
   const std::int64_t window = query_.size();
   const double expected = reference::distance(samples.slice(0, index, window), query_, raw_);
   return compare_distance(index, distance, expected, window, raw_,
-                          samples.dtype() == DType::f32 ? 1e-4 : 1e-8);
+                          samples.dtype() == DType::f32 ? f32_tolerance : f64_tolerance);
 }
 
 }  // namespace locum::mp

@@ -18,7 +18,8 @@ class PrepareStage final : public detail::RangeStage {
   Series& series_;
 };
 
-/// Measures the distance from each window of `rows` to its neighbour in `columns`.
+/// Measures the distance from each window of `rows` to its neighbour in `columns`. If `neighbor` is
+/// shorter, the later windows are left out.
 class FinishStage final : public detail::RangeStage {
  public:
   FinishStage(const Series& rows, const Series& columns, std::span<const std::int64_t> neighbor,
@@ -58,5 +59,7 @@ Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int
 /// `like` gives the window and the metric.
 Fault check_distance(const Series& like, const ArrayView& rows, const ArrayView& columns,
                      std::int64_t index, std::int64_t neighbor, double distance);
+/// Whether two measurements of one distance differ by no more than rounding.
+bool distances_agree(const Series& like, double a, double b);
 
 }  // namespace locum::mp

@@ -1,3 +1,4 @@
+// Chooses a series' type, origin and scale, and converts its samples.
 #include "matrix_profile/encoding.hpp"
 
 #include <cmath>
@@ -19,7 +20,7 @@ void for_each_sample(const ArrayView& series, const Function& function) {
 /// Some devices flush subnormal numbers, so a series that has them is multiplied by a power of two,
 /// which changes no normalised distance. Returns that factor, or 0 if the largest leaves no room.
 template <class T>
-double lift(const ArrayView& series) {
+double subnormal_factor(const ArrayView& series) {
   using Limits = std::numeric_limits<T>;
   constexpr T factor = 2 / Limits::epsilon();
   std::int64_t subnormal = 0;
@@ -57,7 +58,7 @@ Array convert(const ArrayView& series, const Encoding& encoding) {
     origin = raw ? static_cast<From>(encoding.origin) : exact_origin<From>({series});
   }
   if constexpr (std::is_same_v<From, To>) {
-    if (!raw) factor = static_cast<To>(std::max(1.0, lift<From>(series)));
+    if (!raw) factor = static_cast<To>(std::max(1.0, subnormal_factor<From>(series)));
     if (factor == 1 && series.contiguous()) return {};
   }
   Array result(dtype_of<To>, series.shape());
@@ -76,8 +77,8 @@ Array converted(const ArrayView& series, const Encoding& encoding) {
   });
 }
 
-/// What a raw sweep must resolve, and what it must hold.
-struct Span {
+/// The largest sample that a raw sweep must hold, and the smallest step that it must resolve.
+struct ValueRange {
   template <class T>
   void add_values(const ArrayView& series) {
     double last = std::numeric_limits<double>::quiet_NaN();
@@ -96,7 +97,8 @@ struct Span {
     finest = std::min(finest, 1.0);
   }
 
-  /// Brings the largest squared distance just under its bound. 0 if the finest then vanishes.
+  /// The factor that brings the largest squared distance just under its bound, or 0 if the finest
+  /// step would then vanish.
   double scale(DType type, std::int64_t window) const {
     const bool f32 = type == DType::f32;
     const int top = (f32 ? 59 : 504) - std::ilogb(static_cast<double>(window)) / 2;
@@ -114,7 +116,7 @@ struct Span {
 Encoding encoding_for(const ArrayView& a, const ArrayView& b, bool raw) {
   const auto suits_f32 = [raw](const ArrayView& series) {
     if (series.dtype() != DType::f32) return false;
-    const double factor = lift<float>(series);
+    const double factor = subnormal_factor<float>(series);
     return raw ? factor == 1 : factor != 0;
   };
   Encoding encoding{{suits_f32(a) && (&a == &b || suits_f32(b)) ? DType::f32 : DType::f64, raw}};
@@ -129,15 +131,15 @@ Encoding sweep_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bo
                             std::int64_t window) {
   Encoding encoding = encoding_for(a, b, raw);
   if (!raw) return encoding;
-  Span span;
-  span.add(a);
-  if (&a != &b) span.add(b);
+  ValueRange range;
+  range.add(a);
+  if (&a != &b) range.add(b);
   Metric& metric = encoding.metric;
-  if (span.scale(metric.type, window) == 0) metric.type = DType::f64;
-  metric.scale = span.scale(metric.type, window);
+  if (range.scale(metric.type, window) == 0) metric.type = DType::f64;
+  metric.scale = range.scale(metric.type, window);
   if (metric.scale == 0) {
-    job.reject(detail::concat("raw distances cannot span both a sample of size ", span.largest,
-                              " and a step of ", span.finest, "; write NaN for missing values"));
+    job.reject(detail::concat("raw distances cannot span both a sample of size ", range.largest,
+                              " and a step of ", range.finest, "; write NaN for missing values"));
   }
   return encoding;
 }

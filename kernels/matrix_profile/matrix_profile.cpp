@@ -5,6 +5,7 @@
 
 #include "locum/text.hpp"
 #include "matrix_profile/arguments.hpp"
+#include "matrix_profile/beginning.hpp"
 #include "matrix_profile/constants.hpp"
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/merge.hpp"
@@ -40,11 +41,11 @@ std::int64_t first_diagonal(const Profile& profile) {
   return std::min(profile.exclusion, 4 * largest_index) + 1;
 }
 
-/// `series` is one or more, each of `length` samples.
+/// `series` holds one or more series end to end, each of `length` samples.
 void prepare(Job& job, Series& series, std::int64_t length) {
   PrepareStage stage(series);
   job.run(stage, {"prepare"});
-  series.divide(length);
+  series.mark_joins_as_gaps(length);
   series.make_steps();
 }
 
@@ -74,11 +75,11 @@ void shift(Neighbors& rows, std::int64_t by) {
   for (std::int64_t& neighbor : rows.neighbor) neighbor += neighbor < 0 ? 0 : by;
 }
 
-/// No neighbours yet, but the distances of `known` to beat.
-Nearest to_beat(const Series& series, const Neighbors& known) {
+/// Starts without neighbours, but takes only those nearer than the distances in `known`.
+Nearest nearest_to_beat(const Series& series, const Neighbors& known) {
   Nearest nearest(series.windows(), series.metric());
   std::ranges::transform(known.distance, nearest.gap.begin(), [&](double distance) {
-    return series.metric().held_gap(distance, series.window());
+    return series.metric().encoded_gap(distance, series.window());
   });
   return nearest;
 }
@@ -86,12 +87,12 @@ Nearest to_beat(const Series& series, const Neighbors& known) {
 /// Joins each of the series in `samples`, of `length` samples each, with itself. `earlier` gives
 /// the options, and the rows of any beginning that has been joined already.
 Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const Profile& earlier,
-                  bool left_right, const std::function<void(const Series&)>& check = {}) {
+                  bool left_right) {
   const std::int64_t window = earlier.window;
   Series series(samples, sweep_encoding_for(job, samples, samples, earlier.raw, window), window,
                 job.thread_team());
-  if (check) check(series);
   prepare(job, series, length);
+  if (!earlier.distance.empty()) check_beginning(job, earlier, series);
 
   const std::int64_t windows = length - window + 1;
   const std::int64_t known = std::ssize(earlier.distance);
@@ -99,7 +100,7 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
   const Block all{0, windows, 0, windows, diagonal, samples.size() / length, length};
   const Block fresh{0, windows, known, windows - known, diagonal - known, all.batch, length};
   const auto finish = [&](Nearest& nearest, Reach reach, const Neighbors& before) {
-    settle_constants(series, series, all, reach, nearest);
+    add_constant_pairs(series, series, all, reach, nearest);
     Neighbors rows = measure(job, series, series, std::move(nearest.index));
     keep_nearer(rows, before);
     return rows;
@@ -107,15 +108,15 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
 
   Profile profile;
   if (left_right) {
-    Nearest left = to_beat(series, earlier.left);
-    Nearest right = to_beat(series, earlier.right);
+    Nearest left = nearest_to_beat(series, earlier.left);
+    Nearest right = nearest_to_beat(series, earlier.right);
     sweep(job, series, series, {fresh}, right, &left);
     profile.left = finish(left, {.up_to = -diagonal}, earlier.left);
     profile.right = finish(right, {.from = diagonal}, earlier.right);
     set_rows(profile, series, profile.left);
     keep_nearer(profile, profile.right);
   } else {
-    Nearest nearest = to_beat(series, earlier);
+    Nearest nearest = nearest_to_beat(series, earlier);
     sweep(job, series, series, {fresh}, nearest, &nearest);
     set_rows(profile, series, finish(nearest, {-diagonal, diagonal}, earlier));
   }
@@ -144,7 +145,7 @@ std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, c
   sweep(job, rows, columns, blocks, nearest, nullptr);
   std::vector<Profile> profiles(blocks.size(), blank);
   for (std::size_t k = 0; k < blocks.size(); ++k) {
-    settle_constants(rows, columns, blocks[k], {.up_to = Reach::far}, nearest);
+    add_constant_pairs(rows, columns, blocks[k], {.up_to = Reach::far}, nearest);
     const auto first = nearest.index.begin() + blocks[k].slot;
     set_rows(profiles[k], rows, measure(job, rows, columns, {first, first + count}));
     shift(profiles[k], -blocks[k].column);
@@ -169,19 +170,6 @@ Profile cut_out(const Profile& whole, std::int64_t first, std::int64_t length, P
   return profile;
 }
 
-/// Catches the likely mistakes: another series, or the new samples alone.
-void check_beginning(Job& job, const Profile& earlier, const Series& series) {
-  const std::int64_t rows = std::ssize(earlier.distance);
-  for (std::int64_t row = 0; row < rows; row += rows / 8 + 1) {
-    const std::int64_t neighbor = earlier.neighbor[row];
-    if (neighbor >= rows ||
-        (neighbor >= 0 && check_distance(series, series.samples(), series.samples(), row, neighbor,
-                                         earlier.distance[row]))) {
-      job.reject("the series does not begin with the samples that the profile was made from");
-    }
-  }
-}
-
 void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const BlockPlace& place,
                      bool left_right, BlockProfile& block) {
   const std::int64_t window = block.rows.window;
@@ -196,8 +184,8 @@ void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const Blo
   Nearest right(cells.rows, encoding.metric);
   Nearest left(cells.columns, encoding.metric);
   sweep(job, rows, columns, {cells}, right, &left);
-  settle_constants(rows, columns, cells, {.from = diagonal}, right);
-  settle_constants(columns, rows, {0, cells.columns, 0, cells.rows}, {.up_to = -diagonal}, left);
+  add_constant_pairs(rows, columns, cells, {.from = diagonal}, right);
+  add_constant_pairs(columns, rows, {0, cells.columns, 0, cells.rows}, {.up_to = -diagonal}, left);
 
   block.columns = block.rows;
   block.columns.first = place.first_column;
@@ -255,7 +243,7 @@ std::vector<Profile> matrix_profiles(Runtime& runtime, const Input& series, cons
   const std::vector<Profile> wholes =
       join(job, a.joined(), a.length(), b.joined(), b.length(), blank);
   blank.report = job.finish();
-  // One stage for each series of `against`, in every report, would grow with their square.
+  // Every profile copies the report, so its repeated stages are folded to keep memory linear.
   std::vector<Report::Stage>& stages = blank.report.stages;
   while (stages.size() > 1 && stages.back().name == stages[stages.size() - 2].name) {
     stages[stages.size() - 2].seconds += stages.back().seconds;
@@ -284,8 +272,7 @@ Profile extend(Runtime& runtime, const Profile& earlier, const Input& series,
                       series.size(), "; give the old samples followed by the new"));
   }
   const ArrayView a = checked_series(job, series, "the series", earlier.window, control);
-  Profile profile = self_join(job, a, a.size(), earlier, !earlier.left.distance.empty(),
-                              [&](const Series& whole) { check_beginning(job, earlier, whole); });
+  Profile profile = self_join(job, a, a.size(), earlier, !earlier.left.distance.empty());
   profile.report = job.finish();
   return profile;
 }

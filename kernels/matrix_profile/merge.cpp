@@ -1,3 +1,4 @@
+// Merges the parts of a profile, by keeping the nearer neighbour of each row.
 #include "matrix_profile/merge.hpp"
 
 #include <limits>

@@ -1,3 +1,4 @@
+// Combines rows of neighbours.
 #pragma once
 
 #include "locum/matrix_profile.hpp"

@@ -1,3 +1,4 @@
+// Converts between distances and encoded gaps, and gives their tolerances.
 #include "matrix_profile/metric.hpp"
 
 #include <bit>
@@ -12,7 +13,7 @@ float Metric::no_gap() const {
   return raw ? std::bit_cast<float>(std::uint32_t{LOCUM_MP_NO_RAW_GAP}) : LOCUM_MP_NO_GAP;
 }
 
-float Metric::held_gap(double distance, std::int64_t window) const {
+float Metric::encoded_gap(double distance, std::int64_t window) const {
   if (!std::isfinite(distance)) return no_gap();
   if (!raw) return static_cast<float>(distance * distance / (2 * static_cast<double>(window)));
   const double squared = (distance * scale) * (distance * scale);
@@ -21,9 +22,9 @@ float Metric::held_gap(double distance, std::int64_t window) const {
       static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(squared) >> 32));
 }
 
-double Metric::decode(float held) const {
-  if (!raw || type == DType::f32) return held;
-  return std::bit_cast<double>(std::uint64_t{std::bit_cast<std::uint32_t>(held)} << 32);
+double Metric::decode(float encoded) const {
+  if (!raw || type == DType::f32) return encoded;
+  return std::bit_cast<double>(std::uint64_t{std::bit_cast<std::uint32_t>(encoded)} << 32);
 }
 
 reference::Shape Metric::shape(const ArrayView& samples, std::int64_t first,
@@ -41,7 +42,7 @@ double Metric::gap(const reference::Shape& a, const reference::Shape& b) const {
   return reference::gap(a, b) * (raw ? 2 : 1);
 }
 
-// A raw window's squared norm stands where a normalised one has 1.
+// Raw errors scale with the window's squared norm, which is 1 for a normalised window.
 double Metric::tolerance(const reference::Shape& window, double gap) const {
   if (!raw) return type == DType::f32 ? 1e-3 : 1e-8 + 1e-6 * gap;
   double mean = 0;

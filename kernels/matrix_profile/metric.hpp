@@ -1,3 +1,4 @@
+// What a sweep minimises, for normalised and for raw distances.
 #pragma once
 
 #include "matrix_profile/reference.hpp"
@@ -5,18 +6,18 @@
 namespace locum::mp {
 
 /// What a sweep minimises, its gap: one less the correlation or, if raw, the squared distance of
-/// the scaled samples. tasks/matrix_profile.h says how a gap is held in 32 bits.
+/// the scaled samples. tasks/matrix_profile.h says how a gap is encoded in 32 bits.
 struct Metric {
   DType type = DType::f64;
   bool raw = false;
   double scale = 1;  ///< A power of two, if raw.
 
-  /// As held. It is beaten by every cell.
+  /// The encoded gap that every cell beats.
   float no_gap() const;
-  float held_gap(double distance, std::int64_t window) const;
-  double decode(float held) const;
+  float encoded_gap(double distance, std::int64_t window) const;
+  double decode(float encoded) const;
 
-  /// By the reference.
+  /// A window, and the gap between two, as the reference computes them.
   reference::Shape shape(const ArrayView& samples, std::int64_t first, std::int64_t window) const;
   double gap(const reference::Shape& a, const reference::Shape& b) const;
   /// How far a device's gap for this window may be from the true one.

@@ -1,3 +1,4 @@
+// The matrix profile's programs, by step and type.
 #pragma once
 
 #include "locum/kernel.hpp"

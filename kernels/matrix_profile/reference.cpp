@@ -1,3 +1,4 @@
+// Distances between windows, computed directly in f64.
 #include "matrix_profile/reference.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// Allocates a series' tables, and hands parts of them to tasks.
 #include "matrix_profile/series.hpp"
 
 #include <limits>
@@ -20,7 +21,7 @@ Series::Series(const ArrayView& series, const Encoding& encoding, std::int64_t w
       steps_buffer_(steps_),
       states_buffer_(states_) {}
 
-void Series::divide(std::int64_t length) {
+void Series::mark_joins_as_gaps(std::int64_t length) {
   for (std::int64_t end = length; end < windows(); end += length) {
     std::fill(norms_ + end - window_ + 1, norms_ + end, std::numeric_limits<double>::quiet_NaN());
   }

@@ -1,3 +1,4 @@
+// A series, encoded and with its per-window tables.
 #pragma once
 
 #include "locum/kernel.hpp"
@@ -32,7 +33,7 @@ class Series {
   double norm(std::int64_t index) const { return norms_[index]; }
 
   /// For series of `length` samples laid end to end: makes gaps of the windows that span two.
-  void divide(std::int64_t length);
+  void mark_joins_as_gaps(std::int64_t length);
   /// Derives the sweep's steps and restarts from the moments.
   void make_steps();
   /// Whether any window is constant. Known once the steps are made.

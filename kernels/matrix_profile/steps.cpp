@@ -39,7 +39,8 @@ struct RawRun {
   }
 };
 
-/// The states take one pass in order. The steps, which are most of the memory, take any order.
+/// States are marked in one pass, in order. Steps, which are most of the memory, can then be filled
+/// by several threads.
 template <class T>
 struct Derivation {
   void mark_states() const {

@@ -1,3 +1,4 @@
+// The terms by which a sweep steps along a diagonal.
 #pragma once
 
 #include "locum/thread_team.hpp"

@@ -1,3 +1,4 @@
+// Checks the form of all a sweep's results, and recomputes a few.
 #include "matrix_profile/sweep_check.hpp"
 
 #include <cmath>
@@ -102,11 +103,11 @@ class SideCheck {
 }  // namespace
 
 Fault check_sweep(const locum_mp_params& params, const Series& series, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> blanks) {
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes) {
   constexpr int rivals = 3;
   SideCheck check(params, series.metric(), task, sample, axis);
   Fault fault = check.check_form(series.team());
-  for (const std::int64_t line : blanks) {
+  for (const std::int64_t line : probes) {
     if (!fault) fault = check.check_line(line, rivals);
   }
   // Each side has half the effort.

@@ -1,3 +1,4 @@
+// The spot check of a sweep task.
 #pragma once
 
 #include "locum/kernel.hpp"
@@ -8,9 +9,10 @@ namespace locum::mp {
 
 enum class Axis { rows, columns };
 
-/// The spot check of one side's bests. Every one must be unchanged, or improved by a cell of the
-/// block. Some, `blanks` first, must also have their true gap, and beat other cells of their line.
+/// Checks the nearest windows that a task returned for its rows or its columns. Each must be
+/// unchanged, or improved by a cell of the block. For `probes` and a random few, the gap is also
+/// recomputed, and compared with that of some other windows.
 Fault check_sweep(const locum_mp_params& params, const Series& series, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> blanks);
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes);
 
 }  // namespace locum::mp

@@ -1,3 +1,4 @@
+// Cuts blocks into sweep tasks, and merges their results.
 #include "matrix_profile/sweep_stage.hpp"
 
 #include "matrix_profile/programs.hpp"
@@ -10,7 +11,7 @@ namespace {
 constexpr double operations_per_cell = 6;
 constexpr std::int64_t longest_side = std::int64_t{1} << 30;
 constexpr std::int64_t shortest_side = 128;
-constexpr int blanks_per_side = 3;
+constexpr int probes_per_side = 3;
 
 }  // namespace
 
@@ -88,9 +89,9 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
   });
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
   // windows are therefore sent with no gap to beat, for the spot check to see them answered.
-  side.blanks.clear();
-  for (int blank = 0; blank < blanks_per_side; ++blank) {
-    best[side.blanks.emplace_back(random_.below(count))] =
+  side.probes.clear();
+  for (int probe = 0; probe < probes_per_side; ++probe) {
+    best[side.probes.emplace_back(random_.below(count))] =
         pack(side.series.metric().no_gap(), LOCUM_MP_NONE);
   }
   task.operands.push_back(Operand::update(side.best.view().slice(0, 0, count)));
@@ -99,7 +100,7 @@ void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count
 Fault SweepStage::spot_check(const Task& task, const Sample& sample) const {
   const auto check = [&](Axis axis, const Side& side) {
     if (side.nearest == nullptr) return Fault();
-    return check_sweep(params_, side.series, task, sample, axis, side.blanks);
+    return check_sweep(params_, side.series, task, sample, axis, side.probes);
   };
   const Fault fault = check(Axis::rows, rows_);
   return fault ? fault : check(Axis::columns, columns_);

@@ -1,3 +1,4 @@
+// The stage that compares every pair of windows.
 #pragma once
 
 #include <bit>
@@ -45,11 +46,12 @@ class SweepStage final : public Stage {
   struct Side {
     const Series& series;
     Nearest* nearest;
-    Array best{};  ///< As the task gets them and, after the commit, as it left them.
+    Array best{};  ///< Each window's packed gap and index, which the task updates.
     std::int64_t first = 0;
     std::int64_t count = 0;
     std::int64_t slot = 0;
-    std::vector<std::int64_t> blanks{};
+    std::vector<std::int64_t>
+        probes{};  ///< Windows sent with no gap to beat, which must be answered.
   };
 
   Work work_of(const Block& block) const;

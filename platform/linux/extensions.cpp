@@ -18,6 +18,8 @@ int open_nameless_memory() { return memfd_create("locum-ring", MFD_CLOEXEC); }
 
 void keep_from_forks(void* data, std::size_t bytes) { madvise(data, bytes, MADV_DONTFORK); }
 
+const char* descriptor_folder() { return "/proc/self/fd"; }
+
 void close_from(int first) { closefrom(first); }
 
 bool await_hang_up(int socket, int milliseconds) {

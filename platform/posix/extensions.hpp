@@ -17,6 +17,9 @@ int open_nameless_memory();
 /// Leaves a mapping out of the children that this process forks.
 void keep_from_forks(void* data, std::size_t bytes);
 
+/// The folder whose entries stand for this process's descriptors.
+const char* descriptor_folder();
+
 /// Closes every descriptor from `first` on.
 void close_from(int first);
 

@@ -185,7 +185,7 @@ TEST_F(Input, NamesWhyAFileCannotBeRead) {
 }
 
 TEST_F(Input, ReadsTheNumericColumnsAsAnArray) {
-  const Loaded table = read_array(save("t,a,b,\n00:00,1,2,\n00:01,3,,\n"));
+  const LoadedArray table = read_array(save("t,a,b,\n00:00,1,2,\n00:01,3,,\n"));
   EXPECT_EQ(to_string(table.values.shape()), "(2, 2)");
   EXPECT_EQ(join(table.values), "1 2 3 nan");
   EXPECT_THAT(table.warnings.at(0), HasSubstr("column 1 \"t\""));
@@ -195,7 +195,7 @@ TEST_F(Input, ReadsTheNumericColumnsAsAnArray) {
 TEST_F(Input, LeavesIndexTimeAndEmptyColumnsOutOfAnArray) {
   for (const char* text : {",temp\n0,1\n1,3\n", "time,v\n1704067200,1\n1704067260,3\n",
                            "v,note\n1,\n3,\n", "Unnamed: 0,v\n0,1\n1,3\n"}) {
-    const Loaded table = read_array(save(text));
+    const LoadedArray table = read_array(save(text));
     EXPECT_EQ(join(table.values), "1 3") << text;
     EXPECT_THAT(table.warnings, testing::ElementsAre(HasSubstr("left out"))) << text;
   }

@@ -132,6 +132,28 @@ TEST_F(Output, KeepsTheOldFileWhenAWriteFails) {
   EXPECT_EQ(load("data"), "old");
 }
 
+TEST_F(Output, CommitsSeveralTogetherOrPutsTheOldOnesBack) {
+  save("old");
+  for (const bool blocked : {true, false}) {
+    {
+      OutputFile replacing(path("data"));
+      OutputFile fresh(path("fresh"));
+      OutputFile last(path("last"));
+      const std::array files{&replacing, &fresh, &last};
+      for (OutputFile* file : files) file->write("new");
+      if (blocked) {
+        fs::create_directory(path("last"));
+        EXPECT_THROW(OutputFile::commit_together(files), std::system_error);
+        fs::remove(path("last"));
+      } else {
+        OutputFile::commit_together(files);
+      }
+    }
+    EXPECT_EQ(load("data"), blocked ? "old" : "new");
+    EXPECT_EQ(file_count(), blocked ? 1 : 3);
+  }
+}
+
 TEST_F(Output, WritesThroughALink) {
   fs::create_symlink("real", path("link"));
   write_whole(path("link"), "new");
@@ -141,7 +163,7 @@ TEST_F(Output, WritesThroughALink) {
 
 TEST_F(Output, WritesAFifoDirectly) {
   ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
-  const Descriptor reader(open(path("fifo").c_str(), O_RDONLY | O_NONBLOCK));
+  const os::Descriptor reader(open(path("fifo").c_str(), O_RDONLY | O_NONBLOCK));
   write_whole(path("fifo"), "new");
   std::string received(3, ' ');
   EXPECT_EQ(read(reader.get(), received.data(), received.size()), 3);
@@ -150,7 +172,7 @@ TEST_F(Output, WritesAFifoDirectly) {
 }
 
 TEST_F(Output, AppendsToARedirectedDescriptor) {
-  const Descriptor redirected(open(save("old ").c_str(), O_WRONLY | O_APPEND));
+  const os::Descriptor redirected(open(save("old ").c_str(), O_WRONLY | O_APPEND));
   write_whole(detail::concat("/dev/fd/", redirected.get()), "new");
   EXPECT_EQ(load("data"), "old new");
 }

@@ -1,3 +1,5 @@
+"""Resident arrays, what counts as an operand, and the kernels that give arrays."""
+
 import pickle
 import tracemalloc
 

@@ -1,3 +1,5 @@
+"""A matrix profile on a Dask cluster, whose workers may die."""
+
 import os
 import pickle
 import signal

@@ -1,3 +1,5 @@
+"""The time-series functions, against STUMPY and brute force."""
+
 import copy
 import pickle
 import warnings
@@ -103,3 +105,31 @@ def test_extending_batching_and_merging_give_the_whole():
     ):
         assert_array_equal(profile.neighbor, whole.neighbor)
         assert_allclose(profile.distance, whole.distance)
+
+
+def test_extend_refuses_any_corrected_sample():
+    earlier = pickle.loads(pickle.dumps(locum.matrix_profile(GAPPY[:100], 12)))
+    for at in range(100):
+        with pytest.raises(locum.ArgumentError, match="does not begin"):
+            locum.extend(earlier, np.where(np.arange(150) == at, A + 0.01, GAPPY))
+
+
+def test_extend_is_right_after_a_correction_that_keeps_every_distance():
+    # The first window is 1 from [5, 0, 0] either way, but only as [4, 0, 0] is it near [2, 0, 0].
+    old = np.array([6, 0, 0, 50, 90, 5, 0, 0, 50, 90, 2, 0, 0, 50, 90, 30])
+    for offset in (0, 2**60):
+        new = np.array([4, *old[1:], 70]) + offset
+        for earlier in (
+            locum.matrix_profile(old + offset, 3, raw=True),
+            locum.matrix_profiles([old + offset], 3, raw=True)[0],
+            locum.extend(locum.matrix_profile(old[:9] + offset, 3, raw=True), old + offset),
+        ):
+            extended = locum.extend(earlier, new)
+            assert (extended.neighbor[10], extended.distance[10]) == (0, 2)
+
+
+def test_extend_searches_only_new_pairs_when_the_same_values_change_type():
+    counts = RANDOM.integers(0, 1000, 150)
+    earlier = locum.matrix_profile(counts[:100], 12)
+    for same in (counts, counts.astype("f4"), locum.upload(counts.astype("f8"))):
+        assert "verify" in [stage["name"] for stage in locum.extend(earlier, same).report.stages]

@@ -5,7 +5,7 @@
 #include "check.h"
 
 /* No header of these was released: programs take them from their system's cblas.h. */
-#define GEMM(name, Factor, Real)                                                                 \
+#define GEMM(name, Factor, Real)                                                              \
   void name(int, int, int, int, int, int, Factor, const Real*, int, const Real*, int, Factor, \
             Real*, int)
 GEMM(cblas_sgemm, float, float);

@@ -82,13 +82,12 @@ inline void check_a_stage(locum::Runtime& runtime) {
 inline locum::Resident scaled(locum::Runtime& runtime, double factor, const locum::Input& x) {
   const locum::Control control;
   locum::Job job(runtime, control, "scale", x.dtype(), {x.shape()});
-  return job.produce(
-      {&x, 1}, x.dtype(), x.shape(),
-      [factor](locum::Job& inner, std::span<const locum::ArrayView> inputs,
-               const locum::MutableView& output) {
-        Scale stage(factor, inputs[0], output);
-        inner.run(stage);
-      });
+  return job.produce({&x, 1}, x.dtype(), x.shape(),
+                     [factor](locum::Job& inner, std::span<const locum::ArrayView> inputs,
+                              const locum::MutableView& output) {
+                       Scale stage(factor, inputs[0], output);
+                       inner.run(stage);
+                     });
 }
 
 inline void check_resident_results(locum::Runtime& runtime) {

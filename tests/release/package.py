@@ -13,7 +13,8 @@ BEGINNING = 40
 
 def _parameters(function):
     return [
-        f"{one.name} {one.kind.name} {'required' if one.default is one.empty else repr(one.default)}"
+        f"{one.name} {one.kind.name} "
+        + ("required" if one.default is one.empty else repr(one.default))
         for one in inspect.signature(function).parameters.values()
     ]
 

@@ -89,6 +89,44 @@ TEST(Arguments, OfWhatFollowsAProfileAreRefusedByName) {
   expect_refused("index 37", [&] { occurrences(cpu(), x, joined, {.index = 37}); });
 }
 
+/// Noise with a gap and a flat stretch in its first 60 samples.
+Values eventful_series() {
+  Values x = uniform(80);
+  x[20] = inf;
+  std::fill_n(x.begin() + 35, 12, 0.5);
+  return x;
+}
+
+TEST(Extending, RefusesACorrectionOfAnyEarlierSample) {
+  const Values x = eventful_series();
+  for (const ProfileOptions& options : {ProfileOptions{.window = 6},
+                                        {.window = 6, .raw = true},
+                                        {.window = 6, .left_right = true}}) {
+    const Profile earlier = matrix_profile(cpu(), std::span(x).first(60), options);
+    for (std::size_t at = 0; at < 60; ++at) {
+      for (const double value : {at == 20 ? 0.25 : x[at] + 1e-3, at == 20 ? 7 : inf}) {
+        SCOPED_TRACE(testing::Message() << "sample " << at << " becomes " << value);
+        Values corrected = x;
+        corrected[at] = value;
+        expect_refused("does not begin", [&] { extend(cpu(), earlier, corrected); });
+      }
+    }
+  }
+}
+
+TEST(Extending, AcceptsWindowsThatHadNoNeighbourYet) {
+  const Values x = eventful_series();
+  for (const bool left_right : {false, true}) {
+    const ProfileOptions options{.window = 6, .exclusion = 15, .left_right = left_right};
+    const Values whole = matrix_profile(cpu(), x, options).distance;
+    for (std::size_t length = 6; length <= x.size(); ++length) {
+      const Profile earlier = matrix_profile(cpu(), std::span(x).first(length), options);
+      EXPECT_THAT(extend(cpu(), earlier, x).distance,
+                  testing::Pointwise(testing::DoubleNear(1e-9), whole));
+    }
+  }
+}
+
 TEST(Operands, MayBeResidentOrColumnsOfATable) {
   const Values x = uniform(60);
   const Profile plain = matrix_profile(cpu(), x, {.window = 5});

@@ -2,7 +2,10 @@
 
 import math
 import operator
-from collections.abc import Mapping
+import re
+import sys
+import warnings
+from collections.abc import Callable, Mapping
 from typing import Any, TypeGuard
 
 import numpy as np
@@ -12,6 +15,21 @@ from . import _native
 from ._convert import as_array, as_output, inexact
 from ._report import Report, parse_report
 from ._runtime import Progress, Runtime, call, chosen
+from ._ufuncs import reflected_operator
+
+_Operator = Callable[["Resident", ArrayLike], "Resident"]
+
+
+def _operators(expression: str) -> tuple[_Operator, _Operator]:
+    """The methods for `resident op other` and for `other op resident`."""
+
+    def forward(self: "Resident", other: ArrayLike) -> "Resident":
+        return evaluate(expression, a=self, b=other)
+
+    def reflected(self: "Resident", other: ArrayLike) -> "Resident":
+        return evaluate(expression, a=other, b=self)
+
+    return forward, reflected
 
 
 class Resident:
@@ -21,7 +39,7 @@ class Resident:
     call; `evaluate` runs a whole expression in one pass.
     """
 
-    __array_priority__ = 100  # So that `ndarray + resident` comes here.
+    __array_priority__ = 100  # For libraries that choose the operand in charge by this.
 
     def __init__(self, native: _native.Resident, runtime: Runtime) -> None:
         self._native = native
@@ -64,6 +82,20 @@ class Resident:
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self.numpy(), dtype) if copy else np.asarray(self.numpy(), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **keywords: Any) -> Any:
+        """NumPy's operators come here. Without it, `x -= resident` would mean `x = x - resident`.
+
+        `ndarray + resident` is a kernel call. All else is NumPy's own work on the elements.
+        """
+        written = inputs[:1] if method == "at" else keywords.get("out", ())
+        if any(isinstance(one, Resident) for one in written):
+            raise TypeError("a Resident is immutable; write to a NumPy array instead")
+        plain_call = method == "__call__" and not keywords
+        if plain_call and (name := reflected_operator(ufunc, inputs[0], sys._getframe().f_back)):
+            return getattr(self, name)(inputs[0])
+        keywords = {name: _on_host(value) for name, value in keywords.items()}
+        return getattr(ufunc, method)(*map(_on_host, inputs), **keywords)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _Unpickled, (self.numpy(), self.report)
@@ -116,35 +148,11 @@ class Resident:
     def __ge__(self, other: ArrayLike) -> Any:
         return self.numpy() >= other
 
-    def __add__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a + b", a=self, b=other)
-
-    def __radd__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a + b", a=other, b=self)
-
-    def __sub__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a - b", a=self, b=other)
-
-    def __rsub__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a - b", a=other, b=self)
-
-    def __mul__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a * b", a=self, b=other)
-
-    def __rmul__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a * b", a=other, b=self)
-
-    def __truediv__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a / b", a=self, b=other)
-
-    def __rtruediv__(self, other: ArrayLike) -> "Resident":
-        return evaluate("a / b", a=other, b=self)
-
-    def __pow__(self, other: ArrayLike) -> "Resident":
-        return evaluate("pow(a, b)", a=self, b=other)
-
-    def __rpow__(self, other: ArrayLike) -> "Resident":
-        return evaluate("pow(a, b)", a=other, b=self)
+    __add__, __radd__ = _operators("a + b")
+    __sub__, __rsub__ = _operators("a - b")
+    __mul__, __rmul__ = _operators("a * b")
+    __truediv__, __rtruediv__ = _operators("a / b")
+    __pow__, __rpow__ = _operators("pow(a, b)")
 
     def __matmul__(self, other: ArrayLike) -> "Resident":
         return gemm(self, other)
@@ -185,6 +193,10 @@ class _Unpickled(Resident):
 
     def numpy(self) -> NDArray[Any]:
         return self._elements.view()
+
+
+def _on_host(data: Any) -> Any:
+    return data.numpy() if isinstance(data, Resident) else data
 
 
 def _has_runtime(data: object) -> TypeGuard[Resident]:
@@ -282,6 +294,15 @@ def _term(value: Any) -> object:
     return as_input(array, inexact(array.dtype))
 
 
+def _named_operands(
+    expression: str, operands: Mapping[str, ArrayLike] | None, keywords: dict[str, ArrayLike]
+) -> dict[str, ArrayLike]:
+    if "out" in keywords and not re.search(r"\bout\b", expression):
+        message = "out= is an unused operand, and is not written; use evaluate_into(out, ...)"
+        warnings.warn(message, stacklevel=3)
+    return {**(operands or {}), **keywords}
+
+
 def evaluate(
     expression: str,
     operands: Mapping[str, ArrayLike] | None = None,
@@ -293,7 +314,7 @@ def evaluate(
     **named: ArrayLike,
 ) -> Resident:
     """Computes a text such as "exp(a)*conj(b)+c" in one pass. Operands broadcast as in NumPy."""
-    named = {**(operands or {}), **named}
+    named = _named_operands(expression, operands, named)
     runtime = runtime_for(runtime, *named.values())
     terms = {name: _term(value) for name, value in named.items()}
     return Resident(
@@ -313,16 +334,17 @@ def evaluate_into(
     **named: ArrayLike,
 ) -> Report:
     """`evaluate`, into an array that may also be an operand."""
-    named = {**(operands or {}), **named}
+    named = _named_operands(expression, operands, named)
     control = call(runtime_for(runtime, *named.values()), timeout, progress)
     terms = {name: _term(value) for name, value in named.items()}
     return parse_report(_native.evaluate(control, as_output(out), expression, terms))
 
 
-def _transpose(letter: str) -> int:
-    if letter.lower() not in ("n", "t", "c"):
-        raise ValueError(f"a transpose is {letter!r}, and must be 'n', 't' or 'c'")
-    return "ntc".index(letter.lower())
+def _gemm_scalars(trans_a: str, trans_b: str, alpha: complex, beta: complex) -> tuple[object, ...]:
+    for letter in (trans_a, trans_b):
+        if letter.lower() not in ("n", "t", "c"):
+            raise ValueError(f"a transpose is {letter!r}, and must be 'n', 't' or 'c'")
+    return "ntc".index(trans_a.lower()), "ntc".index(trans_b.lower()), complex(alpha), complex(beta)
 
 
 def gemm(
@@ -348,7 +370,7 @@ def gemm(
     phase = [np.dtype(np.complex64)] if complex(alpha).imag or complex(beta).imag else []
     dtype = inexact(inexact(*(one.dtype for one in arrays)), *phase)
     inputs = [*(as_input(one, dtype) for one in arrays), None][:3]
-    scalars = _transpose(trans_a), _transpose(trans_b), complex(alpha), complex(beta)
+    scalars = _gemm_scalars(trans_a, trans_b, alpha, beta)
     return Resident(
         _native.gemm(call(runtime, timeout, progress), None, *inputs, *scalars), runtime
     )
@@ -374,5 +396,5 @@ def gemm_into(
     if dtype != c.dtype:
         raise TypeError(f"the product is {dtype}, and the output is {c.dtype}")
     inputs = [as_input(one, dtype) for one in arrays]
-    scalars = _transpose(trans_a), _transpose(trans_b), complex(alpha), complex(beta)
+    scalars = _gemm_scalars(trans_a, trans_b, alpha, beta)
     return parse_report(_native.gemm(control, c, *inputs, None, *scalars))

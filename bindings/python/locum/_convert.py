@@ -1,9 +1,19 @@
 """Whatever a user passes, as an array that the extension module can view."""
 
+import contextlib
+import numbers
+import reprlib
+from collections import deque
 from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
+
+_NESTED = (list, tuple, deque)
+_MOST_DIMENSIONS = 64  # NumPy's limit. It refuses deeper lists, and those that hold themselves.
+_NUMBER_KINDS = "biufc"
+# By name, so that pandas is not imported.
+_MISSING_TYPES = ("NoneType", "NAType", "MaskedConstant")
 
 
 def _viewable(array: NDArray[Any]) -> bool:
@@ -11,16 +21,73 @@ def _viewable(array: NDArray[Any]) -> bool:
     return bool(array.dtype.isnative and array.flags.aligned and whole_steps)
 
 
-def as_array(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
-    """Copies only if the type must change. Missing and masked values become NaN."""
+def _masks_filled(data: Any, depth: int = 0) -> Any:
+    """With NaN for masked values, at any depth of lists, where NumPy would drop the masks."""
     if isinstance(data, np.ma.MaskedArray) and np.ma.is_masked(data):
-        data = np.where(np.ma.getmaskarray(data), np.nan, np.ma.getdata(data))
-    array = np.asarray(data)
+        return np.where(np.ma.getmaskarray(data), np.nan, np.ma.getdata(data))
+    if not isinstance(data, _NESTED):
+        return data
+    if depth == _MOST_DIMENSIONS:
+        raise ValueError(f"the lists are nested more than {depth} deep")
+    if any(issubclass(kind, (*_NESTED, np.ma.MaskedArray)) for kind in set(map(type, data))):
+        return [_masks_filled(item, depth + 1) for item in data]
+    return data
+
+
+def _number(item: Any) -> float | complex:
+    """An element of an array of objects."""
+    if type(item).__name__ in _MISSING_TYPES:
+        return np.nan
+    if isinstance(item, np.datetime64 | np.timedelta64):  # `float` would give their ticks.
+        raise TypeError(f"{item!r} is not a number")
+    if isinstance(item, numbers.Complex) and not isinstance(item, numbers.Real):
+        return complex(item)
+    try:
+        return float(item)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{reprlib.repr(item)} is not a number") from None
+
+
+def _objects_as_numbers(data: Any, objects: NDArray[Any]) -> NDArray[Any]:
+    if objects.ndim == 0 and type(objects.item()).__name__ in _MISSING_TYPES:
+        raise TypeError(f"an operand is {objects.item()}, and must be a number or an array")
+    if hasattr(data, "isna"):
+        objects = np.where(data.isna(), np.nan, objects)
+    if set(map(type, objects.flat)) <= {bool, int, float, type(None)}:
+        return objects.astype(np.float64)
+    return np.array([_number(item) for item in objects.flat]).reshape(objects.shape)
+
+
+def _numbers(data: Any) -> NDArray[Any]:
+    array = np.asarray(_masks_filled(data))
     if array.dtype == object:
-        gaps = data.isna() if hasattr(data, "isna") else False
-        array = np.where(gaps, np.nan, array).astype(np.float64)
-    if array.dtype.kind not in "biufc" or array.dtype.char in "gG":
+        array = _objects_as_numbers(data, array)
+    if array.dtype.kind not in _NUMBER_KINDS or array.dtype.char in "gG":
         raise TypeError(f"locum has no type for {array.dtype}")
+    return array
+
+
+def _columns(data: Any) -> list[tuple[object, Any]]:
+    """The name and values of each column of a DataFrame. Other data has none."""
+    return list(data.items()) if hasattr(data, "columns") and hasattr(data, "items") else []
+
+
+def _check_columns(data: Any) -> None:
+    for name, column in _columns(data):
+        try:
+            _numbers(column)
+        except (TypeError, ValueError) as error:
+            advice = "pass only the columns of numbers, or make this one the index"
+            raise type(error)(f"column {name!r}: {error}; {advice}") from None
+
+
+def as_array(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Copies only if the type must change. Missing and masked elements become NaN."""
+    try:
+        array = _numbers(data)
+    except (TypeError, ValueError):
+        _check_columns(data)
+        raise
     if dtype is not None:
         array = array.astype(dtype, copy=False)
     elif array.dtype.char == "?":
@@ -28,6 +95,26 @@ def as_array(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     elif array.dtype.char == "e":
         array = array.astype(np.float32)
     return array if _viewable(array) else array.astype(array.dtype.newbyteorder("="))
+
+
+def _holds_labels(column: Any) -> bool:
+    """Whether a column is times or text, rather than numbers of which some may be spoiled."""
+    if column.dtype.kind != "O":
+        return column.dtype.kind not in _NUMBER_KINDS
+    for item in column.dropna().unique():
+        with contextlib.suppress(TypeError, ValueError):
+            _number(item)
+            return False
+    return bool(column.notna().any())
+
+
+def series_in(data: Any) -> Any:
+    """The only column of a DataFrame that is not times or text. Other data is left as it is."""
+    values = [column for _, column in _columns(data) if not _holds_labels(column)]
+    if len(values) != 1:
+        return data
+    _check_columns(values[0].to_frame())
+    return values[0]
 
 
 def as_output(out: object) -> NDArray[Any]:

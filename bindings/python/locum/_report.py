@@ -8,7 +8,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Attempt:
-    """`count` like tries of a variant on a device. `code` is the driver's own."""
+    """`count` tries of a variant on a device that ended alike. `code` is the driver's own."""
 
     device: str
     variant: str
@@ -42,7 +42,7 @@ def parse_report(text: str) -> Report:
 
 
 def combined(reports: Iterable[Report]) -> Report:
-    """The first report, with the attempts and devices of all, so that no fallback goes untold."""
+    """The first report, with the attempts and devices of all, so that every fallback is shown."""
     first, *rest = reports
     attempts: dict[Attempt, tuple[int, float]] = {}
     devices = list(first.devices)

@@ -79,7 +79,7 @@ class _LastExitHook:
 
     def __del__(self) -> None:
         if self.exiting:
-            _native.shut_others_out()
+            _native.stop_other_threads()
 
 
 atexit.register(_LastExitHook())

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._convert import as_array
+from ._convert import as_array, series_in
 from ._report import Report
 from ._time_series import Floats, Indices, matrix_profile
 
@@ -46,7 +46,7 @@ class StumpResult(np.ndarray[Any, Any]):
 
 
 def _series(data: ArrayLike) -> NDArray[Any]:
-    array = as_array(data)
+    array = as_array(series_in(data))
     return array[:, 0] if array.shape[1:] == (1,) else array
 
 

@@ -1,5 +1,6 @@
 """Matrix profiles, what they show, and search."""
 
+import hashlib
 import operator
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -10,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._array import as_input, runtime_for
+from ._convert import series_in
 from ._report import Report, combined, parse_report
-from ._runtime import Progress, Runtime, call
+from ._runtime import Call, Progress, Runtime, call
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.int64]
+_Options = tuple[int, int | None, bool, bool]
 
 
 class Finding(NamedTuple):
@@ -68,6 +71,8 @@ class Profile:
     self_join: bool
     raw: bool
     report: Report = field(repr=False)
+    # Of a whole self-join's samples, for `extend`. A pickle from version 0.1.0 has none.
+    _digest: bytes | None = field(default=None, repr=False, kw_only=True)
 
     def motifs(self, count: int = 1) -> list[Finding]:
         """Up to `count` closest pairs, best first, at least a window from each other."""
@@ -96,11 +101,40 @@ def _search(found: tuple[Floats, list[tuple[int, float]], str]) -> Search:
     return Search(distance, [Match(*match) for match in matches], parse_report(report))
 
 
-def _options(
-    window: int, exclusion: int | None, raw: bool, left_right: bool
-) -> tuple[int, int | None, bool, bool]:
+def _options(window: int, exclusion: int | None, raw: bool, left_right: bool) -> _Options:
     exclusion = None if exclusion is None else operator.index(exclusion)
     return operator.index(window), exclusion, bool(raw), bool(left_right)
+
+
+def _series_input(data: ArrayLike) -> NDArray[Any] | _native.Resident:
+    return as_input(series_in(data))
+
+
+def digest_of(samples: NDArray[Any]) -> bytes:
+    """The same for the same values, whatever their type, and for any kind of gap."""
+    values = samples.astype("<f8")
+    values[values == 0] = 0  # Not -0.
+    values[~np.isfinite(values)] = np.inf
+    digest = hashlib.sha256(values.data)
+    if samples.dtype.kind in "iu":  # The low bits, where f64 rounds them away.
+        digest.update(samples[np.abs(values) >= 2**53].astype("<u2").data)
+    return digest.digest()
+
+
+def _samples(control: Call, series: NDArray[Any] | _native.Resident) -> NDArray[Any]:
+    return series if isinstance(series, np.ndarray) else _native.read(control, series)
+
+
+def _join(
+    control: Call, series: ArrayLike, against: ArrayLike | None, options: _Options, many: bool
+) -> list[Profile]:
+    rows = as_input(series)
+    columns = None if against is None else as_input(against)
+    found = _native.profiles(control, rows, columns, options, many)
+    if against is None:
+        for fields, samples in zip(found, np.atleast_2d(_samples(control, rows)), strict=True):
+            fields["_digest"] = digest_of(samples)
+    return [_profile(fields) for fields in found]
 
 
 def matrix_profile(
@@ -121,9 +155,8 @@ def matrix_profile(
     default a quarter of the window) do not count. A window with NaN or inf has no neighbour.
     """
     control = call(runtime_for(runtime, series, against), timeout, progress)
-    columns = None if against is None else as_input(against)
     options = _options(window, exclusion, raw, left_right)
-    return _profile(_native.profiles(control, as_input(series), columns, options, False)[0])
+    return _join(control, series_in(series), series_in(against), options, many=False)[0]
 
 
 def matrix_profiles(
@@ -143,11 +176,7 @@ def matrix_profiles(
     With `against`, row a against its row b is number a * len(against) + b.
     """
     control = call(runtime_for(runtime, series, against), timeout, progress)
-    columns = None if against is None else as_input(against)
-    options = _options(window, exclusion, raw, left_right)
-    return [
-        _profile(one) for one in _native.profiles(control, as_input(series), columns, options, True)
-    ]
+    return _join(control, series, against, _options(window, exclusion, raw, left_right), many=True)
 
 
 def extend(
@@ -158,9 +187,21 @@ def extend(
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Profile:
-    """The self-join of `series`, given that of its beginning. Only new pairs are searched."""
+    """The self-join of `series`, given that of its beginning. Only new pairs are searched.
+
+    It raises `ArgumentError` if the beginning does not give the distances of `earlier`.
+    """
     control = call(runtime_for(runtime, series), timeout, progress)
-    return _profile(_native.extend(control, earlier, as_input(series)))
+    whole = _series_input(series)
+    fields = _native.extend(control, earlier, whole)
+    samples = _samples(control, whole)
+    known = len(earlier.distance) + earlier.window - 1
+    if getattr(earlier, "_digest", None) not in (None, digest_of(samples[:known])):
+        # The samples have changed, though no distance shows it, so no old neighbour is certain.
+        sides = len(earlier.left_distance) > 0
+        options = _options(earlier.window, earlier.exclusion, earlier.raw, sides)
+        (fields,) = _native.profiles(control, whole, None, options, False)
+    return _profile(fields | {"_digest": digest_of(samples)})
 
 
 def profile_block(
@@ -186,7 +227,9 @@ def profile_block(
     control = call(runtime_for(runtime, rows, columns), timeout, progress)
     place = operator.index(first_row), operator.index(first_column), bool(self_join)
     options = _options(window, exclusion, raw, left_right)
-    of_rows, of_columns = _native.block(control, as_input(rows), as_input(columns), *place, options)
+    of_rows, of_columns = _native.block(
+        control, _series_input(rows), _series_input(columns), *place, options
+    )
     return _profile(of_rows), _profile(of_columns)
 
 
@@ -211,7 +254,9 @@ def search(
     """Compares `query` with every window of `series`, and finds the `top` best matches."""
     control = call(runtime_for(runtime, series, query), timeout, progress)
     return _search(
-        _native.search(control, as_input(series), as_input(query), operator.index(top), bool(raw))
+        _native.search(
+            control, _series_input(series), _series_input(query), operator.index(top), bool(raw)
+        )
     )
 
 
@@ -230,6 +275,6 @@ def occurrences(
     control = call(runtime_for(runtime, series), timeout, progress)
     return _search(
         _native.occurrences(
-            control, as_input(series), profile, motif, operator.index(top), float(radius)
+            control, _series_input(series), profile, motif, operator.index(top), float(radius)
         )
     )

@@ -27,9 +27,9 @@ from dask import delayed
 from distributed import Client, as_completed, get_worker
 from numpy.typing import ArrayLike, NDArray
 
-from ._convert import as_array
+from ._convert import as_array, series_in
 from ._runtime import Progress, Runtime
-from ._time_series import Profile, merge, profile_block
+from ._time_series import Profile, digest_of, merge, profile_block
 
 __all__ = ["matrix_profile"]
 
@@ -58,8 +58,8 @@ def _block(
 def _merge_sides(sides: list[int], *blocks: tuple[Profile, Profile]) -> Profile:
     parts = [block[side] for side, block in zip(sides, blocks, strict=True)]
     # Both sides of a block carry its report, and it must be counted once.
-    untold = [replace(part, report=replace(part.report, attempts=[])) for part in parts]
-    return merge(untold[i] if side else parts[i] for i, side in enumerate(sides))
+    without_attempts = [replace(part, report=replace(part.report, attempts=[])) for part in parts]
+    return merge(without_attempts[i] if side else parts[i] for i, side in enumerate(sides))
 
 
 @dataclass
@@ -234,8 +234,8 @@ def matrix_profile(
     is the number of windows along a block's side; by default it suits the cluster's size.
     """
     start = time.perf_counter()
-    rows = as_array(series)
-    columns = rows if against is None else as_array(against)
+    rows = as_array(series_in(series))
+    columns = rows if against is None else as_array(series_in(against))
     window = operator.index(window)
     for array in (rows, columns):
         if array.ndim != 1 or not 3 <= window <= len(array):
@@ -255,6 +255,5 @@ def matrix_profile(
     )
     profile = _run(client, _Plan(rows, columns, options, stripe), threads, progress)
     shapes = [list(np.shape(array)) for array in ([rows] if against is None else [rows, columns])]
-    return replace(
-        profile, report=replace(profile.report, shapes=shapes, seconds=time.perf_counter() - start)
-    )
+    report = replace(profile.report, shapes=shapes, seconds=time.perf_counter() - start)
+    return replace(profile, report=report, _digest=digest_of(rows) if against is None else None)

@@ -1,10 +1,11 @@
+// Counts the threads inside the module, and parks them when the interpreter exits.
 #include "exit.hpp"
-
-#include <pthread.h>
 
 #include <atomic>
 #include <chrono>
 #include <thread>
+
+#include "platform/process.hpp"
 
 namespace locum::python {
 namespace {
@@ -25,10 +26,10 @@ thread_local bool is_closer = false;
   for (;;) std::this_thread::sleep_for(1h);
 }
 
-void shut_others_out() {
+void stop_other_threads() {
   is_closer = true;
   closing = true;
-  const Released released;
+  const GilRelease released;
   const auto deadline = std::chrono::steady_clock::now() + longest_wait;
   while (count > own_count && std::chrono::steady_clock::now() < deadline)
     std::this_thread::sleep_for(1ms);
@@ -41,32 +42,32 @@ void forget_the_parents_threads() {
 
 }  // namespace
 
-bool shut_out() { return closing && !is_closer; }
+bool exit_has_begun() { return closing && !is_closer; }
 
-Counted::Counted() {
+ExitDelay::ExitDelay() {
   ++count;
   ++own_count;
 }
 
-Counted::~Counted() {
+ExitDelay::~ExitDelay() {
   --own_count;
   --count;
 }
 
-Entered::Entered() {
-  if (!shut_out()) return;
+ModuleEntry::ModuleEntry() {
+  if (!exit_has_begun()) return;
   PyEval_SaveThread();
   park();
 }
 
-Released::~Released() {
-  if (shut_out()) park();
+GilRelease::~GilRelease() {
+  if (exit_has_begun()) park();
   PyEval_RestoreThread(state_);
 }
 
 void bind_exit(nanobind::module_& module) {
-  pthread_atfork(nullptr, nullptr, forget_the_parents_threads);
-  module.def("shut_others_out", shut_others_out);
+  os::on_fork_in_child(forget_the_parents_threads);
+  module.def("stop_other_threads", stop_other_threads);
 }
 
 }  // namespace locum::python

@@ -1,3 +1,5 @@
+// Keeps daemon threads from aborting the process when the interpreter exits.
+//
 // Python ends a daemon thread that takes the GIL during finalisation with pthread_exit, and
 // unwinding through this module's frames aborts the process. So the threads inside are counted, and
 // just before finalisation they are stopped and parked for good.
@@ -8,26 +10,27 @@
 namespace locum::python {
 
 /// Whether the interpreter is about to end, on a thread other than this one.
-bool shut_out();
+bool exit_has_begun();
 
-/// Makes the exit wait for this thread, which may take the GIL if it then is not `shut_out`.
-struct Counted {
-  Counted();
-  Counted(const Counted&) = delete;
-  ~Counted();
+/// Makes the exit wait for this thread, which may then take the GIL unless `exit_has_begun`.
+struct ExitDelay {
+  ExitDelay();
+  ExitDelay(const ExitDelay&) = delete;
+  ~ExitDelay();
 };
 
-/// For code that is entered with the GIL and may run Python. Parks a thread that is shut out.
-struct Entered : Counted {
-  Entered();
+/// For code that is entered with the GIL and may run Python. It parks once the exit has begun.
+struct ModuleEntry : ExitDelay {
+  ModuleEntry();
 };
 
-/// Releases the GIL, within an `Entered`. A thread that is shut out parks instead of retaking it.
-class Released {
+/// Releases the GIL, within a `ModuleEntry`. Once the exit has begun, the thread parks instead of
+/// retaking it.
+class GilRelease {
  public:
-  Released() = default;
-  Released(const Released&) = delete;
-  ~Released();
+  GilRelease() = default;
+  GilRelease(const GilRelease&) = delete;
+  ~GilRelease();
 
  private:
   PyThreadState* state_ = PyEval_SaveThread();

@@ -16,8 +16,8 @@ nb::object text_of(std::string_view text) {
 nb::object hook(const char* name) { return nb::module_::import_("locum._hooks").attr(name); }
 
 void log_line(LogLevel level, std::string_view message) {
-  const Counted counted;
-  if (shut_out() || !nb::is_alive()) return;
+  const ExitDelay delay;
+  if (exit_has_begun() || !nb::is_alive()) return;
   const nb::gil_scoped_acquire held;
   try {
     hook("log")(static_cast<int>(level), text_of(message));
@@ -27,7 +27,7 @@ void log_line(LogLevel level, std::string_view message) {
 }
 
 void translate(const std::exception_ptr& thrown, void*) {
-  const Entered entered;
+  const ModuleEntry entry;
   try {
     std::rethrow_exception(thrown);
   } catch (const Error& error) {
@@ -85,7 +85,7 @@ Call::Call(nb::handle call) : runtime_(nb::cast<Runtime&>(call[0])) {
     control_.deadline = start + std::chrono::nanoseconds(static_cast<std::int64_t>(seconds * 1e9));
   // Taking the GIL can mean waiting for another thread, so it is done only now and then.
   control_.progress = [progress = nb::handle(call[2]), last = start](double fraction) mutable {
-    if (shut_out()) throw Error(Outcome::cancelled, "the interpreter is exiting");
+    if (exit_has_begun()) throw Error(Outcome::cancelled, "the interpreter is exiting");
     LogFailure::rethrow();
     const bool last_call = fraction >= 1 && !progress.is_none();
     if (!last_call && Clock::now() - last < std::chrono::milliseconds(50)) return;
@@ -107,7 +107,7 @@ NB_MODULE(_native, module) {
 
   nb::class_<Runtime>(module, "Runtime")
       .def("__init__", [](Runtime* self, const nb::dict& options) {
-        const Entered entered;
+        const ModuleEntry entry;
         new (self) Runtime(LogFailure::raised_after([&] { return Runtime(options_of(options)); }));
       });
   define(module, "devices", [](nb::handle call) {

@@ -71,7 +71,7 @@ class Call {
   /// Calls `function(runtime, control)` without the GIL.
   template <class Function>
   auto run(const Function& function) const {
-    const Released released;
+    const GilRelease released;
     return LogFailure::raised_after([&] { return function(runtime_, control_); });
   }
 
@@ -83,7 +83,7 @@ class Call {
 /// Adds a function to the module, such that the interpreter's exit waits for it.
 template <class Function, class... Extra>
 void define(nb::module_& module, const char* name, Function function, const Extra&... extra) {
-  module.def(name, std::move(function), extra..., nb::call_guard<Entered>());
+  module.def(name, std::move(function), extra..., nb::call_guard<ModuleEntry>());
 }
 
 void bind_arrays(nb::module_& module);

@@ -103,7 +103,7 @@ nb::dict run_merge(const nb::list& parts) {
   Profile whole;
   for (const nb::handle from : parts) {
     const Profile part = profile_of(from);
-    const Released released;
+    const GilRelease released;
     merge(whole, part);
   }
   return fields_of(std::move(whole));
@@ -148,7 +148,7 @@ nb::tuple run_occurrences(nb::handle call, nb::handle haystack, nb::handle from,
 template <class Function>
 auto read_profile(nb::handle from, const Function& function) {
   const Profile profile = profile_of(from);
-  const Released released;
+  const GilRelease released;
   return function(profile);
 }
 

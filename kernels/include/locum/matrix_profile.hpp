@@ -63,7 +63,8 @@ LOCUM_API std::vector<Profile> matrix_profiles(Runtime& runtime, const Input& se
                                                const Input& against, const ProfileOptions& options);
 
 /// The self-join of `series`, given that of its beginning, whose options it keeps. Only pairs with
-/// a new window are searched.
+/// a new window are searched. Every row of `earlier` is first measured again, and the call is
+/// refused if a corrected sample has changed any.
 LOCUM_API Profile extend(Runtime& runtime, const Profile& earlier, const Input& series,
                          const Control& control = {});
 

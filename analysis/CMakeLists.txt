@@ -1,0 +1,6 @@
+# What is made of kernels' results on the host. It is part of liblocum, and no kernel includes it.
+target_include_directories(locum_headers INTERFACE
+  $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+install(DIRECTORY include/ TYPE INCLUDE)
+
+target_sources(locum PRIVATE chains.cpp findings.cpp regimes.cpp search.cpp)

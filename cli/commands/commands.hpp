@@ -1,0 +1,79 @@
+// Each command's flags and function. main.cpp fills in the flags.
+#pragma once
+
+#include "commands/context.hpp"
+
+namespace locum::cli {
+
+ExitStatus list_devices(Context& context, bool json);
+ExitStatus examine_devices(Context& context, bool json);
+
+struct EvalFlags {
+  std::vector<std::string> words;  ///< The expression, and then each NAME=FILE.
+  std::optional<std::string> out;
+};
+
+ExitStatus eval(Context& context, const EvalFlags& flags);
+
+struct ReduceFlags {
+  std::string operation;
+  std::string file;
+  std::optional<std::string> second_file;
+  std::optional<std::int64_t> axis;
+  bool skip_nan = false;
+  std::int64_t ddof = 0;
+  std::optional<std::string> out;
+};
+
+ExitStatus reduce_files(Context& context, const ReduceFlags& flags);
+
+struct GemmFlags {
+  std::string a;
+  std::string b;
+  std::optional<std::string> c;
+  std::string trans_a = "n";
+  std::string trans_b = "n";
+  std::string alpha = "1";
+  std::optional<std::string> beta;
+  std::optional<std::string> out;
+};
+
+ExitStatus multiply(Context& context, const GemmFlags& flags);
+
+struct ProfileFlags {
+  std::string file;
+  std::int64_t window = 0;
+  std::optional<std::string> column;
+  std::optional<std::string> against;
+  std::optional<std::string> against_column;
+  std::optional<std::int64_t> exclusion;
+  std::optional<std::string> dtype;
+  bool raw = false;
+  bool left_right = false;
+  std::optional<std::int64_t> motifs;
+  std::optional<std::int64_t> discords;
+  bool chains = false;
+  std::optional<std::int64_t> regimes;
+  std::optional<std::string> out;
+  std::optional<std::string> plot;
+  bool json = false;
+};
+
+ExitStatus profile(Context& context, const ProfileFlags& flags);
+
+struct SearchFlags {
+  std::string file;
+  std::optional<std::string> query;
+  std::optional<std::int64_t> at;
+  std::optional<std::int64_t> window;
+  std::optional<std::string> column;
+  std::optional<std::string> query_column;
+  std::int64_t top = 5;
+  bool raw = false;
+  std::optional<std::string> out;
+  bool json = false;
+};
+
+ExitStatus find_matches(Context& context, const SearchFlags& flags);
+
+}  // namespace locum::cli

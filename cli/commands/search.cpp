@@ -1,0 +1,43 @@
+// `locum search`: where else a pattern occurs.
+#include "commands/commands.hpp"
+#include "commands/series_output.hpp"
+#include "locum/text.hpp"
+
+namespace locum::cli {
+namespace {
+
+using detail::concat;
+
+ArrayView window_at(const Series& series, std::int64_t at, std::int64_t window) {
+  const std::int64_t size = series.values.size();
+  if (window > size || at > size - window) {
+    refuse(concat("a window of ", window, " at ", at, " does not fit the series, which has ", size,
+                  " samples"));
+  }
+  return series.values.view().slice(0, at, window);
+}
+
+}  // namespace
+
+ExitStatus find_matches(Context& context, const SearchFlags& flags) {
+  if (!flags.query && !flags.at) refuse("give a QUERY file, or --at and --window");
+  OutputFile* out = context.open_output(flags.out);
+  const Series series = context.read_series(flags.file, flags.column);
+  const Series given = flags.query ? context.read_second_series(*flags.query, "--query-column",
+                                                                flags.query_column, flags.column)
+                                   : Series();
+  const ArrayView query =
+      flags.at ? window_at(series, *flags.at, flags.window.value_or(0)) : given.values.view();
+
+  const Search found = search(context.runtime(), series.values, query,
+                              {.top = flags.top, .raw = flags.raw, .control = context.control()});
+  context.set_report(found.report);
+  const WindowedSeries input(series, query.size());
+  if (out) write_csv(input, found, *out, context);
+  context.finish_outputs();
+  const auto show = flags.out == "-" ? to_standard_error : print;
+  show(flags.json ? as_json(input, found) : as_summary(input, found, flags.raw, flags.at));
+  return done;
+}
+
+}  // namespace locum::cli

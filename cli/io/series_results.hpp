@@ -1,0 +1,42 @@
+// What `locum profile` and `locum search` found, for the writers of text and pictures.
+#pragma once
+
+#include "io/input.hpp"
+#include "locum/search.hpp"
+
+namespace locum::cli {
+
+/// Equal samples, at least a window long: a stuck sensor, perhaps.
+struct FlatStretch {
+  std::int64_t first;
+  std::int64_t last;
+};
+
+/// A series, as read, for windows of one length.
+struct WindowedSeries {
+  WindowedSeries(const Series& read, std::int64_t length);
+
+  bool labelled() const { return !series.labels.empty(); }
+  double value(std::int64_t index) const;
+  bool touches_flat(std::int64_t index) const;
+
+  const Series& series;
+  std::int64_t window;
+  std::vector<FlatStretch> flat;  ///< In order.
+};
+
+struct Motif : Finding {
+  std::vector<Match> occurrences{};
+};
+
+struct ProfileResults {
+  const WindowedSeries& input;
+  const WindowedSeries& neighbors;  ///< The second series, or else `input` again.
+  const Profile& profile;
+  std::vector<Motif> motifs{};
+  std::vector<Finding> discords{};
+  std::optional<std::vector<std::int64_t>> chain{};  ///< The longest, if asked for.
+  std::optional<Regimes> regimes{};
+};
+
+}  // namespace locum::cli
