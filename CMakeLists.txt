@@ -32,6 +32,8 @@ add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off
 
 find_package(Threads REQUIRED)
 
+set(own_backends cpu,opencl)  # Known by name even where their files are not shipped.
+
 add_subdirectory(platform)
 add_subdirectory(core)
 add_subdirectory(kernels)

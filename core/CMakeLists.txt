@@ -42,6 +42,7 @@ target_link_libraries(locum_core PRIVATE locum_internals nlohmann_json::nlohmann
 set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)
 # spdlog is compiled in and hidden, so that a host's own copy is undisturbed.
 target_compile_definitions(locum_core PRIVATE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
+target_compile_definitions(locum_core PRIVATE LOCUM_OWN_BACKENDS="${own_backends}")
 target_include_directories(locum_core SYSTEM PRIVATE
   $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>
   $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)

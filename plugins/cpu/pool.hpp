@@ -1,3 +1,4 @@
+// The CPU plugin's threads.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,8 @@
 
 namespace locum::cpu {
 
-/// The plugin's threads: a private oneTBB arena, started by the first loop that needs it.
+/// A private oneTBB arena, started by the first loop that needs it. Loops finish on however many
+/// threads the system grants, so no piece may wait for a later one.
 class Pool {
  public:
   /// 0 means all that the process may use.
@@ -29,6 +31,8 @@ class Pool {
 
  private:
   struct Arena;
+  /// Null if no other thread could start.
+  Arena* arena();
   void run(std::int64_t count, const plugin::Control& control,
            const std::function<void(std::int64_t)>& body);
 

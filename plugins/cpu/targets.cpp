@@ -1,3 +1,4 @@
+// Asks Highway which instruction sets this processor has.
 #include "targets.hpp"
 
 #include <hwy/targets.h>

@@ -50,12 +50,15 @@ class Backend {
     if (kernel != "toy") throw plugin::Failure(LOCUM_UNSUPPORTED, "no such kernel");
     if (program == "not at home" && steady) throw plugin::Failure(LOCUM_UNSUPPORTED, "not here");
     if (steady) return {{"plain", "", LOCUM_VARIANT_IN_PLACE, 1e9}};
+    if (program == "unknown speed") return {{"fast", "1", 0, 0}};
+    if (program == "said to be slow") return {{"fast", "1", 0, 1e6}};
     return {{"fast", "1", LOCUM_VARIANT_IN_PLACE, 1e11}, {"safe", "1", 0, 1e10}};
   }
 
   /// y += 2x. A task that is applied twice, or not at all, shows.
   void run(int, std::string_view variant, const plugin::Task& task,
            const plugin::Control& control) const {
+    if (task.program() == "passed on" && variant == "fast") control.ran_as("safe");
     const locum_operand& x = task.operand(0);
     const locum_operand& y = task.operand(1);
     for (std::int64_t i = 0; i < y.shape[0] && y.access == LOCUM_WRITE; ++i) {

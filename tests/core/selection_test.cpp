@@ -43,6 +43,67 @@ TEST_F(Selection, AnUnknownBackendListsTheKnownOnes) {
   EXPECT_THAT(error.what(), AllOf(HasSubstr("'cuda'"), HasSubstr("local, remote, steady")));
 }
 
+TEST_F(Selection, AnOwnPluginThatIsNotShippedIsASkipThatSaysWhereItWasSought) {
+  Runtime runtime(options("opencl:gpu,local"));
+  const Report report = run(runtime);
+  EXPECT_THAT(story(report), ElementsAre("opencl unsupported", "local:0 fast ok"));
+  EXPECT_THAT(report.attempts.at(0).message,
+              AllOf(HasSubstr("locum-plugin-opencl.so"), HasSubstr(LOCUM_TEST_PLUGINS),
+                    HasSubstr("LOCUM_PLUGIN_PATH")));
+}
+
+TEST_F(Selection, ADriverThatListsNothingSaysWhyAndIsNotStartedAgain) {
+  script.add(failing("devices", LOCUM_UNSUPPORTED));
+  for (const std::string backend : {"local", "remote"}) {
+    RuntimeOptions chosen = options(backend + ":gpu");
+    chosen.rest = 0;
+    Runtime runtime(chosen);
+    const std::int64_t starts = script.count("create");
+    EXPECT_EQ(run(runtime).attempts.at(0).message, "no such device; scripted");
+    EXPECT_EQ(run(runtime).attempts.size(), 2);
+    EXPECT_EQ(script.count("create"), starts + 1);
+    EXPECT_THAT(story({.attempts = runtime.devices().skipped}), Contains(backend + " unsupported"));
+  }
+  Runtime automatic(options("auto"));
+  EXPECT_THAT(story(run(automatic, Toy(4000, 1e6))), ElementsAre("steady:0 plain ok"));
+}
+
+TEST_F(Selection, AnotherCpuServesWhenTheLastResortIsMissing) {
+  const fs::path folder = scratch_folder("no last resort");
+  fs::copy(fs::path(LOCUM_TEST_PLUGINS) / "locum-plugin-remote.so", folder);
+  script.add(failing("variants", LOCUM_UNSUPPORTED));  // The GPU's.
+  RuntimeOptions chosen = options("auto");
+  chosen.plugin_path = {folder};
+  for (const char* backend : {"auto", "remote:gpu", "cpu"}) {
+    chosen.backend = backend;
+    Runtime runtime(chosen);
+    const Report report = run(runtime);
+    EXPECT_EQ(report.device, "remote:1") << backend;
+    EXPECT_THAT(story(report), Contains("cpu unsupported")) << backend;
+  }
+  chosen.strict = true;
+  Runtime strict(chosen);
+  EXPECT_EQ(error_of([&] { Toy().run(strict); }).outcome(), Outcome::unsupported);
+}
+
+TEST_F(Selection, AKernelsOwnCpuPluginServesWheneverTheCpuIsListed) {
+  RuntimeOptions chosen = options("steady,local");
+  chosen.strict = true;
+  Runtime runtime(chosen);
+  EXPECT_THAT(story(Toy().run(runtime, {}, toy_program("not at home"))),
+              ElementsAre("steady:0 unsupported", "remote:1 fast ok"));
+}
+
+TEST_F(Selection, TheReportNamesTheVariantWhoseCodeRan) {
+  for (const std::string backend : {"local:0", "remote:0"}) {
+    Runtime runtime(options(backend));
+    const Report report = Toy().run(runtime, {}, toy_program("passed on"));
+    EXPECT_THAT(story(report), ElementsAre(backend + " safe ok"));
+    EXPECT_EQ(report.variant, "safe");
+    EXPECT_EQ(run(runtime).variant, "fast");
+  }
+}
+
 TEST_F(Selection, AnOptionWinsOverTheEnvironmentWhichCanBeIgnored) {
   const ScopedVariable backend("LOCUM_BACKEND", "local");
   RuntimeOptions chosen = options("remote:1");
@@ -80,7 +141,7 @@ TEST_F(Selection, AFileThatDoesNotLoadIsASkipWithTheReason) {
   for (const Attempt& attempt : run(runtime).attempts) messages.push_back(attempt.message);
   EXPECT_THAT(messages, ElementsAre(HasSubstr("invalid ELF header"), HasSubstr("truncated"),
                                     HasSubstr("ABI version 2"), HasSubstr("lacks a required"), ""));
-  EXPECT_EQ(runtime.devices().skipped.size(), 4);
+  EXPECT_EQ(runtime.devices().skipped.size(), 4 + 2);  // And locum's own two, which are not here.
 }
 
 TEST_F(Selection, ADriverUnderTwoNamesIsListedOnce) {
@@ -128,6 +189,19 @@ TEST_F(Selection, AutoLeavesAGpuThatProvesSlower) {
   EXPECT_TRUE(eventually([&] { return run(runtime, Toy(100, 1e5)).device == "steady:0"; }));
 }
 
+TEST_F(Selection, AutoMeasuresAGpuRatherThanBelieveItSlow) {
+  const auto first_device = [&](const char* program, double seconds_at_home) {
+    Runtime runtime(options("auto"));
+    return Toy(4000, seconds_at_home * 1e9 / 4000)
+        .run(runtime, {}, toy_program(program))
+        .attempts.at(0)
+        .device;
+  };
+  EXPECT_EQ(first_device("unknown speed", 2), "local:0");
+  EXPECT_EQ(first_device("said to be slow", 2), "steady:0");
+  EXPECT_EQ(first_device("said to be slow", 10), "local:0");
+}
+
 TEST_F(Selection, AutoFindsAProgramThatTheLastResortLacks) {
   Runtime runtime(options("auto"));
   EXPECT_EQ(Toy().run(runtime, {}, toy_program("not at home")).device, "local:0");
@@ -156,6 +230,21 @@ TEST_F(Proofs, AreKeptOnDiskUntilTheVariantFails) {
   EXPECT_EQ(proofs_with(cache), 1);  // The next variant's.
   EXPECT_EQ(proofs_with(cache), 1);
   EXPECT_EQ(proofs_with(cache), 0);
+}
+
+TEST_F(Proofs, AProgramWithoutKnownAnswersRunsButIsNeverCalledProved) {
+  const fs::path cache = scratch_folder("no cases");
+  RuntimeOptions chosen = options("remote:0");
+  chosen.cache = true;
+  chosen.cache_dir = cache;
+  for (const Program& program :
+       {Program{"toy", "f64"}, Program{"toy", "f64", [] { return std::vector<Case>(); }}}) {
+    Runtime runtime(chosen);
+    const Report report = Toy().run(runtime, {}, program);
+    EXPECT_EQ(report.device, "remote:0");
+    EXPECT_THAT(report.attempts.at(0).message, HasSubstr("not proved"));
+  }
+  EXPECT_EQ(proofs_with(cache), 1);
 }
 
 TEST_F(Proofs, ADamagedOrUnwritableCacheCostsOnlyTime) {

@@ -27,7 +27,8 @@ Program make_program(const std::string& key) {
 const Program& toy_program(const std::string& key) {
   static const auto programs = [] {
     std::map<std::string, Program> all;
-    for (const char* name : {"f64", "other", "helper", "not at home"})
+    for (const char* name :
+         {"f64", "other", "helper", "not at home", "unknown speed", "said to be slow", "passed on"})
       all[name] = make_program(name);
     register_program(all["f64"]);
     return all;

@@ -96,6 +96,8 @@ typedef struct locum_unit {
 enum { LOCUM_DEVICE_CPU = 0, LOCUM_DEVICE_GPU = 1, LOCUM_DEVICE_ACCELERATOR = 2 };
 
 #define LOCUM_DEVICE_F64 1u /* The device computes in doubles. */
+/* Nothing resets the device when a launch is long, so its tasks may be longer. */
+#define LOCUM_DEVICE_NO_WATCHDOG 2u
 
 /* Other functions name a device by its position in the instance's list, from 0. */
 typedef struct locum_device {
@@ -106,7 +108,7 @@ typedef struct locum_device {
    * version. Health and proofs are filed under it, and a second device with it is a duplicate. */
   const char* key;
   int32_t type;                 /* LOCUM_DEVICE_CPU, _GPU or _ACCELERATOR */
-  uint32_t flags;               /* LOCUM_DEVICE_F64 */
+  uint32_t flags;               /* LOCUM_DEVICE_F64, LOCUM_DEVICE_NO_WATCHDOG */
   int64_t memory_bytes;         /* 0 if there is no limit but the host's. */
   int64_t largest_buffer_bytes; /* Likewise. */
 } locum_device;
@@ -122,8 +124,8 @@ typedef struct locum_variant {
    * it; if it is empty, every runtime proves the variant anew. */
   const char* fingerprint;
   uint32_t flags; /* LOCUM_VARIANT_ */
-  /* A guess at arithmetic operations a second, or 0. It sizes the first task and guides `auto`
-   * until locum has measured the variant. */
+  /* A guess at arithmetic operations a second, or 0 if unknown. It sizes the first task and guides
+   * `auto` until locum has measured the variant. */
   double speed;
 } locum_variant;
 
@@ -184,6 +186,9 @@ typedef struct locum_control {
   void (*progress)(void* context, double fraction);
   /* Once this is nonzero, return LOCUM_CANCELLED. Ask at least ten times a second. */
   int32_t (*cancelled)(void* context);
+  /* Newer than version 1, and only for the thread that runs the task. The variant has passed this
+   * task on to another's code, and the report will name that one. */
+  void (*ran_as)(void* context, const char* variant);
 } locum_control;
 
 /* ---- The plugin ---------------------------------------------------------------------------- */
@@ -208,7 +213,8 @@ typedef struct locum_plugin {
   void (*destroy)(void* instance);
 
   /* Required, and called once before the functions below. Calls `add` for each device, in an order
-   * that is the same from run to run. Having none is no failure. */
+   * that is the same from run to run. Having none is no failure; to tell the user why there is
+   * none and what to try, return LOCUM_UNSUPPORTED with that message. */
   locum_outcome (*list_devices)(void* instance, void (*add)(void* list, const locum_device*),
                                 void* list, locum_status* status);
 
@@ -235,7 +241,7 @@ typedef struct locum_plugin {
                         int64_t size, locum_status* status);
 
   /* Optional, for isolated plugins; without it there is one unit. Calls `add` for each unit, in an
-   * order that is the same from run to run. */
+   * order that is the same from run to run. LOCUM_UNSUPPORTED is as for list_devices. */
   locum_outcome (*list_units)(void (*add)(void* list, const locum_unit*), void* list,
                               locum_status* status);
 } locum_plugin;

@@ -102,6 +102,11 @@ class Control {
   void throw_if_cancelled() const {
     if (cancelled()) throw Failure(LOCUM_CANCELLED, "cancelled");
   }
+  void ran_as(const std::string& variant) const {
+    if (control_->struct_size > offsetof(locum_control, ran_as)) {
+      control_->ran_as(control_->context, variant.c_str());
+    }
+  }
 
  private:
   const locum_control* control_;

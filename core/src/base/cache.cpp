@@ -1,7 +1,9 @@
 // An entry is a header (locum's version and the whole key), the bytes, and a checksum of both.
 #include "base/cache.hpp"
 
+#include <algorithm>
 #include <boost/crc.hpp>
+#include <vector>
 
 #include "locum/text.hpp"
 #include "platform/files.hpp"
@@ -10,7 +12,7 @@ namespace locum::detail {
 namespace {
 
 constexpr std::size_t checksum_size = 16;
-constexpr std::size_t largest_entry = std::size_t{256} << 20;
+constexpr std::string_view entry_suffix = ".entry";
 
 std::string checksum(std::string_view bytes) {
   boost::crc_optimal<64, 0x42F0E1EBA9EA3693, ~0ULL, ~0ULL, true, true> crc;
@@ -24,19 +26,46 @@ std::string header_for(std::string_view key) {
   return concat("locum " LOCUM_VERSION "\n", key.size(), '\n', key);
 }
 
+struct EntryFile {
+  std::filesystem::path path;
+  std::filesystem::file_time_type used;
+  std::uint64_t bytes;
+};
+
+/// Entries, and those that a crash left half written. The folder may hold a user's own files too.
+std::vector<EntryFile> entry_files_in(const std::filesystem::path& folder) {
+  std::vector<EntryFile> files;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (name.find_first_not_of("0123456789abcdef-") != checksum_size ||
+        name.compare(checksum_size, entry_suffix.size(), entry_suffix) != 0) {
+      continue;
+    }
+    std::error_code gone;
+    EntryFile file{entry->path(), entry->last_write_time(gone), entry->file_size(gone)};
+    if (!gone) files.push_back(std::move(file));
+  }
+  return files;
+}
+
 }  // namespace
 
 std::filesystem::path Cache::file_for(std::string_view header) const {
-  return folder_ / (checksum(header) + ".entry");
+  return folder_ / concat(checksum(header), entry_suffix);
 }
 
 std::optional<std::string> Cache::load(std::string_view key) const {
   if (folder_.empty()) return std::nullopt;
   const std::string header = header_for(key);
-  const auto entry = os::read_file(file_for(header), largest_entry);
+  const std::filesystem::path file = file_for(header);
+  const auto entry = os::read_file(file, limit_);
   if (!entry || entry->size() < header.size() + checksum_size) return std::nullopt;
   const std::string_view body(entry->data(), entry->size() - checksum_size);
   if (!body.starts_with(header) || !entry->ends_with(checksum(body))) return std::nullopt;
+  std::error_code read_only;
+  std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), read_only);
   return std::string(body.substr(header.size()));
 }
 
@@ -44,7 +73,25 @@ void Cache::store(std::string_view key, std::string_view bytes) const {
   if (folder_.empty()) return;
   const std::string header = header_for(key);
   const std::string body = concat(header, bytes);
-  os::replace_file(file_for(header), body + checksum(body));
+  if (body.size() > limit_ / 4) return;  // It would push too much else out.
+  if (!os::replace_file(file_for(header), body + checksum(body))) return;
+  // Listing the folder is slow, so it is done at the first store and then only now and again.
+  const auto bytes =
+      static_cast<std::int64_t>(std::max<std::uint64_t>(body.size(), least_entry_bytes));
+  if ((bytes_until_pruning_ -= bytes) > 0) return;
+  bytes_until_pruning_ = static_cast<std::int64_t>(limit_ / 16);
+  prune();
+}
+
+void Cache::prune() const {
+  std::vector<EntryFile> files = entry_files_in(folder_);
+  std::ranges::sort(files, std::ranges::greater(), &EntryFile::used);
+  std::uint64_t total = 0;
+  for (const EntryFile& file : files) {
+    total += std::max(file.bytes, least_entry_bytes);
+    std::error_code ignored;
+    if (total > limit_ - limit_ / 16) std::filesystem::remove(file.path, ignored);
+  }
 }
 
 void Cache::erase(std::string_view key) const {

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <mutex>
+#include <string_view>
 
 #include "base/failure.hpp"
 
@@ -20,6 +21,8 @@ class Monitor {
   virtual bool cancelled() const noexcept = 0;
   /// The share of the current task that is done.
   virtual void progress(double fraction) noexcept = 0;
+  /// The current task runs this variant's code, and not that of the one asked for.
+  virtual void ran_as(std::string_view variant) = 0;
 
   void throw_if_cancelled() const {
     if (cancelled()) throw Failure{Outcome::cancelled, "cancelled"};

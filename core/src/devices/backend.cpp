@@ -105,8 +105,24 @@ Backend::Backend(const std::filesystem::path& file, const Settings& settings, Lo
                            : std::vector<ListedUnit>{{name_, {}}};
     for (const ListedUnit& unit : units) units_.emplace_back(*this, unit);
   } catch (const Failure& failure) {
-    load_failure_ = Failure{Outcome::unsupported, failure.message, failure.code};
+    if (plugin_.name != nullptr && failure.outcome == Outcome::unsupported) {
+      hints_.push_back(failure.message);
+    } else {
+      load_failure_ = Failure{Outcome::unsupported, failure.message, failure.code};
+    }
   }
+}
+
+Backend::Backend(std::string name, const std::string& reason, const Settings& settings, Log& log)
+    : file_(os::module_folder() / name),
+      settings_(settings),
+      log_(log),
+      name_(std::move(name)),
+      load_failure_(Failure{Outcome::unsupported, reason}) {}
+
+std::vector<std::string> Backend::hints() {
+  const std::lock_guard lock(mutex_);
+  return hints_;
 }
 
 bool Backend::shipped() const { return file_.parent_path() == os::module_folder(); }
@@ -146,6 +162,9 @@ void Backend::list_devices(Unit& unit, Monitor& monitor) {
     useful = true;
   }
   if (!useful) unit.retire(session);
+  if (session->why_no_devices().empty()) return;
+  const std::lock_guard lock(mutex_);
+  hints_.push_back(session->why_no_devices());
 }
 
 void Backend::record_loss(const ListedDevice& lost, const Failure& failure, double seconds) {

@@ -46,6 +46,8 @@ class Backend {
  public:
   /// Loads the file, touching no driver. A failure is kept, and told to whoever asks for a device.
   Backend(const std::filesystem::path& file, const Settings& settings, Log& log);
+  /// For a backend whose file was not found.
+  Backend(std::string name, const std::string& reason, const Settings& settings, Log& log);
 
   const std::string& name() const { return name_; }
   bool loaded() const { return !load_failure_; }
@@ -55,7 +57,7 @@ class Backend {
   bool last_resort() const { return last_resort_; }
   /// Whether its results are taken without proofs or spot checks.
   bool trusted() const { return last_resort_ && !wants_isolation(); }
-  /// Whether it lies beside the library.
+  /// Whether it is one of locum's own, which lie beside the library.
   bool shipped() const;
   /// Whether a worker has failed to spawn.
   bool lacks_worker() const { return lacks_worker_; }
@@ -64,6 +66,8 @@ class Backend {
 
   /// The device with this index, or null. Starts only as many units as it takes to find out.
   Device* device(std::size_t index, Monitor& monitor, const SkipHandler& skip);
+  /// Why the drivers started so far list no device, and what to try.
+  std::vector<std::string> hints();
 
  private:
   friend class Unit;
@@ -82,6 +86,7 @@ class Backend {
   std::atomic<bool> lacks_worker_ = false;
   std::timed_mutex listing_;
   std::mutex mutex_;
+  std::vector<std::string> hints_;
   std::deque<Device> devices_;
   std::deque<Unit> units_;
 };

@@ -26,7 +26,11 @@ const VariantRecord* ProgramRecord::best() const {
 }
 
 Device::Device(Unit& unit, const ListedDevice& listed, std::string id)
-    : unit_(unit), info_(listed.info), key_(listed.key), health_(unit.settings()) {
+    : unit_(unit),
+      info_(listed.info),
+      key_(listed.key),
+      may_have_watchdog_(listed.may_have_watchdog),
+      health_(unit.settings()) {
   info_.id = std::move(id);
 }
 
@@ -85,10 +89,12 @@ std::shared_ptr<ProgramRecord> Device::make_record(const Program& program, Monit
   }
   const auto is_pinned = [&](const ListedVariant& one) { return one.name == settings.variant; };
   if (std::ranges::any_of(listed, is_pinned)) std::erase_if(listed, std::not_fn(is_pinned));
-  // Display drivers reset a GPU that is busy for two seconds, and a task is silent while it runs.
+  // A task is silent while it runs, and must end soon if its call is cancelled.
   const double task_seconds = std::min(0.3, settings.timeout / 4);
+  const bool trusted = unit_.backend().trusted();
   for (ListedVariant& one : listed) {
-    record->variants.emplace_back(std::move(one), unit_.backend().trusted(), task_seconds);
+    const SpeedModel::Plan plan{one.speed, trusted, task_seconds, may_have_watchdog_ && !trusted};
+    record->variants.emplace_back(std::move(one), plan);
   }
   return record;
 }

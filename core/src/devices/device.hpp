@@ -26,12 +26,13 @@ class KnownFailure {
 };
 
 struct VariantRecord {
-  VariantRecord(ListedVariant from, bool trusted, double task_seconds)
-      : listed(std::move(from)), speed(listed.speed, trusted, task_seconds) {}
+  VariantRecord(ListedVariant from, const SpeedModel::Plan& plan)
+      : listed(std::move(from)), speed(plan) {}
 
   const ListedVariant listed;
   SpeedModel speed;
   std::atomic<bool> proved = false;
+  std::atomic<bool> lacks_cases = false;  ///< Its proof passed only because there was none to run.
   KnownFailure known_failure;
 };
 
@@ -75,6 +76,7 @@ class Device {
   Unit& unit_;
   DeviceInfo info_;
   std::string key_;
+  bool may_have_watchdog_;
   Health health_;
   std::mutex mutex_;
   std::map<ProgramName, std::shared_ptr<ProgramRecord>, ByName> records_;

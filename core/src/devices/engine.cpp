@@ -7,6 +7,8 @@
 namespace locum::detail {
 namespace {
 
+constexpr std::string_view plugin_prefix = "locum-plugin-";
+
 std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder,
                                                 std::string_view prefix) {
   std::vector<std::filesystem::path> files;
@@ -34,10 +36,11 @@ Engine::Engine(Settings from, History& results)
 
 void Engine::load_backends() {
   // The library's own folder may hold anything, so there a plugin is known by its name.
-  for (const auto& file : libraries_in(os::module_folder(), "locum-plugin-")) add_backend(file);
+  for (const auto& file : libraries_in(os::module_folder(), plugin_prefix)) add_backend(file);
   for (const auto& folder : settings.plugin_path) {
     for (const auto& file : libraries_in(folder, "")) add_backend(file);
   }
+  for (const std::string& name : split(LOCUM_OWN_BACKENDS, ',')) add_if_absent(name);
   // So that a name finds a plugin that works before a broken namesake.
   std::stable_partition(backends.begin(), backends.end(), std::mem_fn(&Backend::loaded));
   for (const auto& backend : backends) {
@@ -45,6 +48,17 @@ void Engine::load_backends() {
     backend->make_last_resort();
     last_resort = Selector{backend->name(), backend.get()};
   }
+}
+
+// A host may ship only some of locum's plugins. To name another is then no misspelling.
+void Engine::add_if_absent(const std::string& name) {
+  if (std::ranges::count(backends, name, &Backend::name) > 0) return;
+  std::string searched = os::module_folder().string();
+  for (const auto& folder : settings.plugin_path) searched += ", " + folder.string();
+  const std::string reason =
+      concat(plugin_prefix, name, os::library_suffix(), " was not found in ", searched,
+             "; put it beside the library, or name its folder in LOCUM_PLUGIN_PATH");
+  backends.push_back(std::make_unique<Backend>(name, reason, settings, log));
 }
 
 void Engine::add_backend(const std::filesystem::path& file) {
@@ -65,6 +79,9 @@ std::vector<Device*> Engine::all_devices(Monitor& monitor, const SkipHandler& sk
   for (const auto& backend : backends) {
     for (std::size_t i = 0; Device* device = backend->device(i, monitor, skip); ++i) {
       devices.push_back(device);
+    }
+    for (const std::string& hint : backend->hints()) {
+      skip(Failure{Outcome::unsupported, hint}.attempt(backend->name()));
     }
   }
   return devices;

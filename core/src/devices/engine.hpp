@@ -33,6 +33,7 @@ class Engine {
 
  private:
   void load_backends();
+  void add_if_absent(const std::string& name);
   void add_backend(const std::filesystem::path& file);
 };
 

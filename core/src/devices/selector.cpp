@@ -57,7 +57,9 @@ Device* Selector::find(const std::function<bool(Device&)>& wanted, Monitor& moni
     if (index) break;
   }
   if (!matched && backend->loaded()) {
-    skip(Failure{Outcome::unsupported, "no such device"}.attempt(text));
+    std::string reason = "no such device";
+    for (const std::string& hint : backend->hints()) reason += "; " + hint;
+    skip(Failure{Outcome::unsupported, reason}.attempt(text));
   }
   return cpu_device;
 }

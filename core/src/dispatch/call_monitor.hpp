@@ -43,6 +43,12 @@ class CallMonitor final : public Monitor {
     tell();
   }
 
+  void ran_as(std::string_view variant) override { ran_as_ = variant; }
+  /// The variant whose code has run since `ran_as("")`, given the one that was asked for.
+  const std::string& variant_run(const std::string& asked) const {
+    return ran_as_.empty() ? asked : ran_as_;
+  }
+
   /// Says which part of the whole call the next task is.
   void begin_part(double done, double share) {
     done_ = done;
@@ -87,6 +93,7 @@ class CallMonitor final : public Monitor {
   const Engine& engine_;
   const CallMonitor* outer_ = telling_;
   std::thread::id caller_ = std::this_thread::get_id();
+  std::string ran_as_;
   double done_ = 0;
   double share_ = 0;
   double told_ = 0;

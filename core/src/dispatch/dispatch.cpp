@@ -2,6 +2,7 @@
 #include "dispatch/dispatch.hpp"
 
 #include <limits>
+#include <utility>
 
 namespace locum::detail {
 namespace {
@@ -29,7 +30,7 @@ bool Dispatch::run() {
     call_.monitor.throw_if_cancelled();
     Device* device = route_.next(stage_.remaining());
     if (device == nullptr) return false;
-    if (try_device(*device) == Next::device) route_.drop(*device);
+    if (try_device(*device) == Next::device) route_.drop(*device, last_failure_);
   }
   return true;
 }
@@ -58,7 +59,7 @@ Dispatch::Next Dispatch::try_device(Device& device) {
 }
 
 Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record) {
-  const std::string& name = target.variant.listed.name;
+  call_.monitor.ran_as({});
   try {
     target.variant.known_failure.throw_if_failed();
     if (!target.connection.session) throw SessionEnded{};
@@ -66,18 +67,19 @@ Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record
     whole_bytes_ = task_bytes_limit(target.device, *target.connection.session);
     limit_ = {std::numeric_limits<double>::infinity(), whole_bytes_};
     shrinks_ = 0;
+    first_task_ = true;
     do {
       run_task(target);
     } while (!stage_.done() && route_.next(stage_.remaining()) == &target.device);
   } catch (const Failure& failure) {
     call_.runner.blame(target, record, failure);
-    report(target.device, name, failure);
+    report(target.device, variant_run(target), failure);
     if (failure.ends_call()) throw;
     return failure.blames_variant() ? Next::variant : Next::device;
   }
   if (stage_.done()) {
-    call_.report.finished_stage(options_.name, stage_.program().helper, target.device, name,
-                                seconds_since(stage_start_));
+    call_.report.finished_stage(options_.name, stage_.program().helper, target.device,
+                                variant_run(target), seconds_since(stage_start_));
   }
   return Next::ask_route;
 }
@@ -87,17 +89,20 @@ void Dispatch::run_task(const Target& target) {
   const double done = 1 - stage_.remaining().operations / total_operations_;
   task_.params.clear();
   task_.operands.clear();
-  stage_.cut({std::min(limit_.operations, speed.task_operations()), limit_.bytes}, task_);
+  stage_.cut({std::min(limit_.operations, speed.task_operations(std::exchange(first_task_, false))),
+              limit_.bytes},
+             task_);
   if (!stage_.program().helper && total_operations_ > 0) {
     call_.monitor.begin_part(done, task_.operations / total_operations_);
   }
+  call_.monitor.ran_as({});
   Runner::Cost cost;
   try {
     cost = call_.runner.run(target, stage_, task_, placer_.place(target, task_, whole_bytes_));
   } catch (const Failure& failure) {
     call_.output_committed |= options_.writes_callers_memory && call_.runner.wrote();
     if (failure.outcome != Outcome::out_of_memory || !shrink_tasks()) throw;
-    return report(target.device, target.variant.listed.name, failure);
+    return report(target.device, variant_run(target), failure);
   }
   call_.output_committed |= options_.writes_callers_memory;
   placer_.committed();
@@ -109,10 +114,15 @@ void Dispatch::run_task(const Target& target) {
 
   route_.spent(target.device, bytes_of(task_), cost.seconds);
   const auto now = Clock::now();
-  call_.report.succeeded(target.device, target.variant.listed.name,
-                         std::chrono::duration<double>(now - attempt_start_).count());
+  call_.report.succeeded(target.device, variant_run(target),
+                         std::chrono::duration<double>(now - attempt_start_).count(),
+                         target.variant.lacks_cases ? not_proved : "");
   attempt_start_ = now;
   if (!stage_.done()) call_.monitor.progress(1);
+}
+
+const std::string& Dispatch::variant_run(const Target& target) const {
+  return call_.monitor.variant_run(target.variant.listed.name);
 }
 
 // After running out of memory. Returns false if smaller tasks are not to be had.
@@ -126,6 +136,7 @@ bool Dispatch::shrink_tasks() {
 }
 
 void Dispatch::report(const Device& device, const std::string& variant, const Failure& failure) {
+  last_failure_ = failure.outcome;
   call_.report.failed(device, variant, failure, seconds_since(attempt_start_));
   attempt_start_ = Clock::now();
 }

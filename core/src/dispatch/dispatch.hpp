@@ -22,6 +22,7 @@ class Dispatch {
   Next try_device(Device& device);
   Next try_variant(const Target& target, ProgramRecord& record);
   void run_task(const Target& target);
+  const std::string& variant_run(const Target& target) const;
   bool shrink_tasks();
   void report(const Device& device, const std::string& variant, const Failure& failure);
 
@@ -37,6 +38,8 @@ class Dispatch {
   Work limit_;  ///< On the current device: lowered when it runs out of memory.
   double whole_bytes_ = 0;
   int shrinks_ = 0;
+  bool first_task_ = true;  ///< On the current variant.
+  Outcome last_failure_ = Outcome::ok;
 };
 
 }  // namespace locum::detail

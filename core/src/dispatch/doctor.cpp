@@ -114,6 +114,10 @@ class Examination {
       note(device, failure);
       return failure.attempt(device.id(), variant.listed.name, seconds_since(start));
     }
+    if (variant.lacks_cases) {
+      return Failure{Outcome::unsupported, std::string(not_proved)}.attempt(device.id(),
+                                                                            variant.listed.name);
+    }
     return {.device = device.id(), .variant = variant.listed.name, .seconds = seconds_since(start)};
   }
 
@@ -143,7 +147,7 @@ class Examination {
         result.variant = variant;
         return;
       }
-      route.drop(*device);
+      route.drop(*device, Outcome::unsupported);
     }
   }
 

@@ -51,9 +51,13 @@ void ReportBuilder::failed(const Device& device, const std::string& variant, con
   fold(attempt);
 }
 
-void ReportBuilder::succeeded(const Device& device, const std::string& variant, double seconds) {
+void ReportBuilder::succeeded(const Device& device, const std::string& variant, double seconds,
+                              std::string_view caveat) {
   mention(device);
-  fold({.device = device.id(), .variant = variant, .seconds = seconds});
+  fold({.device = device.id(),
+        .variant = variant,
+        .message = std::string(caveat),
+        .seconds = seconds});
 }
 
 void ReportBuilder::finished_stage(std::string_view name, bool helper, const Device& device,

@@ -20,7 +20,8 @@ class ReportBuilder {
   void skipped(const Attempt& skip);
   void failed(const Device& device, const std::string& variant, const Failure& failure,
               double seconds);
-  void succeeded(const Device& device, const std::string& variant, double seconds);
+  void succeeded(const Device& device, const std::string& variant, double seconds,
+                 std::string_view caveat = {});
   void finished_stage(std::string_view name, bool helper, const Device& device,
                       const std::string& variant, double seconds);
 

@@ -10,6 +10,9 @@ namespace {
 constexpr double start_seconds = 1.0;
 constexpr double build_seconds = 0.5;
 constexpr double hoped_speed_up = 20;
+// Once this much might have been saved, trying a GPU that is said to be slow costs little beside
+// it.
+constexpr double seconds_to_doubt_a_guess = 10 * build_seconds;
 
 constexpr double never = std::numeric_limits<double>::infinity();
 
@@ -34,6 +37,12 @@ bool Route::dropped(const Device& device) const {
   return std::ranges::find(dropped_, &device) != dropped_.end();
 }
 
+void Route::drop(const Device& device, Outcome why) {
+  dropped_.push_back(&device);
+  last_resort_lacks_program_ |=
+      why == Outcome::unsupported && device.unit().backend().last_resort();
+}
+
 Device* Route::find(const Selector& selector) {
   return selector.find([this](Device& device) { return !dropped(device); }, monitor_, skip_);
 }
@@ -45,15 +54,40 @@ Device* Route::next(const Work& work) {
   if (settled_ != nullptr) return settled_;
   if (home_ != nullptr && !dropped(*home_)) return settled_ = home_;
   for (; position_ < engine_.chain.size(); ++position_) {
-    const Selector& selector = engine_.chain[position_];
-    automatic_ = selector.is_auto();
-    if (Device* device = automatic_ ? choose(work) : (settled_ = find(selector))) return device;
+    if (Device* device = follow(engine_.chain[position_], work)) return device;
   }
   automatic_ = false;
-  if (last_resort && !engine_.settings.strict) return settled_ = find(*last_resort);
-  if (!last_resort) {  // The reason that there is none belongs in the error.
-    for (const auto& backend : engine_.backends) {
-      if (!backend->loaded()) backend->device(0, monitor_, skip_);
+  return settled_ = after_the_chain();
+}
+
+Device* Route::follow(const Selector& selector, const Work& work) {
+  automatic_ = selector.is_auto();
+  if (Device* device = automatic_ ? choose(work) : (settled_ = find(selector))) return device;
+  // A host's own kernel may bring a plugin for the CPU, which then serves in the CPU's place.
+  const bool means_cpu = automatic_ || selector.backend->last_resort();
+  return settled_ = means_cpu && last_resort_lacks_program_ ? other_cpu(false) : nullptr;
+}
+
+Device* Route::after_the_chain() {
+  const bool strict = engine_.settings.strict;
+  const auto& last_resort = engine_.last_resort;
+  if (Device* device = last_resort && !strict ? find(*last_resort) : nullptr) return device;
+  const bool missing = !last_resort || last_resort->backend->device(0, monitor_, skip_) == nullptr;
+  for (const auto& backend : engine_.backends) {  // The report must say why it is missing.
+    if (missing && !backend->loaded()) backend->device(0, monitor_, skip_);
+  }
+  const bool any_device = !strict || std::ranges::any_of(engine_.chain, &Selector::is_auto);
+  if (!any_device || !(missing || last_resort_lacks_program_)) return nullptr;
+  Device* const own = other_cpu(false);
+  return own != nullptr ? own : other_cpu(true);
+}
+
+/// A device that is the CPU under another name, from locum's own plugins or from the others.
+Device* Route::other_cpu(bool shipped) {
+  for (const auto& backend : engine_.backends) {
+    if (!backend->loaded() || backend->last_resort() || backend->shipped() != shipped) continue;
+    for (std::size_t i = 0; Device* device = backend->device(i, monitor_, skip_); ++i) {
+      if (device->info().type == DeviceType::cpu && !dropped(*device)) return device;
     }
   }
   return nullptr;
@@ -63,11 +97,10 @@ Device* Route::choose(const Work& work) {
   Device* host = engine_.last_resort ? find(*engine_.last_resort) : nullptr;
   const Estimate at_home = host != nullptr ? estimate(*host, work) : Estimate{nullptr, never};
   passed_over_ = nullptr;
-  const double saving = possible_saving(at_home.seconds, work.bytes);
-  if (saving <= 0) return at_home.device;
+  if (possible_saving(at_home.seconds, work.bytes) <= 0) return at_home.device;
 
-  const Estimate away = best_accelerator(work, saving + engine_.missed_seconds > start_seconds);
-  if (away.seconds >= at_home.seconds) return at_home.device ? at_home.device : any_in_process();
+  const Estimate away = best_accelerator(work, at_home.seconds);
+  if (away.seconds >= at_home.seconds) return at_home.device;
   const VariantRecord* variant = away.record->best();
   const bool built = variant == nullptr || variant->proved;
   if (built || at_home.seconds - away.seconds + away.record->missed_seconds > build_seconds) {
@@ -78,14 +111,24 @@ Device* Route::choose(const Work& work) {
   return at_home.device;
 }
 
-Route::Estimate Route::best_accelerator(const Work& work, bool may_start) {
+Route::Estimate Route::best_accelerator(const Work& work, double cpu_seconds) {
+  const double saving = possible_saving(cpu_seconds, work.bytes);
+  const bool may_start = saving + engine_.missed_seconds > start_seconds;
+  const bool doubts_guesses = saving + engine_.missed_seconds > seconds_to_doubt_a_guess;
   Estimate best{nullptr, never};
   for (const auto& backend : engine_.backends) {
     if (backend->last_resort() || !backend->loaded() || !(may_start || backend->started()))
       continue;
     for (std::size_t i = 0; Device* device = backend->device(i, monitor_, skip_); ++i) {
       if (device->info().type == DeviceType::cpu || dropped(*device)) continue;
-      if (Estimate one = estimate(*device, work); one.seconds < best.seconds) best = std::move(one);
+      Estimate one = estimate(*device, work);
+      // Hoping for the best gets a device its first tasks, and so its speed measured.
+      const VariantRecord* variant = one.record ? one.record->best() : nullptr;
+      if (variant != nullptr && (doubts_guesses || !(variant->listed.speed > 0)) &&
+          !variant->speed.measured() && cpu_seconds != never) {
+        one.seconds = std::min(one.seconds, cpu_seconds - saving);
+      }
+      if (one.seconds < best.seconds) best = std::move(one);
     }
   }
   return best;
@@ -107,20 +150,11 @@ Route::Estimate Route::estimate(Device& device, const Work& work) {
   } catch (const Failure& failure) {
     if (failure.ends_call()) throw;
     report_.failed(device, {}, failure, 0);
-    drop(device);
+    drop(device, failure.outcome);
   } catch (const SessionEnded&) {
     return estimate(device, work);
   }
   return {nullptr, never};
-}
-
-// A host's own kernel may have a plugin only for the CPU. A driver's CPU device must be named.
-Device* Route::any_in_process() {
-  for (const auto& backend : engine_.backends) {
-    if (!backend->loaded() || backend->wants_isolation()) continue;
-    if (Device* device = find({backend->name(), backend.get()})) return device;
-  }
-  return nullptr;
 }
 
 void Route::spent(const Device& device, double bytes, double seconds) {

@@ -19,7 +19,7 @@ class Route {
   /// The best device for `work` that has not been dropped, or null. Under `auto` the answer can
   /// change from task to task, as speeds are measured.
   Device* next(const Work& work);
-  void drop(const Device& device) { dropped_.push_back(&device); }
+  void drop(const Device& device, Outcome why);
 
   /// Tells `auto` what a finished task cost.
   void spent(const Device& device, double bytes, double seconds);
@@ -34,9 +34,11 @@ class Route {
   bool dropped(const Device& device) const;
   Device* find(const Selector& selector);
   Device* choose(const Work& work);
-  Estimate best_accelerator(const Work& work, bool may_start);
+  Estimate best_accelerator(const Work& work, double cpu_seconds);
   Estimate estimate(Device& device, const Work& work);
-  Device* any_in_process();
+  Device* follow(const Selector& selector, const Work& work);
+  Device* after_the_chain();
+  Device* other_cpu(bool shipped);
 
   Engine& engine_;
   const Program& program_;
@@ -48,6 +50,7 @@ class Route {
   std::size_t position_ = 0;
   Device* settled_ = nullptr;  ///< Named by the chain, so it stays the answer until dropped.
   bool automatic_ = false;
+  bool last_resort_lacks_program_ = false;
   std::shared_ptr<ProgramRecord> passed_over_;  ///< Would be faster, once it is built.
   double passed_over_share_ = 0;
 };

@@ -17,7 +17,7 @@ bool trusted(const Target& target) { return target.device.unit().backend().trust
 
 std::string proof_key(const Target& target) {
   const ListedVariant& variant = target.variant.listed;
-  return concat("proof\n", target.device.unit().backend().name(), '\n', target.device.key(), '\n',
+  return concat("passed\n", target.device.unit().backend().name(), '\n', target.device.key(), '\n',
                 target.program.kernel, '\n', target.program.key, '\n', variant.name, '\n',
                 variant.fingerprint);
 }
@@ -94,11 +94,15 @@ void Runner::ensure_proved(const Target& target) {
 
 void Runner::prove(const Target& target) {
   const auto start = Clock::now();
-  if (target.program.cases) {
-    for (const Case& known : target.program.cases()) run_case(target, known);
+  bool ran_any = false;
+  for (const Case& known : target.program.cases ? target.program.cases() : std::vector<Case>()) {
+    ran_any = ran_any || !known.stage->done();
+    run_case(target, known);
   }
   wrote_ = false;
+  target.variant.lacks_cases = !ran_any;
   target.variant.proved = true;
+  if (!ran_any) return;
   if (!target.variant.listed.fingerprint.empty()) engine_.proofs.store(proof_key(target), "ok");
   engine_.log.write(LogLevel::info,
                     concat("proved ", target.program.kernel, ' ', target.program.key, " on ",

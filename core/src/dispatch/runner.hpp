@@ -14,6 +14,9 @@ struct Target {
   VariantRecord& variant;
 };
 
+/// Said of a variant that `lacks_cases`.
+inline constexpr std::string_view not_proved = "not proved: the program has no known answers";
+
 /// The most bytes that one task may have on the device.
 double task_bytes_limit(const Device& device, const Session& session);
 

@@ -20,7 +20,8 @@ void add_device(void* list, const locum_device* theirs) {
         .f64 = (device.flags & LOCUM_DEVICE_F64) != 0,
         .memory_bytes = device.memory_bytes,
         .largest_buffer_bytes = device.largest_buffer_bytes},
-       text_or_empty(device.key)});
+       text_or_empty(device.key),
+       (device.flags & LOCUM_DEVICE_NO_WATCHDOG) == 0});
 }
 
 void add_variant(void* list, const locum_variant* theirs) {
@@ -30,13 +31,6 @@ void add_variant(void* list, const locum_variant* theirs) {
        (variant.flags & LOCUM_VARIANT_IN_PLACE) != 0, variant.speed});
 }
 
-locum_control control_for(Monitor& monitor) {
-  return {
-      sizeof(locum_control), &monitor,
-      [](void* context, double fraction) { static_cast<Monitor*>(context)->progress(fraction); },
-      [](void* context) -> std::int32_t { return static_cast<Monitor*>(context)->cancelled(); }};
-}
-
 /// Nothing may be thrown back across the C interface, and a lost log line or entry is harmless.
 template <class Function>
 void serve_plugin(const Function& function) noexcept {
@@ -44,6 +38,16 @@ void serve_plugin(const Function& function) noexcept {
     function();
   } catch (...) {
   }
+}
+
+locum_control control_for(Monitor& monitor) {
+  return {
+      sizeof(locum_control), &monitor,
+      [](void* context, double fraction) { static_cast<Monitor*>(context)->progress(fraction); },
+      [](void* context) -> std::int32_t { return static_cast<Monitor*>(context)->cancelled(); },
+      [](void* context, const char* variant) {
+        serve_plugin([&] { static_cast<Monitor*>(context)->ran_as(text_or_empty(variant)); });
+      }};
 }
 
 }  // namespace
@@ -106,10 +110,14 @@ locum_host LocalSession::make_host() {
   return host;
 }
 
-void LocalSession::list_devices() {
+void LocalSession::list_devices() try {
   call_plugin([&](locum_status* status) {
     return plugin_.list_devices(instance_.get(), add_device, &devices_, status);
   });
+} catch (const Failure& failure) {
+  if (failure.outcome != Outcome::unsupported) throw;
+  devices_.clear();
+  why_no_devices_ = failure.message;
 }
 
 std::vector<ListedVariant> LocalSession::list_variants(int device, const char* kernel,

@@ -116,8 +116,9 @@ RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path
   wire::Writer request(Kind::open);
   request.put(wire::protocol, plugin.string(), services.cache_folder.string(), services.threads);
   link_.begin();
-  for (wire::Reader reply = ask(request, monitor); reply.more();)
-    devices_.push_back(reply.device());
+  wire::Reader reply = ask(request, monitor);
+  why_no_devices_ = reply.text();
+  while (reply.more()) devices_.push_back(reply.device());
 }
 
 /// Runs one exchange, and ends the session if that leaves the worker dead or out of step.

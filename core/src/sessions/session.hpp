@@ -17,6 +17,7 @@ namespace locum::detail {
 struct ListedDevice {
   DeviceInfo info;
   std::string key;
+  bool may_have_watchdog = true;
 };
 
 struct ListedVariant {
@@ -78,6 +79,8 @@ class Session {
   virtual ~Session() = default;
 
   const std::vector<ListedDevice>& devices() const { return devices_; }
+  /// The plugin's advice, if it lists no device and has any.
+  const std::string& why_no_devices() const { return why_no_devices_; }
   /// Whether operands are host addresses, so that nothing need be moved.
   bool shares_memory() const { return shares_memory_; }
   bool ended() const { return ended_; }
@@ -103,6 +106,7 @@ class Session {
   virtual void end() noexcept { ended_ = true; }
 
   std::vector<ListedDevice> devices_;
+  std::string why_no_devices_;
   bool shares_memory_ = false;
   bool concurrent_ = false;
 

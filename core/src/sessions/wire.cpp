@@ -40,7 +40,7 @@ void Reader::throw_if_failed() {
 void Writer::put_one(const ListedDevice& device) {
   const DeviceInfo& info = device.info;
   put(info.name, info.driver, info.type, info.f64, info.memory_bytes, info.largest_buffer_bytes,
-      device.key);
+      device.key, device.may_have_watchdog);
 }
 
 ListedDevice Reader::device() {
@@ -50,7 +50,8 @@ ListedDevice Reader::device() {
            .f64 = flag(),
            .memory_bytes = get<std::int64_t>(),
            .largest_buffer_bytes = get<std::int64_t>()},
-          text()};
+          text(),
+          flag()};
 }
 
 void Writer::put_one(const ListedVariant& variant) {

@@ -13,7 +13,7 @@
 namespace locum::detail::wire {
 
 /// A worker from another release is refused.
-inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 1";
+inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 2";
 
 enum class Kind : std::uint8_t {
   open,      // To the worker, which replies with its devices.
@@ -22,6 +22,7 @@ enum class Kind : std::uint8_t {
   release,   // Buffers to free. There is no reply.
   reply,     // To the host: an outcome, then a result or a failure.
   log,
+  ran_as,
 };
 
 enum class StepKind : std::uint8_t { allocate, write, read, run };

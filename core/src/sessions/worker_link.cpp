@@ -47,7 +47,7 @@ wire::Reader WorkerLink::await_reply(Monitor& monitor) {
   awake_ = awake_for_a_reply;
   last_sign_of_life_ = Clock::now();
   for (bool connected = true;;) {
-    if (auto reply = next_reply()) return std::move(*reply);
+    if (auto reply = next_reply(monitor)) return std::move(*reply);
     if (!connected) {
       // Ctrl-C may have reached the worker too, and nobody is blamed for that.
       if (monitor.cancelled()) give_up(Outcome::cancelled, "cancelled");
@@ -59,10 +59,14 @@ wire::Reader WorkerLink::await_reply(Monitor& monitor) {
   }
 }
 
-std::optional<wire::Reader> WorkerLink::next_reply() {
+std::optional<wire::Reader> WorkerLink::next_reply(Monitor& monitor) {
   while (auto frame = wire::take_frame(received_)) {
     const auto kind = frame->get<wire::Kind>();
     if (kind == wire::Kind::reply) return frame;
+    if (kind == wire::Kind::ran_as) {
+      monitor.ran_as(frame->text());
+      continue;
+    }
     if (kind != wire::Kind::log) wire::throw_garbled();
     const auto level = std::clamp(frame->get<LogLevel>(), LogLevel::trace, LogLevel::error);
     log_(level, frame->text());

@@ -38,7 +38,7 @@ class WorkerLink {
   void kill() noexcept;
 
  private:
-  std::optional<wire::Reader> next_reply();
+  std::optional<wire::Reader> next_reply(Monitor& monitor);
   bool exchange();
   void log_output(bool to_the_end);
   void check_liveness(Monitor& monitor);

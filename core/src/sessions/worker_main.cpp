@@ -29,6 +29,8 @@ class Worker final : public Monitor {
     ++ring().heartbeat;
   }
 
+  void ran_as(std::string_view variant) override { send(Writer(Kind::ran_as).put(variant)); }
+
   /// Serves requests until the host goes away.
   void serve() {
     std::string received;
@@ -70,6 +72,7 @@ class Worker final : public Monitor {
     };
     session_.emplace(plugin, HostServices{request.text(), request.get<int>(), log},
                      LocalSession::Place::worker);
+    reply.put(session_->why_no_devices());
     for (const ListedDevice& device : session_->devices()) reply.put(device);
   }
 
