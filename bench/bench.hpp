@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 
+#include "expected.hpp"
 #include "locum/locum.hpp"
 
 namespace locum::bench {
@@ -14,17 +15,13 @@ namespace locum::bench {
 /// Strict, so that no figure comes from a fallback. LOCUM_BENCH_VARIANT pins a variant.
 Runtime& runtime();
 
-/// Marks the benchmark as failed.
-struct Wrong {
-  std::string message;
-};
-
 /// Registers a benchmark that `setup` makes on demand, so that one filtered out costs nothing.
 /// `call` is timed, after calls to warm up; the figure is the median. `check` throws `Wrong`.
 struct Subject {
   std::function<Report()> call;
   std::function<void()> check;
   double work = 0;  ///< Cells, operations or bytes, for a rate.
+  bool suits_matrix_units = false;
 };
 void add(const std::string& name, std::function<Subject()> setup);
 

@@ -9,6 +9,7 @@
 #include <fstream>
 #include <random>
 
+#include "expected.hpp"
 #include "locum/locum.hpp"
 #include "locum/plugin.h"
 #include "locum/tasks/gemm.h"
@@ -64,11 +65,19 @@ RuntimeOptions isolated_device() {
   return {.backend = backend == nullptr ? "opencl:0" : backend, .strict = true};
 }
 
+void require_isolated_device(const Report& report, bool suits_matrix_units = false) {
+  bench::Expected{isolated_device().backend.value_or(""), "", suits_matrix_units}.check(report);
+}
+
+void profile(Runtime& runtime, std::span<const double> series) {
+  require_isolated_device(matrix_profile(runtime, series, {.window = 256}).report, true);
+}
+
 /// A 4 by 4 product through the library, and straight through the CPU plugin's table.
 void dispatch() {
   std::vector<double> a(16, 1);
   std::vector<double> c(16);
-  Runtime runtime({.backend = "auto"});
+  Runtime runtime({.backend = "auto", .strict = true});
   const auto whole = [&] {
     return gemm_into(runtime, ArrayView(a.data(), {4, 4}), ArrayView(a.data(), {4, 4}),
                      {c.data(), {4, 4}});
@@ -105,6 +114,7 @@ void dispatch() {
 
   const auto times = medians({whole, bare}, 101, 1000);
   plugin.destroy(instance);
+  bench::Expected{"cpu"}.check(whole());
   require(c.back() == 4 && children().empty(), "a small call was wrong, or started a process");
   std::printf("| A small call under auto, beyond the kernel's %.2f us | %.2f us |\n",
               times[1] * 1e6, (times[0] - times[1]) * 1e6);
@@ -121,14 +131,15 @@ void isolation(std::int64_t profile_length) {
   const std::vector<float> ones(64, 1);
   const auto task = compare(
       [&](Runtime& runtime) {
-        require(reduce(runtime, Reduction::sum, ones).item<float>() == 64, "a wrong sum");
+        const Resident sum = reduce(runtime, Reduction::sum, ones);
+        require(sum.item<float>() == 64, "a wrong sum");
+        require_isolated_device(sum.report());
       },
       41, 50);
   std::printf("| Isolation, on a task of %.0f us | %.0f us |\n", task[1] * 1e6,
               (task[0] - task[1]) * 1e6);
   const std::vector<double> walk = random_walk(profile_length);
-  const auto job =
-      compare([&](Runtime& runtime) { matrix_profile(runtime, walk, {.window = 256}); }, 7, 1);
+  const auto job = compare([&](Runtime& runtime) { profile(runtime, walk); }, 7, 1);
   std::printf("| Isolation, on a matrix profile of %.3f s | %.1f%% |\n", job[1],
               100 * (job[0] / job[1] - 1));
 }
@@ -145,14 +156,13 @@ void spot_checks(std::int64_t profile_length) {
   const std::vector<double> walk = random_walk(1 << 22);
   const ArrayView matrix(walk.data(), {1024, 1024});
   const std::pair<const char*, Call> calls[] = {
-      {"a matrix profile",
-       [&] { matrix_profile(runtime, std::span(walk).first(profile_length), {.window = 256}); }},
-      {"a sum", [&] { reduce(runtime, Reduction::sum, walk); }},
+      {"a matrix profile", [&] { profile(runtime, std::span(walk).first(profile_length)); }},
+      {"a sum", [&] { require_isolated_device(reduce(runtime, Reduction::sum, walk).report()); }},
       {"an expression",
        [&] {
-         evaluate(runtime, "sin(a)*a", {{"a", walk}});
+         require_isolated_device(evaluate(runtime, "sin(a)*a", {{"a", walk}}).report());
        }},
-      {"GEMM", [&] { gemm(runtime, matrix, matrix); }}};
+      {"GEMM", [&] { require_isolated_device(gemm(runtime, matrix, matrix).report(), true); }}};
   for (const auto& [name, call] : calls) {
     call();
     checking = 0;
@@ -177,7 +187,12 @@ void crashes() {
       kill(worker, SIGKILL);
     const Resident sum = reduce(runtime, Reduction::sum, ones);
     require(sum.item<float>() == 64, "a wrong sum");
-    crashed += sum.report().attempts.front().outcome == Outcome::crashed;
+    if (call % 100 == 50) {
+      crashed += sum.report().attempts.front().outcome == Outcome::crashed;
+      require(crashed == call / 100 + 1, "a killed worker was not reported");
+    } else {
+      require_isolated_device(sum.report());
+    }
     if (call != 1000 && call != 10'000) continue;
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;

@@ -1,3 +1,4 @@
+// GEMM of many shapes, from the host's arrays and from resident ones. The rate is operations.
 #include "bench.hpp"
 #include "gemm_problem.hpp"
 #include "locum/text.hpp"
@@ -26,7 +27,7 @@ void add_on_host(const GemmProblem& problem) {
     const auto b = std::make_shared<Array>(problem.make_b());
     const auto c = std::make_shared<Array>(problem.type, Dims{problem.batch, problem.m, problem.n});
     return Subject{[=] { return gemm_into(runtime(), *a, *b, *c, problem.options()); },
-                   [=] { check(problem, *a, *b, *c); }, problem.operations()};
+                   [=] { check(problem, *a, *b, *c); }, problem.operations(), true};
   });
 }
 
@@ -40,7 +41,7 @@ void add_resident(const GemmProblem& problem) {
       return c->emplace(gemm(runtime(), a, b, problem.options())).report();
     };
     return Subject{call, [=] { check(problem, a.view(), b.view(), (*c)->view()); },
-                   problem.operations()};
+                   problem.operations(), true};
   });
 }
 

@@ -1,3 +1,4 @@
+// Times each benchmark, and checks what ran and what it gave.
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -9,24 +10,20 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+bool any_failed = false;
+
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-std::string pinned_variant() {
-  const char* variant = std::getenv("LOCUM_BENCH_VARIANT");
-  return variant == nullptr ? "" : variant;
+std::string setting_or(const char* name, const char* otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr || *value == '\0' ? otherwise : value;
 }
 
-/// The runtime is strict, so with no failure the best variant of a listed device ran.
+std::string pinned_variant() { return setting_or("LOCUM_BENCH_VARIANT", ""); }
+
 std::string label_of(const Report& report) {
-  if (report.device.empty()) return "";  // A limit, which makes no call.
-  if (!pinned_variant().empty() && report.variant != pinned_variant()) {
-    throw Wrong{"the variant that ran is " + report.variant};
-  }
-  for (const Attempt& attempt : report.attempts) {
-    if (attempt.outcome != Outcome::ok) throw Wrong{"an attempt failed: " + attempt.message};
-  }
   const auto device = std::ranges::find(report.devices, report.device, &Report::Device::id);
   return report.device + " " + report.variant + ", " + device->name;
 }
@@ -47,8 +44,10 @@ Report warm_up(const Subject& subject) {
   return subject.call();
 }
 
-void measure(benchmark::State& state, const Subject& subject) {
+void measure(benchmark::State& state, const Subject& subject, bool calls_locum) {
   constexpr double turn_seconds = 0.1;
+  const Expected expected{setting_or("LOCUM_BACKEND", "auto"), pinned_variant(),
+                          subject.suits_matrix_units};
   Report report = warm_up(subject);
   std::vector<double> times;
   const auto start = Clock::now();
@@ -57,14 +56,16 @@ void measure(benchmark::State& state, const Subject& subject) {
       const auto before = Clock::now();
       report = subject.call();
       times.push_back(seconds_since(before));
+      if (calls_locum) expected.check(report);
     }
   }
   if (times.empty()) throw Wrong{"no turn was given"};
   subject.check();
+  if (calls_locum) expected.check_type(runtime(), report);
   std::ranges::sort(times);
   const double median = times[times.size() / 2];
   while (state.KeepRunning()) state.SetIterationTime(median);
-  state.SetLabel(label_of(report));
+  if (calls_locum) state.SetLabel(label_of(report));
   state.counters["rate"] = subject.work / median;
   if (report.stages.size() < 2) return;
   for (const Report::Stage& stage : report.stages) state.counters[stage.name] += stage.seconds;
@@ -78,13 +79,12 @@ Runtime& runtime() {
 }
 
 void add(const std::string& name, std::function<Subject()> setup) {
-  const auto body = [setup = std::move(setup)](benchmark::State& state) {
+  const auto body = [name, setup = std::move(setup)](benchmark::State& state) {
     try {
-      measure(state, setup());
-    } catch (const Wrong& wrong) {
-      state.SkipWithError(wrong.message.c_str());
-    } catch (const Error& error) {
+      measure(state, setup(), !name.starts_with("limit/"));
+    } catch (const std::exception& error) {
       state.SkipWithError(error.what());
+      any_failed = true;
     }
   };
   benchmark::RegisterBenchmark(name.c_str(), body)
@@ -102,5 +102,5 @@ int main(int argc, char** argv) {
   locum::bench::add_limits();
   locum::bench::add_matrix_profile();
   locum::bench::add_reduce();
-  return benchmark::RunSpecifiedBenchmarks() > 0 ? 0 : 1;
+  return benchmark::RunSpecifiedBenchmarks() > 0 && !locum::bench::any_failed ? 0 : 1;
 }

@@ -1,3 +1,5 @@
+// Matrix profiles of easy and hard series, and their kin: extending, batches and search.
+#include "locum/tasks/matrix_profile.h"
 #include "bench.hpp"
 #include "locum/text.hpp"
 #include "support/series.hpp"
@@ -48,7 +50,8 @@ void add_profile(std::string_view form, std::string_view kind, int power, std::i
       check_rows({series->begin(), series->end()}, *profile, sizeof(T) == 4);
     };
     constexpr double flops_per_cell = 6;
-    return Subject{call, check, flops_per_cell * std::ldexp(0.5, 2 * power)};
+    return Subject{call, check, flops_per_cell * std::ldexp(0.5, 2 * power),
+                   form != "raw" && window >= LOCUM_MP_LONG_WINDOW};
   });
 }
 
@@ -61,7 +64,7 @@ void add_extend(int power, std::int64_t more) {
         runtime(), std::span(*series).first(series->size() - more), {.window = 256}));
     const auto profile = std::make_shared<Profile>();
     const auto call = [=] { return (*profile = extend(runtime(), *earlier, *series)).report; };
-    return Subject{call, [=] { check_rows(*series, *profile, false); }};
+    return Subject{call, [=] { check_rows(*series, *profile, false); }, 0, true};
   });
 }
 

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import json
 import os
 import random
 import re
@@ -14,7 +15,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gpu_limits import gpu_limits
-from timing import Benchmark, Call, Timing, median_seconds, race
+from timing import Benchmark, Call, Timing, median_seconds, race, require_best_cpu
 
 KERNELS = ("matrix_profile", "reduce", "elementwise", "gemm")
 KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps")
@@ -147,7 +148,7 @@ class Bench:
             (cpu, gpu, auto), _ = race([*rivals, warm])
             times = (duration(one.seconds) for one in (cpu, gpu, auto))
             excess = auto.seconds / min(cpu.seconds, gpu.seconds)
-            row(name, *times, auto.device.split()[0], f"{excess:.2f}")
+            row(name, *times, auto.device.partition(",")[0], f"{excess:.2f}")
 
     def costs(self) -> None:
         header("Cost", "Measured")
@@ -162,7 +163,12 @@ class Bench:
         with tempfile.NamedTemporaryFile("w") as file:
             print(*(random.random() for _ in range(1000)), sep="\n", file=file, flush=True)
             command = [str(self.programs / "locum"), "profile", file.name, "--window", "32"]
-            default = os.environ | {"LOCUM_BACKEND": "auto"}
+            default = os.environ | {"LOCUM_BACKEND": "auto", "LOCUM_STRICT": "1"}
+            with tempfile.TemporaryDirectory() as folder:
+                report = Path(folder) / "report.json"
+                subprocess.check_output([*command, "--report", str(report)], env=default)
+                attempts = json.loads(report.read_text())["attempts"]
+            require_best_cpu((one["device"], one["variant"]) for one in attempts)
             seconds = median_seconds(lambda: subprocess.check_output(command, env=default))
             row("`locum profile` on 1,000 samples, whole process", duration(seconds))
 

@@ -5,7 +5,7 @@ import os
 import statistics
 import subprocess
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +25,19 @@ class Timing:
     peak_bytes: int
 
 
+def best_cpu_variant() -> str:
+    flags = set(Path("/proc/cpuinfo").read_text().split())
+    variants = {"avx512": "avx512vl", "avx2": "avx2", "sse4": "sse4_2"}
+    return next((variant for variant, flag in variants.items() if flag in flags), "portable")
+
+
+def require_best_cpu(ran: Iterable[tuple[str, str]]) -> None:
+    """`ran` has the device and the variant of each attempt of a call."""
+    found, wanted = set(ran), ("cpu:0", best_cpu_variant())
+    if found != {wanted}:
+        raise SystemExit(f"it ran on {sorted(found)}, not on {wanted}")
+
+
 def take_turn(call: Call, times: list[float]) -> None:
     began = time.perf_counter()
     while (start := time.perf_counter()) - began < TURN_SECONDS:
@@ -41,10 +54,11 @@ def median_seconds(call: Call) -> float:
 
 
 class Benchmark:
-    """One of locum_bench's, warmed up. It runs strict, and checks its result at the end."""
+    """One of locum_bench's, warmed up. It runs strict, and checks what ran and its result."""
 
     def __init__(self, programs: Path, name: str, settings: Mapping[str, str]) -> None:
         self.name = name
+        self.backend = settings["LOCUM_BACKEND"].partition(":")[0]
         self.complaints = ""
         pattern = "^" + name.replace("^", r"\^") + "/iterations"
         self.process = subprocess.Popen(
@@ -75,13 +89,18 @@ class Benchmark:
     def finish(self) -> Timing:
         peak = peak_bytes(self.process.pid)
         output, errors = self.process.communicate()
+        results = json.loads(output)["benchmarks"] if output.rstrip().endswith(b"}") else []
+        if results and "error_message" in results[0]:
+            raise SystemExit(f"{self.name}: {results[0]['error_message']}")
         if self.process.returncode != 0:
             said = self.complaints + errors.decode(errors="replace")
             raise SystemExit(f"{self.name}: ended with {self.process.returncode}\n{said}")
-        (result,) = json.loads(output)["benchmarks"]
-        if "error_message" in result:
-            raise SystemExit(f"{self.name}: {result['error_message']}")
-        return Timing(result["real_time"] / 1e3, result["rate"], result.get("label", ""), peak)
+        (result,) = results
+        label = result.get("label", "")
+        wanted = ("cpu:", "opencl:") if self.backend == "auto" else f"{self.backend}:"
+        if not (self.name.startswith("limit/") or label.startswith(wanted)):
+            raise SystemExit(f"{self.name}: ran on '{label}', not on {self.backend}")
+        return Timing(result["real_time"] / 1e3, result["rate"], label, peak)
 
 
 def race(ours: Sequence[Benchmark], peers: Sequence[Call] = ()) -> tuple[list[Timing], list[float]]:

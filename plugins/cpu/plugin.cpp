@@ -2,6 +2,7 @@
 #include <hwy/highway.h>
 #include <oneapi/tbb/version.h>
 
+#include "../common/kernel_table.hpp"
 #include "kernel.hpp"
 #include "platform/processor.hpp"
 
@@ -9,13 +10,6 @@ namespace locum::cpu {
 namespace {
 
 constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce};
-
-const Kernel& kernel_named(std::string_view name) {
-  for (const Kernel* kernel : kernels) {
-    if (kernel->name == name) return *kernel;
-  }
-  throw plugin::Failure(LOCUM_UNSUPPORTED, "no kernel " + std::string(name));
-}
 
 class Backend {
  public:
@@ -32,7 +26,7 @@ class Backend {
 
   std::vector<plugin::Variant> variants(int, std::string_view kernel,
                                         std::string_view program) const {
-    const std::uint32_t flags = kernel_named(kernel).flags(program);
+    const std::uint32_t flags = plugin::kernel_named(kernels, kernel).flags(program);
     std::vector<plugin::Variant> variants;
     variants.reserve(targets_.size());
     for (const Target target : targets_) {
@@ -46,7 +40,7 @@ class Backend {
            const plugin::Control& control) {
     const auto target = std::ranges::find(targets_, variant, name_of);
     if (target == targets_.end()) throw plugin::Failure(LOCUM_UNSUPPORTED, "no such variant");
-    kernel_named(task.kernel()).run({task, control, pool_, *target});
+    plugin::kernel_named(kernels, task.kernel()).run({task, control, pool_, *target});
   }
 
  private:

@@ -1,3 +1,4 @@
+// Runs a task's launches, and checks that every work-group signed for its work.
 #include "device.hpp"
 
 namespace locum::opencl {

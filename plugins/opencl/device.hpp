@@ -1,3 +1,4 @@
+// A device that is open for tasks.
 #pragma once
 
 #include "kernel.hpp"
@@ -30,12 +31,13 @@ class OpenDevice final : public Launcher {
   Programs programs_;
   Memory memory_;
 
-  // See prelude.cl: groups that have signed, items whose loops were cut, and a constant.
+  // See prelude.cl: groups that have signed, items whose loops were cut, and the number 3.
   using Receipt = std::array<cl_uint, 3>;
   cl::Buffer receipt_buffer_;
   Receipt expected_{};
   Receipt received_{};
-  bool receipt_in_step_ = false;
+  bool receipt_in_step_ =
+      false;  ///< False at first and after a failure, when it must be rewritten.
 
   const plugin::Task* task_ = nullptr;
   const plugin::Control* control_ = nullptr;

@@ -1,3 +1,4 @@
+// OpenCL's error codes, with their names and outcomes.
 #include "errors.hpp"
 
 #define CL_TARGET_OPENCL_VERSION 120

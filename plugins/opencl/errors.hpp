@@ -1,3 +1,4 @@
+// Turns OpenCL's error codes into the plugin interface's failures.
 #pragma once
 
 #include <string_view>

@@ -61,6 +61,12 @@ constexpr std::int64_t divide_up(std::int64_t total, std::int64_t each) {
   return (total + each - 1) / each;
 }
 
+/// For a kernel that works only in groups of `needed` items, and whose own limit is lower.
+inline plugin::Failure groups_too_small(std::int64_t needed, std::int64_t limit) {
+  return {LOCUM_LAUNCH_REFUSED, "the kernel needs groups of " + std::to_string(needed) +
+                                    ", and may have " + std::to_string(limit)};
+}
+
 /// The member of `shapes` with this name.
 template <class Shape>
 Shape named(const std::vector<Shape>& shapes, std::string_view name) {

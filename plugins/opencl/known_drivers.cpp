@@ -1,7 +1,8 @@
-// The table of known drivers.
+// The tables of known drivers.
 #include "known_drivers.hpp"
 
 #include <array>
+#include <utility>
 
 namespace locum::opencl {
 namespace {
@@ -25,6 +26,16 @@ constexpr std::array known_drivers{
                 {.family = "pocl", .plain_reads = true, .slow_barriers = true}},
 };
 
+// By part of the library's name, since a driver without a device may have no platform to ask.
+constexpr std::pair<std::string_view, std::string_view> idle_driver_advice[] = {
+    {"Rusticl", "set RUSTICL_ENABLE to the GPU's Mesa driver, such as radeonsi, iris or llvmpipe"},
+    {"MesaOpenCL", "Mesa's Clover serves only some AMD GPUs, and needs access to /dev/dri"},
+    {"nvidia", "check that nvidia-smi shows the GPU, and that CUDA_VISIBLE_DEVICES allows it"},
+    {"amdocl", "check that you may open /dev/kfd and /dev/dri, as the group render may"},
+    {"igdrcl", "check that you may open /dev/dri, as the group render may"},
+    {"pocl", "check POCL_DEVICES"},
+};
+
 }  // namespace
 
 DriverTraits traits_of(const DriverNames& names) {
@@ -32,6 +43,13 @@ DriverTraits traits_of(const DriverNames& names) {
     if ((names.*name).find(part) != std::string_view::npos) return traits;
   }
   return {};
+}
+
+std::string_view advice_for_idle_driver(std::string_view library) {
+  for (const auto& [part, advice] : idle_driver_advice) {
+    if (library.find(part) != std::string_view::npos) return advice;
+  }
+  return "check that its hardware is present, and that you may use it";
 }
 
 }  // namespace locum::opencl

@@ -28,4 +28,7 @@ struct DriverNames {
 
 DriverTraits traits_of(const DriverNames& names);
 
+/// What to try when the driver in `library` loads, and lists no device.
+std::string_view advice_for_idle_driver(std::string_view library);
+
 }  // namespace locum::opencl

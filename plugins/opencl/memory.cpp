@@ -1,3 +1,4 @@
+// Reuses buffers, and moves large transfers through pinned memory.
 #include "memory.hpp"
 
 #include <utility>

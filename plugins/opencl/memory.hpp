@@ -1,3 +1,4 @@
+// A device's memory.
 #pragma once
 
 #include <list>

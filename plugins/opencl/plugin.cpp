@@ -1,33 +1,15 @@
-// The OpenCL backend: every device of every platform that the ICD loader finds.
+// The OpenCL backend: every device of every driver that is found.
 #include <deque>
 
+#include "../common/kernel_table.hpp"
 #include "device.hpp"
+#include "discovery.hpp"
 #include "errors.hpp"
-#include "units.hpp"
 
 namespace locum::opencl {
 namespace {
 
 constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce};
-
-const Kernel& kernel_named(std::string_view name) {
-  for (const Kernel* kernel : kernels) {
-    if (kernel->name == name) return *kernel;
-  }
-  throw plugin::Failure(LOCUM_UNSUPPORTED, "no kernel " + std::string(name));
-}
-
-/// Having no platform, or a platform having no device, is a normal state.
-template <class Item, class Query>
-std::vector<Item> listed(cl_int none, const Query& query) {
-  std::vector<Item> items;
-  try {
-    query(&items);
-  } catch (const cl::Error& error) {
-    if (error.err() != none) throw;
-  }
-  return items;
-}
 
 class Backend {
  public:
@@ -45,9 +27,9 @@ class Backend {
   std::vector<plugin::Device> devices() {
     std::vector<plugin::Device> devices;
     translated([&] {
-      const auto platforms = listed<cl::Platform>(CL_PLATFORM_NOT_FOUND_KHR,
-                                                  [](auto* list) { cl::Platform::get(list); });
+      const std::vector<cl::Platform> platforms = all_platforms();
       for (const cl::Platform& platform : platforms) add_devices_of(platform);
+      if (entries_->empty()) throw no_devices(platforms);
     });
     for (const Entry& entry : *entries_) devices.push_back(entry.facts.listed);
     return devices;
@@ -55,12 +37,14 @@ class Backend {
 
   std::vector<plugin::Variant> variants(int device, std::string_view kernel,
                                         std::string_view program) {
-    return kernel_named(kernel).variants(entries_->at(device).facts, program);
+    return plugin::kernel_named(kernels, kernel).variants(entries_->at(device).facts, program);
   }
 
   void run(int device, std::string_view variant, const plugin::Task& task,
            const plugin::Control& control) {
-    translated([&] { open(device).run(kernel_named(task.kernel()), variant, task, control); });
+    translated([&] {
+      open(device).run(plugin::kernel_named(kernels, task.kernel()), variant, task, control);
+    });
   }
 
   void* allocate(int device, std::int64_t size) {
@@ -93,12 +77,11 @@ class Backend {
   };
 
   void add_devices_of(const cl::Platform& platform) {
-    const auto devices = listed<cl::Device>(
-        CL_DEVICE_NOT_FOUND, [&](auto* list) { platform.getDevices(CL_DEVICE_TYPE_ALL, list); });
     std::vector<std::string> keys;
-    for (const cl::Device& device : devices) {
+    for (const cl::Device& device : devices_of(platform)) {
       Facts facts(platform, device);
-      // Like cards differ by position. A platform that is listed twice gives the same keys twice.
+      // Identical cards are told apart by their position. It is counted within the platform, so a
+      // platform that is listed twice gives equal keys, and the core drops the second copy.
       keys.push_back(facts.listed.key);
       facts.listed.key += '#' + std::to_string(std::ranges::count(keys, keys.back()));
       entries_->push_back({device, std::move(facts)});
@@ -111,6 +94,7 @@ class Backend {
     return *entry.open;
   }
 
+  /// Turns OpenCL's errors into failures. Running out of memory also frees the spare buffers.
   template <class Function>
   void translated(const Function& function) {
     try {

@@ -19,6 +19,7 @@ typedef float4 real4;
 // `sum` is that of the other by-value arguments.
 #define sealed(sum) (seal == (ulong)(sum) + 0x5EA1UL)
 
+// Counts the group as done. A driver that has begun to cut loops short will cut this one too.
 void sign_receipt(global uint* receipt) {
   const uint laps = receipt[2];  // 3, which the compiler must not know.
   uint value = 1;

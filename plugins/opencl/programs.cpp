@@ -1,3 +1,4 @@
+// Builds programs from source, or loads them from the cache.
 #include "programs.hpp"
 
 #include "embedded.hpp"

@@ -1,3 +1,4 @@
+// The programs that have been built for a device.
 #pragma once
 
 #include <unordered_map>

@@ -1,3 +1,4 @@
+// Puts together a program's source.
 #pragma once
 
 #include <cstdint>

@@ -2,17 +2,22 @@ if(NOT TARGET plugin_opencl)
   return()
 endif()
 
+# Workers load these. They lie beside the test program, which finds them there.
 add_library(fault_layer MODULE fault_layer.cpp)
+add_library(fork_server MODULE fork_server.cpp)
 target_include_directories(fault_layer PRIVATE ..)
-set_target_properties(fault_layer PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(fault_layer fork_server PROPERTIES
+  PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
 
-locum_test_program(drivers SOURCES gemm_test.cpp real_drivers_test.cpp sweep_test.cpp
+locum_test_program(drivers
+  SOURCES discovery_test.cpp gemm_test.cpp modules.cpp other_gpus_test.cpp real_drivers_test.cpp
+    sweep_test.cpp
   LIBRARIES locum::locum test_matrices test_series)
 target_compile_definitions(test_drivers PRIVATE
-  LOCUM_TEST_LAYER="$<TARGET_FILE:fault_layer>"
   LOCUM_TEST_OCLGRIND="${OCLGRIND_ICD}"
   LOCUM_TEST_LOCALES="${CMAKE_CURRENT_BINARY_DIR}")
-add_dependencies(test_drivers fault_layer)
+add_dependencies(test_drivers fault_layer fork_server)
 
 # A locale with decimal commas. localedef complains of the categories that it lacks.
 execute_process(
@@ -23,3 +28,5 @@ locum_add_test(drivers.real COMMAND test_drivers --gtest_filter=RealDrivers.* LA
 locum_add_test(drivers.sweep_calls COMMAND test_drivers --gtest_filter=Sweep.*-*.EachFault* LABELS opencl COST 90)
 locum_add_test(drivers.sweep_faults COMMAND test_drivers --gtest_filter=Sweep.EachFault* LABELS opencl COST 200)
 locum_add_test(drivers.gemm COMMAND test_drivers --gtest_filter=GemmOnDrivers.* LABELS opencl COST 20)
+locum_add_test(drivers.discovery COMMAND test_drivers --gtest_filter=Discovery.* LABELS opencl COST 10)
+locum_add_test(drivers.other_gpus COMMAND test_drivers --gtest_filter=OtherGpus.* LABELS opencl COST 30)

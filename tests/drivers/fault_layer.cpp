@@ -4,7 +4,12 @@
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
+#include <fstream>
+#include <map>
+#include <span>
 #include <tuple>
+#include <vector>
 
 #include "support/script.hpp"
 
@@ -48,17 +53,34 @@ cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t siz
   const cl_int code =
       intercept("clGetDeviceInfo", rule, below.clGetDeviceInfo, device, what, size, value, written);
   const Script& script = Script::shared();
-  if (what == CL_DEVICE_DOUBLE_FP_CONFIG && script.no_f64) overwrite(value, size, cl_ulong{0});
+  for (const Script::Answer& answer : std::span(script.answers).first(script.answer_count)) {
+    if (what == answer.query) overwrite(value, size, answer.value);
+  }
   if (what == CL_DEVICE_MAX_WORK_ITEM_SIZES && script.limits == Script::Limits::flat) {
     overwrite(value, size, std::array<std::size_t, 3>{1024, 1, 1});
   }
   return code;
 }
 
+cl_int get_kernel_group_info(cl_kernel kernel, cl_device_id device, cl_kernel_work_group_info what,
+                             std::size_t size, void* value, std::size_t* written) {
+  const Rule* rule = nullptr;
+  const cl_int code = intercept("clGetKernelWorkGroupInfo", rule, below.clGetKernelWorkGroupInfo,
+                                kernel, device, what, size, value, written);
+  const std::size_t limit = Script::shared().kernel_group_limit;
+  if (what == CL_KERNEL_WORK_GROUP_SIZE && limit != 0) overwrite(value, size, limit);
+  return code;
+}
+
 cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
               const std::size_t* offset, const std::size_t* global, const std::size_t* local,
               cl_uint waits, const cl_event* wait_list, cl_event* event) {
-  const Script::Limits limits = Script::shared().limits;
+  Script& script = Script::shared();
+  const Script::Limits limits = script.limits;
+  script.last_group = static_cast<std::int64_t>(local[0]);
+  if (script.kernel_group_limit != 0 && script.last_group > script.kernel_group_limit) {
+    return CL_INVALID_WORK_GROUP_SIZE;
+  }
   for (cl_uint d = 0; d < dimensions; ++d) {
     const bool capped =
         limits == Script::Limits::lying || (limits == Script::Limits::flat && d > 0);
@@ -95,13 +117,58 @@ cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool, std::size_t o
   return code;
 }
 
+// Even for a program in its cache, PoCL spends longer on the source than a small job takes. So if
+// LOCUM_TEST_BUILDS names a folder, the binary of each source is kept there and given in its place.
+std::map<cl_program, std::string> files_to_write;
+
+cl_program reuse_build(cl_context context, cl_program from_source, std::string_view source) {
+  const char* folder = std::getenv("LOCUM_TEST_BUILDS");
+  if (folder == nullptr) return from_source;
+  const std::string file = folder + ('/' + std::to_string(std::hash<std::string_view>()(source)));
+  std::ifstream stream(file, std::ios::binary | std::ios::ate);
+  if (!stream) {
+    files_to_write[from_source] = file;
+    return from_source;
+  }
+  below.clReleaseProgram(from_source);
+  const std::size_t size = stream.tellg();
+  std::vector<char> binary(size);
+  stream.seekg(0).read(binary.data(), std::ssize(binary));
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  cl_device_id device = nullptr;
+  below.clGetContextInfo(context, CL_CONTEXT_DEVICES, sizeof(cl_device_id), &device, nullptr);
+  return below.clCreateProgramWithBinary(context, 1, &device, &size, &bytes, nullptr, nullptr);
+}
+
+void write_binary(cl_program program, const std::string& file) {
+  std::size_t size = 0;
+  below.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  std::vector<char> binary(size);
+  char* bytes = binary.data();
+  below.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
+  const std::string part = file + '.' + std::to_string(getpid());  // Other shards read the folder.
+  std::ofstream(part, std::ios::binary).write(bytes, std::ssize(binary));
+  std::filesystem::rename(part, file);
+}
+
+cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devices,
+                     const char* options, void (*notify)(cl_program, void*), void* user) {
+  const Rule* rule = nullptr;
+  const cl_int code = intercept("clBuildProgram", rule, below.clBuildProgram, program, count,
+                                devices, options, notify, user);
+  const auto pending = files_to_write.extract(program);
+  if (pending && code == CL_SUCCESS) write_binary(program, pending.mapped());
+  return code;
+}
+
 // The miscompiled program does each odd group's work wrong, and still signs for it.
 cl_program create_program(cl_context context, cl_uint count, const char** texts,
                           const std::size_t* lengths, cl_int* code) {
   const Rule* rule = nullptr;
   cl_program program = intercept("clCreateProgramWithSource", rule, below.clCreateProgramWithSource,
                                  context, count, texts, lengths, code);
-  if (rule == nullptr || rule->action != Action::garble) return program;
+  if (rule == nullptr) return reuse_build(context, program, texts[0]);
+  if (rule->action != Action::garble) return program;
   below.clReleaseProgram(program);
   std::array parts{
       "#define get_group_id(d) (get_group_id(d) & ~(size_t)1)\n"
@@ -116,12 +183,14 @@ void hook_every_function() {
   HOOK(clGetContextInfo), HOOK(clCreateCommandQueue), HOOK(clRetainCommandQueue);
   HOOK(clReleaseCommandQueue), HOOK(clCreateBuffer), HOOK(clRetainMemObject);
   HOOK(clReleaseMemObject), HOOK(clCreateProgramWithBinary);
-  HOOK(clBuildProgram), HOOK(clGetProgramInfo), HOOK(clGetProgramBuildInfo), HOOK(clRetainProgram);
+  HOOK(clGetProgramInfo), HOOK(clGetProgramBuildInfo), HOOK(clRetainProgram);
   HOOK(clReleaseProgram), HOOK(clCreateKernel), HOOK(clRetainKernel), HOOK(clReleaseKernel);
-  HOOK(clGetKernelWorkGroupInfo), HOOK(clEnqueueWriteBuffer), HOOK(clEnqueueMapBuffer);
+  HOOK(clEnqueueWriteBuffer), HOOK(clEnqueueMapBuffer);
   HOOK(clEnqueueUnmapMemObject), HOOK(clWaitForEvents), HOOK(clReleaseEvent), HOOK(clFlush);
   HOOK(clFinish);
   ours.clGetDeviceInfo = get_device_info;
+  ours.clGetKernelWorkGroupInfo = get_kernel_group_info;
+  ours.clBuildProgram = build_program;
   ours.clEnqueueNDRangeKernel = launch;
   ours.clCreateProgramWithSource = create_program;
   ours.clSetKernelArg = set_argument;

@@ -2,6 +2,7 @@
 #include <cstring>
 #include <deque>
 
+#include "drivers/modules.hpp"
 #include "locum/locum.hpp"
 #include "support/harness.hpp"
 #include "support/matrices.hpp"
@@ -17,8 +18,7 @@ class GemmOnDrivers : public testing::Test {
   GemmOnDrivers() { script.reset(); }
 
   static Runtime with(Strings settings, bool strict) {
-    settings.insert(settings.begin(),
-                    {"OCL_ICD_VENDORS=pocl.icd", "OPENCL_LAYERS=" LOCUM_TEST_LAYER});
+    settings.insert(settings.begin(), {"OCL_ICD_VENDORS=pocl.icd", fault_layer});
     const std::deque<ScopedVariable> variables(settings.begin(), settings.end());
     return Runtime({.backend = "opencl:0",
                     .strict = strict,

@@ -5,6 +5,7 @@
 #include <fstream>
 #include <thread>
 
+#include "drivers/modules.hpp"
 #include "locum/locum.hpp"
 #include "support/harness.hpp"
 #include "support/script.hpp"
@@ -22,7 +23,6 @@ using testing::StartsWith;
 
 const std::string pocl = "OCL_ICD_VENDORS=pocl.icd";
 const std::string oclgrind = "OCL_ICD_VENDORS=" LOCUM_TEST_OCLGRIND;
-const std::string layer = "OPENCL_LAYERS=" LOCUM_TEST_LAYER;
 const Strings mesa{"OCL_ICD_VENDORS=rusticl.icd", "RUSTICL_ENABLE=llvmpipe"};
 const auto on_cpu = StartsWith("cpu:0 ");
 
@@ -91,7 +91,7 @@ TEST_F(RealDrivers, LoopsThatMesaCutsShortAreNoticed) {
 TEST_F(RealDrivers, OneOfTwoDevicesOnAPlatformFailsHalfway) {
   Script& script = Script::shared();
   script.reset();
-  Runtime runtime = with({pocl, layer, "POCL_DEVICES=pthread basic"}, {.strict = true});
+  Runtime runtime = with({pocl, fault_layer, "POCL_DEVICES=pthread basic"}, {.strict = true});
   run(runtime);
   script.add({.point = "clFinish", .action = Action::fail, .code = -36, .skip = 1, .times = 1});
   EXPECT_THAT(story(run(runtime, 6000)),
@@ -154,7 +154,8 @@ TEST_F(RealDrivers, ADamagedDriverCacheIsSurvived) {
 TEST_F(RealDrivers, NoDriverABrokenOneAndOneNamedTwice) {
   Runtime none = with({vendors("none", {})});
   EXPECT_THAT(story(run(none)), ElementsAre("opencl unsupported", on_cpu));
-  EXPECT_THAT(none.devices().skipped, IsEmpty());
+  EXPECT_THAT(none.devices().skipped,
+              ElementsAre(testing::Field(&Attempt::message, HasSubstr("no OpenCL driver"))));
   Runtime twice = with(
       {vendors("twice", {"libabsent.so", "libpocl.so.2", "libpocl.so.2", "libpocl.so.2.10.0"})});
   EXPECT_THAT(twice.devices().devices, SizeIs(2));
@@ -167,7 +168,7 @@ TEST_F(RealDrivers, ASecondRuntimeOnAWarmCacheBuildsAndProvesNothing) {
   const auto builds = [&] {
     script.reset();
     Runtime runtime =
-        with({pocl, layer}, {.strict = true, .cache_dir = cache, .variant = "portable"});
+        with({pocl, fault_layer}, {.strict = true, .cache_dir = cache, .variant = "portable"});
     run(runtime);
     return script.count("clCreateProgramWithSource");
   };
@@ -239,7 +240,7 @@ TEST_F(RealDrivers, EightThreadsShareARuntimeWhileFaultsStrike) {
       {.point = "clCreateBuffer", .action = Action::fail, .code = -4, .skip = 30, .times = 2});
   script.add(
       {.point = "clEnqueueNDRangeKernel", .action = Action::do_nothing, .skip = 50, .times = 1});
-  Runtime runtime = with({pocl, layer}, {.rest = 0});
+  Runtime runtime = with({pocl, fault_layer}, {.rest = 0});
   std::atomic<int> on_device = 0;
   std::vector<std::jthread> threads(8);
   for (auto& thread : threads) {

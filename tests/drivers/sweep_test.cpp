@@ -1,8 +1,13 @@
 // Fails each OpenCL call of a one-task job in turn, as SQLite does with its I/O. The jobs are the
 // known-answer cases of the registered programs, so a new kernel joins by being registered.
-// With LOCUM_TEST_FULL_SWEEP=1 it is every fault at every call of every program.
+// With LOCUM_TEST_FULL_SWEEP=1 it is every fault at every call of every program, and with
+// LOCUM_TEST_SHARD=i/n only every n-th piece of each test, from the i-th. See scripts/sweep.
+#define CL_TARGET_OPENCL_VERSION 120
+#include <CL/cl.h>
+
 #include <set>
 
+#include "drivers/modules.hpp"
 #include "locum/kernel.hpp"
 #include "locum/locum.hpp"
 #include "locum/text.hpp"
@@ -17,6 +22,29 @@ using detail::concat;
 using testing::ElementsAre;
 
 const bool full = std::getenv("LOCUM_TEST_FULL_SWEEP") != nullptr;
+
+std::string setting_or(const char* name, const std::string& otherwise) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? otherwise : value;
+}
+
+/// Deals a test's pieces of work out to the processes that share it.
+class Shard {
+ public:
+  Shard() {
+    const std::string setting = setting_or("LOCUM_TEST_SHARD", "0/1");
+    index_ = std::stoi(setting);
+    count_ = std::stoi(setting.substr(setting.find('/') + 1));
+    if (index_ < 0 || index_ >= count_) throw std::invalid_argument("LOCUM_TEST_SHARD=" + setting);
+  }
+
+  bool takes_next() { return pieces_++ % count_ == index_; }
+
+ private:
+  int index_ = 0;
+  int count_ = 1;
+  int pieces_ = 0;
+};
 
 /// Passes a stage on as one task, and keeps a copy of what that task may write.
 class Watched final : public Stage {
@@ -80,6 +108,8 @@ bool may_go_unreported(std::string_view call) {
 
 class Sweep : public testing::Test {
  protected:
+  ~Sweep() override { std::printf("%d injections\n", injected); }
+
   /// The first program of each kernel that is not a helper, or all of them.
   static std::vector<Program> programs() {
     std::vector<Program> chosen;
@@ -88,6 +118,15 @@ class Sweep : public testing::Test {
       if (!program.helper && (full || !seen)) chosen.push_back(program);
     }
     return chosen;
+  }
+
+  /// This shard's share of them.
+  std::vector<Program> own_programs() {
+    std::vector<Program> own;
+    for (const Program& program : programs()) {
+      if (shard.takes_next()) own.push_back(program);
+    }
+    return own;
   }
 
   /// Runs one job on a new runtime. It must end right or, if strict, with its output untouched.
@@ -138,16 +177,24 @@ class Sweep : public testing::Test {
     SCOPED_TRACE(concat(program.kernel, ' ', program.key, ": action ",
                         static_cast<int>(fault.action), ", code ", fault.code, " at ", call,
                         " after ", skip));
-    const bool strict_this_time = ++injections_ % 3 == 0;
+    const bool strict_this_time = ++faults_ % 3 == 0;
     for (const bool strict : {false, true}) {
       if (!full && strict != strict_this_time) continue;
-      script.reset();
-      script.add(rule_at(call, fault.action, fault.code, skip));
-      expect_true(run(program, warm, strict, fault.action == Action::hang ? 2 : 60), fault, call);
+      Report report;
+      // A hang's timeout is short. If a busy machine trips it before the fault is reached, the job
+      // is run again with a longer one.
+      for (double timeout = fault.action == Action::hang ? 0.2 : 60;; timeout *= 4) {
+        script.reset();
+        script.add(rule_at(call, fault.action, fault.code, skip));
+        report = run(program, warm, strict, timeout);
+        if (script.fired > 0 || timeout > 10) break;
+      }
+      expect_truthful(report, fault, call);
+      ++injected;
     }
   }
 
-  void expect_true(const Report& report, const Rule& fault, const std::string& call) const {
+  void expect_truthful(const Report& report, const Rule& fault, const std::string& call) const {
     ASSERT_FALSE(report.attempts.empty());
     const Attempt& first = report.attempts.front();
     const Attempt& last = report.attempts.back();
@@ -166,14 +213,20 @@ class Sweep : public testing::Test {
   }
 
   Script& script = Script::shared();
+  Shard shard;
+  int injected = 0;
 
  private:
   ScopedVariable driver_{"OCL_ICD_VENDORS=pocl.icd"};
-  ScopedVariable layer_{"OPENCL_LAYERS=" LOCUM_TEST_LAYER};
+  ScopedVariable layer_{fault_layer};
+  ScopedVariable threads_{"POCL_MAX_PTHREAD_COUNT=2"};  // Many would only be slow to start.
+  ScopedVariable builds_{"LOCUM_TEST_BUILDS",
+                         setting_or("LOCUM_TEST_BUILDS", scratch_folder("builds"))};
+  ForkServer workers_;
   fs::path cache_ = scratch_folder("sweep") / "cache";
   fs::path warm_cache_ = scratch_folder("warm");
   bool keep_cache_ = false;
-  int injections_ = 0;
+  int faults_ = 0;
 };
 
 TEST_F(Sweep, EveryCallFailsInTurn) {
@@ -185,7 +238,7 @@ TEST_F(Sweep, EveryCallFailsInTurn) {
       const Strings calls = trace(program, warm);
       ASSERT_GT(calls.size(), 40);
       for (auto call = calls.begin(); call != calls.end(); ++call) {
-        if (!call->starts_with("cl")) continue;
+        if (!call->starts_with("cl") || !shard.takes_next()) continue;
         for (const Rule& fault : faults)
           inject(program, warm, fault, *call, std::count(calls.begin(), call, *call));
       }
@@ -198,7 +251,8 @@ TEST_F(Sweep, EachFaultStrikesEachFunction) {
   std::set<std::string> functions;
   for (const bool warm : {true, false}) {
     for (const std::string& call : trace(all.front(), warm)) {
-      if (!call.starts_with("cl") || !functions.insert(call).second) continue;
+      if (!call.starts_with("cl") || !functions.insert(call).second || !shard.takes_next())
+        continue;
       for (const Rule& fault : loud_faults()) inject(all.front(), warm, fault, call, 0);
     }
   }
@@ -209,7 +263,7 @@ TEST_F(Sweep, SilentFaultsAreCaughtAtEveryCall) {
   const std::pair<const char*, Action> faults[] = {{"clEnqueueNDRangeKernel", Action::do_nothing},
                                                    {"clEnqueueReadBuffer", Action::garble},
                                                    {"by-value argument", Action::zero}};
-  for (const Program& program : programs()) {
+  for (const Program& program : own_programs()) {
     const Strings calls = trace(program, true);
     for (const auto& [call, action] : faults) {
       const std::int64_t count = std::ranges::count(calls, call);
@@ -220,6 +274,7 @@ TEST_F(Sweep, SilentFaultsAreCaughtAtEveryCall) {
         EXPECT_THAT(story(run(program, true, true)),
                     ElementsAre("opencl:0 tuned wrong_result", "opencl:0 portable ok"))
             << program.kernel << ' ' << call << ' ' << skip;
+        ++injected;
       }
       Rule always = rule_at(call, action);
       always.times = Rule().times;
@@ -231,7 +286,7 @@ TEST_F(Sweep, SilentFaultsAreCaughtAtEveryCall) {
 }
 
 TEST_F(Sweep, AMiscompiledProgramFailsItsProof) {
-  for (const Program& program : programs()) {
+  for (const Program& program : own_programs()) {
     script.reset();
     script.add(rule_at("clCreateProgramWithSource", Action::garble));
     const Attempt first = run(program, false, false).attempts.at(0);
@@ -241,7 +296,7 @@ TEST_F(Sweep, AMiscompiledProgramFailsItsProof) {
 }
 
 TEST_F(Sweep, OddLimitsStillRunOnTheDevice) {
-  for (const Program& program : programs()) {
+  for (const Program& program : own_programs()) {
     script.reset();
     script.limits = Script::Limits::flat;
     EXPECT_THAT(story(run(program, false, true)), ElementsAre("opencl:0 tuned ok"));
@@ -257,7 +312,7 @@ TEST_F(Sweep, OddLimitsStillRunOnTheDevice) {
 
 TEST_F(Sweep, ADeviceWithoutF64GetsNoF64Program) {
   script.reset();
-  script.no_f64 = true;
+  script.answer(CL_DEVICE_DOUBLE_FP_CONFIG, 0);
   int refused = 0;
   for (const Program& program : registered_programs()) {
     if (program.helper || !program.key.ends_with("f64")) continue;

@@ -61,7 +61,12 @@ struct Script {
   void reset() {
     rule_count = calls = fired = 0;
     limits = Limits::honest;
-    no_f64 = false;
+    answer_count = kernel_group_limit = last_group = 0;
+  }
+
+  /// Makes the layer give `value` for a query of clGetDeviceInfo. The latest answer wins.
+  void answer(std::uint32_t query, std::uint64_t value) {
+    answers.at(answer_count++) = {query, value};
   }
 
   void add(const Rule& rule) {
@@ -97,7 +102,12 @@ struct Script {
     return total;
   }
 
+  /// `flat` allows (1024, 1, 1) items. `lying` allows one, whatever the device claims.
   enum class Limits { honest, flat, lying };
+  struct Answer {
+    std::uint32_t query;
+    std::uint64_t value;
+  };
 
   std::array<Rule, 8> rules;
   std::array<std::atomic<std::int64_t>, 8> seen;
@@ -107,7 +117,10 @@ struct Script {
   std::atomic<std::int64_t> live_buffers;
   std::atomic<pid_t> last_process;
   std::atomic<Limits> limits;
-  std::atomic<bool> no_f64;
+  std::array<Answer, 8> answers;
+  std::atomic<std::int64_t> answer_count;
+  std::atomic<std::int64_t> kernel_group_limit;  ///< Every built kernel's own, or 0 to leave it.
+  std::atomic<std::int64_t> last_group;          ///< The items in a group of the latest launch.
   std::array<std::array<char, 32>, 8192> trace;
 
  private:

@@ -12,7 +12,8 @@ namespace matmul {
 namespace {
 
 enum Flag : std::int64_t { conjugate_a = 1, conjugate_b = 2, add_shares = 4 };
-constexpr std::int64_t direct_side = 4;  // Rows, and columns, for an item of direct.cl.
+constexpr std::int64_t direct_side = 4;      // Rows, and columns, for an item of direct.cl.
+constexpr std::int64_t argument_count = 31;  // As `arguments_for` makes them.
 
 Type type_of(std::string_view program) {
   if (program == "f32" || program == "f64") return {program == "f64", 1};
@@ -45,18 +46,21 @@ Source tiled_for(Type type, const Tiles& tiles, bool matrix_units) {
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
   const Type type = type_of(program);
   facts.require(type.f64);
+  facts.require_arguments(argument_count);
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts, type)) {
     std::string fingerprint = direct_for(type).fingerprint() + '/' + std::to_string(shape.items);
-    if (shape.tiles)
-      fingerprint += '/' + tiled_for(type, *shape.tiles, shape.matrix_units).fingerprint();
+    // Which tiles run follows from these sources and the driver, so a proof runs the same ones.
+    for (const Tiles& tiles : shape.tiles) {
+      fingerprint += '/' + tiled_for(type, tiles, shape.matrix_units).fingerprint();
+    }
     offered.push_back(
         {std::string(shape.name), fingerprint, 0, facts.speed(type.f64) * shape.efficiency});
   }
   return offered;
 }
 
-/// In elements.
+/// A batch of matrices: its offset and its strides, in elements.
 struct Matrices {
   void* buffer;
   std::int64_t at, matrix, row, column;
@@ -67,7 +71,7 @@ struct Product {
   std::int64_t batch, m, n, k;
   std::array<double, 2> alpha, beta;
   std::int64_t flags;
-  std::int64_t shares = 1;
+  std::int64_t shares = 1;  ///< Parts of the depth that are summed apart, to fill the device.
   std::int64_t share_depth = k;
 };
 
@@ -93,12 +97,13 @@ Product product_of(const plugin::Task& task) {
 
 class Multiplier {
  public:
-  Multiplier(Launcher& device, Type type, const Shape& shape)
-      : device_(device), type_(type), shape_(shape) {}
+  Multiplier(Launcher& device, Type type, Shape shape)
+      : device_(device), type_(type), shape_(std::move(shape)) {}
 
   void run(const Product& product) {
-    const std::int64_t shares = shares_for(product);
-    if (shares == 1) return launch(product);
+    const Tiles* tiles = is_thin(product) || shape_.tiles.empty() ? nullptr : &use_tiled_kernel();
+    const std::int64_t shares = shares_for(product, tiles);
+    if (shares == 1) return launch(product, tiles);
     const std::int64_t each = product.m * product.n;
     Product partial = product;
     partial.share_depth = divide_up(divide_up(product.k, shares), 32) * 32;
@@ -108,59 +113,59 @@ class Multiplier {
     partial.c = partial.old = {sums, 0, each, product.n, 1};
     partial.alpha = {1, 0};
     partial.beta = {0, 0};
-    launch(partial);
+    launch(partial, tiles);
 
     Product total = product;
     total.a = {sums, 0, partial.shares * each, product.n, each};
     total.b = {sums, 0, 0, 0, 1};
     total.k = total.share_depth = partial.shares;
     total.flags = add_shares;
-    launch(total);
+    launch(total, nullptr);
   }
 
  private:
-  /// Null where tiles would be nearly empty.
-  const Tiles* tiles_for(const Product& it) const {
-    const bool thin = std::min(it.m, it.n) <= direct_side || it.m * it.n <= 1024 || it.k == 0;
-    return shape_.tiles && !thin && it.flags != add_shares ? &*shape_.tiles : nullptr;
+  /// Whether tiles would be nearly empty.
+  static bool is_thin(const Product& it) {
+    return std::min(it.m, it.n) <= direct_side || it.m * it.n <= 1024 || it.k == 0;
+  }
+
+  /// Makes current the kernel with the best tiles that its own group limit allows.
+  const Tiles& use_tiled_kernel() {
+    std::int64_t limit = device_.facts().group_limit;
+    for (const Tiles& tiles : shape_.tiles) {
+      if (tiles.items() > limit) continue;
+      limit = device_.use(tiled_for(type_, tiles, shape_.matrix_units));
+      if (tiles.items() <= limit) return tiles;
+    }
+    throw groups_too_small(shape_.tiles.back().items(), limit);
   }
 
   /// Work-groups of the tiled kernel, or work-items of the direct one.
-  std::int64_t pieces_of(const Product& it) const {
-    const Tiles* tiles = tiles_for(it);
+  std::int64_t pieces_of(const Product& it, const Tiles* tiles) const {
     return it.batch * it.shares *
            divide_up(it.m, tiles ? tiles->a_lines / type_.parts : direct_side) *
            divide_up(it.n, tiles ? tiles->b_lines / type_.parts : direct_side);
   }
 
-  std::int64_t shares_for(const Product& it) const {
+  std::int64_t shares_for(const Product& it, const Tiles* tiles) const {
     constexpr std::int64_t shallowest = 256;
     constexpr std::int64_t most = 1024;
     const Facts& facts = device_.facts();
-    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu()  ? 4
-                                                        : tiles_for(it) ? 1
-                                                                        : 512);
-    const std::int64_t wanted =
-        std::min({to_fill / std::max<std::int64_t>(1, pieces_of(it)), it.k / shallowest, most});
+    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu() ? 4 : tiles ? 1 : 512);
+    const std::int64_t wanted = std::min(
+        {to_fill / std::max<std::int64_t>(1, pieces_of(it, tiles)), it.k / shallowest, most});
     // One step along the depth takes a work-item up to 64 loop turns.
     const std::int64_t needed =
         facts.loop_limit == 0 ? 1 : divide_up(it.k, divide_up(facts.loop_limit, 64));
     return std::max({wanted, needed, std::int64_t{1}});
   }
 
-  void launch(const Product& it) {
-    const Tiles* tiles = tiles_for(it);
-    if (tiles == nullptr) {
-      const std::int64_t items = std::min(shape_.items, device_.use(direct_for(type_)));
-      return device_.launch(arguments_for(it), divide_up(pieces_of(it), items), items);
-    }
-    const std::int64_t limit = device_.use(tiled_for(type_, *tiles, shape_.matrix_units));
-    if (limit < tiles->items()) {
-      throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the kernel needs groups of " +
-                                                      std::to_string(tiles->items()) +
-                                                      ", and may have " + std::to_string(limit));
-    }
-    device_.launch(arguments_for(it), pieces_of(it), tiles->items());
+  /// With `tiles`, their kernel must be the current one.
+  void launch(const Product& it, const Tiles* tiles) {
+    const std::int64_t pieces = pieces_of(it, tiles);
+    if (tiles != nullptr) return device_.launch(arguments_for(it), pieces, tiles->items());
+    const std::int64_t items = std::min(shape_.items, device_.use(direct_for(type_)));
+    device_.launch(arguments_for(it), divide_up(pieces, items), items);
   }
 
   Arguments arguments_for(const Product& it) const {

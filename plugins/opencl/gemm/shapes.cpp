@@ -1,9 +1,11 @@
+// GEMM's tables of tile sizes, and which of them fit a device.
 #include "gemm/shapes.hpp"
 
 #include <bit>
 #include <charconv>
-#include <cstdlib>
+#include <optional>
 
+#include "platform/environment.hpp"
 #include "tuning.hpp"
 
 namespace locum::opencl::matmul {
@@ -14,7 +16,7 @@ struct TilesByType {
   Tiles f64;
 };
 
-// bench/gemm_tiles.cpp finds these. The first that applies and fits the device is used.
+// bench/gemm_tiles.cpp finds these. The first that applies and fits is used.
 constexpr TuningRow<TilesByType> plain_tiles[] = {
     {"nvidia", {{128, 128, 16, 8, 8}, {128, 128, 8, 8, 8}}},
     {"llvmpipe", {{16, 16, 4, 4, 4}, {16, 16, 2, 4, 4}}},  // Its kernels get 32 items at most.
@@ -24,6 +26,12 @@ constexpr TuningRow<TilesByType> plain_tiles[] = {
 };
 constexpr TuningRow<TilesByType> matrix_unit_tiles[] = {
     {"nvidia/9", {{64, 128, 16, 8, 8, 3}, {128, 64, 8, 8, 8, 3}}},
+};
+// For when those are too large for the device, or for the built kernel: 128 items down to 4.
+constexpr TilesByType smaller_tiles[] = {
+    {{128, 64, 8, 8, 8}, {64, 64, 8, 4, 8}}, {{64, 64, 8, 8, 8}, {64, 64, 8, 8, 8}},
+    {{64, 32, 8, 8, 8}, {32, 32, 8, 4, 8}},  {{32, 32, 8, 8, 8}, {32, 32, 8, 8, 8}},
+    {{16, 16, 4, 4, 8}, {16, 16, 4, 4, 8}},  {{8, 8, 4, 4, 4}, {8, 8, 4, 4, 4}},
 };
 
 /// Whether the kernel can be built with these tiles, and the device has room for them.
@@ -51,7 +59,7 @@ bool fits(const Tiles& tiles, const Facts& facts, Type type, bool matrix_units) 
 
 /// From LOCUM_GEMM_TILES, which holds a variant's name and the sizes in order: "tuned:64,64,8,4,4".
 std::optional<Tiles> asked_for(std::string_view variant) {
-  const char* setting = std::getenv("LOCUM_GEMM_TILES");
+  const char* setting = os::variable("LOCUM_GEMM_TILES");
   const std::string_view text = setting == nullptr ? "" : setting;
   if (!text.starts_with(variant)) return std::nullopt;
   Tiles tiles{};
@@ -64,22 +72,24 @@ std::optional<Tiles> asked_for(std::string_view variant) {
   return tiles;
 }
 
-std::optional<Tiles> tiles_for(const Facts& facts, Type type, std::string_view variant) {
+std::vector<Tiles> tiles_for(const Facts& facts, Type type, std::string_view variant) {
   const bool matrix_units = variant == "mma";
-  const auto usable = [&](const Tiles& tiles) { return fits(tiles, facts, type, matrix_units); };
-  if (const auto asked = asked_for(variant)) return usable(*asked) ? asked : std::nullopt;
-
-  std::vector<Tiles> candidates;
-  const auto add = [&](const auto& table) {
-    for (const TilesByType& it : tunings_in(table, facts)) {
-      candidates.push_back(type.f64 ? it.f64 : it.f32);
-    }
+  std::vector<Tiles> chosen;
+  const auto consider = [&](const Tiles& tiles) {
+    const bool smaller = chosen.empty() || tiles.items() < chosen.back().items();
+    if (smaller && fits(tiles, facts, type, matrix_units)) chosen.push_back(tiles);
   };
-  if (matrix_units) add(matrix_unit_tiles);
-  add(plain_tiles);
-  candidates.insert(candidates.end(), {{64, 64, 8, 8, 8}, {32, 32, 8, 8, 8}, {16, 16, 4, 4, 8}});
-  const auto found = std::ranges::find_if(candidates, usable);
-  return found == candidates.end() ? std::nullopt : std::optional(*found);
+  const auto consider_all = [&](const auto& rows) {
+    for (const TilesByType& row : rows) consider(type.f64 ? row.f64 : row.f32);
+  };
+  if (const auto asked = asked_for(variant)) {
+    consider(*asked);
+    return chosen;
+  }
+  if (matrix_units) consider_all(tunings_in(matrix_unit_tiles, facts));
+  consider_all(tunings_in(plain_tiles, facts));
+  consider_all(smaller_tiles);
+  return chosen;
 }
 
 }  // namespace
@@ -88,13 +98,14 @@ std::vector<Shape> shapes_for(const Facts& facts, Type type) {
   const std::int64_t items = std::min<std::int64_t>(facts.is_cpu() ? 8 : 64, facts.group_limit);
   std::vector<Shape> shapes;
   if (facts.matrix_units) {
-    if (const auto tiles = tiles_for(facts, type, "mma")) {
+    if (const auto tiles = tiles_for(facts, type, "mma"); !tiles.empty()) {
       shapes.push_back({"mma", items, type.f64 ? 2.0 : 1.0, tiles, true});
     }
   }
   if (facts.group_limit > 1) {
-    if (const auto tiles = tiles_for(facts, type, "tuned"))
+    if (const auto tiles = tiles_for(facts, type, "tuned"); !tiles.empty()) {
       shapes.push_back({"tuned", items, 1, tiles});
+    }
     shapes.push_back({"portable", items, facts.is_cpu() ? 1 : 0.2});
   }
   shapes.push_back({"single", 1, facts.is_cpu() ? 1 : 0.01});

@@ -1,7 +1,6 @@
 // GEMM's variants on a device, and their tile sizes.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "facts.hpp"
@@ -28,8 +27,10 @@ struct Tiles {
 struct Shape {
   std::string_view name;
   std::int64_t items;  ///< In a group of the direct kernel, which also serves thin products.
-  double efficiency;
-  std::optional<Tiles> tiles{};
+  double efficiency;   ///< Its speed, as a share of `Facts::speed`.
+  /// Best first, and each with fewer items than the last. A built kernel may allow fewer items than
+  /// its device does, and then a later one is used. Empty if the direct kernel does everything.
+  std::vector<Tiles> tiles{};
   bool matrix_units = false;
 };
 

@@ -1,3 +1,4 @@
+// The direct dot products with which the tiled and matrix-unit sweeps start their diagonals.
 #define EACH(d) _Pragma("unroll") for (int d = 0; d < SPAN; ++d)
 
 // The dot products of row i with SPAN columns from j, whose samples pass through registers.

@@ -25,7 +25,11 @@ struct Key {
   bool search;
 };
 
-/// The tiled sweep has room for this many dot products with restart columns, a row of a chunk.
+// As `launch_search` and `launch_sweep` make them.
+constexpr std::int64_t search_arguments = 9;
+constexpr std::int64_t sweep_arguments = 29;
+
+/// For each row of a chunk, the tiled sweep can hold this many dot products with restart columns.
 constexpr std::int64_t held_seeds = 3;
 
 struct Shape {
@@ -76,7 +80,7 @@ std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
     shapes.push_back({"portable", std::min<std::int64_t>(64, facts.group_limit), 1, 0, 0.1});
   }
   shapes.push_back({"single", 1, 1, 0, facts.is_cpu() ? 0.1 : 0.003});
-  // With the units emulated, so that the simulator can check this kernel for races too.
+  // A simulator gets the matrix units' kernel with the units emulated, to check it for races.
   if (suits_matrix_units && facts.simulator) {
     shapes.push_back(on_matrix_units);
   }
@@ -123,6 +127,7 @@ Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
   const Key key(program);
   facts.require(key.f64);
+  facts.require_arguments(key.search ? search_arguments : sweep_arguments);
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts, key)) {
     const auto fingerprint = [&](std::int64_t window) {
@@ -147,8 +152,8 @@ void add_side(Arguments& arguments, const plugin::Task& task, int first, std::in
   arguments.numbers({count});
 }
 
-/// Each tile starts with dot products, so tall ones are cheap; but there must be enough to go
-/// round.
+/// Each tile starts with costly dot products, which favours tall tiles; but there must be enough
+/// tiles to keep every compute unit busy.
 std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, std::int64_t height,
                            std::int64_t bands) {
   constexpr std::int64_t groups_per_unit = 48;
@@ -205,7 +210,10 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Shape shape = shape_for_window(facts, named(shapes_for(facts, key), variant), key,
                                        task.params<locum_mp_params>().window);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
-
+  // Only the matrix units' kernel cannot adapt to a smaller group.
+  if (shape.name == on_matrix_units.name && items < shape.items) {
+    throw groups_too_small(shape.items, items);
+  }
   if (key.search) return launch_search(device, task, items);
   launch_sweep(device, task, shape, items);
 }

@@ -54,7 +54,11 @@ void stage_columns(const Chunk* chunk, const Side* columns, int count, bool want
       df[n] = step_of(columns, DF, j);
       dg[n] = step_of(columns, DG, j);
       inverse[n] = step_of(columns, INVERSE, j);
+#if PLAIN_READS
       gap[n] = gap_to_beat(columns, wanted ? j : 0, pass);
+#else  // Here the read is an atomic, and those of a whole join would queue for one word.
+      gap[n] = wanted ? gap_to_beat(columns, j, pass) : UNBEATABLE;
+#endif
     }
 #pragma unroll
     for (int n = 0; n < IN_FLIGHT; ++n) {
