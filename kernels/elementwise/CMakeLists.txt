@@ -1,2 +1,3 @@
 target_sources(locum PRIVATE
-  code.cpp elementwise.cpp expression.cpp judge.cpp parser.cpp program.cpp reference.cpp stage.cpp)
+  code.cpp elementwise.cpp error_bounds.cpp expression.cpp parser.cpp program.cpp reference.cpp
+  stage.cpp)

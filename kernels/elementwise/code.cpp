@@ -1,3 +1,4 @@
+// Compiles an expression's graph into steps.
 #include "elementwise/code.hpp"
 
 #include <cmath>
@@ -26,7 +27,7 @@ class Compiler {
           std::complex<double> number = {}) {
     Steps& steps = code_.steps;
     // Equal numbers stay apart, so that the key does not depend on their values.
-    if (operation != LOCUM_EW_SCALAR && !has_order(operation)) {
+    if (operation != LOCUM_EW_SCALAR && !traits_of(operation).has_order()) {
       const auto same = std::ranges::find_if(steps, [&](const Step& step) {
         return step.operation == operation && type_of(step) == type && step.first == first &&
                step.second == second;
@@ -65,7 +66,7 @@ class Compiler {
 
   int emit(const Node& node) {
     if (node.array) return add(LOCUM_EW_ARRAY, node.dtype, operand_number(*node.array));
-    return node.second ? binary(node) : unary(node);
+    return node.operation == LOCUM_EW_POW ? emit_power(node) : emit_operation(node);
   }
 
   int operand_number(const Input& array) {
@@ -85,37 +86,39 @@ class Compiler {
     return static_cast<int>(arrays.size());
   }
 
-  int unary(const Node& node) {
-    const Operation operation = node.operation;
-    const int z = value(node.first);
-    const DType complex = as_complex(node.dtype);
-    if (has_order(operation)) {
-      const int result = add(operation, complex, cast(z, complex), -1, node.number);
-      return node.dtype == complex ? result : add(LOCUM_EW_REAL, node.dtype, result);
-    }
-    if (operation == LOCUM_EW_IMAG || operation == LOCUM_EW_ARG) {
-      return add(operation, node.dtype, cast(z, complex));
-    }
-    const bool does_nothing = operation == LOCUM_EW_REAL || operation == LOCUM_EW_CONJ;
-    return does_nothing && type_at(z) != complex ? z : add(operation, node.dtype, z);
+  /// The type that a step reads its first or second operand as.
+  static DType operand_type(const Node& node, const Node& operand, bool is_first) {
+    const Traits::Reals reals = traits_of(node.operation).reals;
+    const bool promoted =
+        reals == Traits::Reals::promoted || (reals == Traits::Reals::divisor && is_first);
+    const bool complex = is_complex(operand.dtype) || reals == Traits::Reals::to_complex ||
+                         (promoted && is_complex(node.dtype));
+    return type_with(complex, is_double(node.dtype));
   }
 
-  int binary(const Node& node) {
-    const DType type = node.dtype;
-    const auto in_precision = [&](const Node::Pointer& operand) {
-      return value_as(operand, type_with(is_complex(operand->dtype), is_double(type)));
-    };
-    const bool is_power = node.operation == LOCUM_EW_POW;
-    const int first = is_power || node.operation == LOCUM_EW_DIV ? value_as(node.first, type)
-                                                                 : in_precision(node.first);
-    if (!is_power) return add(node.operation, type, first, in_precision(node.second));
+  int emit_operation(const Node& node) {
+    const Traits& traits = traits_of(node.operation);
+    const int first = value_as(node.first, operand_type(node, *node.first, true));
+    if (traits.reals == Traits::Reals::identity && !is_complex(type_at(first))) return first;
+    const int second =
+        node.second ? value_as(node.second, operand_type(node, *node.second, false)) : -1;
+    // A real function that backends have only for complex numbers gives its real part.
+    const bool via_complex =
+        traits.reals == Traits::Reals::to_complex && traits.result != Traits::Result::real;
+    const DType type = via_complex ? as_complex(node.dtype) : node.dtype;
+    const int result = add(node.operation, type, first, second, node.number);
+    return type == node.dtype ? result : add(LOCUM_EW_REAL, node.dtype, result);
+  }
 
+  /// Small whole powers become products or a quotient.
+  int emit_power(const Node& node) {
     const double n = node.second->number.real();
-    if (node.second->is_number() && !is_complex(node.second->dtype) && n == std::trunc(n)) {
-      if (n >= 1 && n <= highest_multiplied_power) return multiplied(first, static_cast<int>(n));
-      if (n == -1) return add(LOCUM_EW_DIV, type, scalar(1, type), first);
-    }
-    return add(LOCUM_EW_POW, type, first, value_as(node.second, type));
+    const bool whole =
+        node.second->is_number() && !is_complex(node.second->dtype) && n == std::trunc(n);
+    if (!whole || n < -1 || n == 0 || n > highest_multiplied_power) return emit_operation(node);
+    const int base = value_as(node.first, node.dtype);
+    return n == -1 ? add(LOCUM_EW_DIV, node.dtype, scalar(1, node.dtype), base)
+                   : multiplied(base, static_cast<int>(n));
   }
 
   int multiplied(int base, int power) {
@@ -133,14 +136,6 @@ class Compiler {
   std::vector<Shared> shared_;
 };
 
-double cost_of(const Step& step) {
-  const double parts = is_complex(type_of(step)) ? 2 : 1;
-  if (has_order(step.operation)) return 8000;
-  if (step.operation == LOCUM_EW_POW) return 200;
-  if (step.operation >= LOCUM_EW_ARG) return 40 * parts;
-  return step.operation == LOCUM_EW_DIV ? 8 * parts : 2 * parts;
-}
-
 }  // namespace
 
 Code compile(const Expression& expression, DType type) {
@@ -153,23 +148,27 @@ std::string key_of(const Steps& steps) {
   key.reserve(12 * steps.size() + 4);
   bool doubles = false;
   for (const Step& step : steps) {
-    const bool typed = is_leaf(step.operation) || step.operation == LOCUM_EW_CAST;
-    key += typed ? to_string(type_of(step)) : operation_names[step.operation];
+    const Traits& traits = traits_of(step.operation);
+    const bool typed = traits.is_leaf() || step.operation == LOCUM_EW_CAST;
+    key += typed ? to_string(type_of(step)) : traits.name;
     if (step.operation == LOCUM_EW_ARRAY) key += "[]";
-    if (!is_leaf(step.operation)) {
+    if (!traits.is_leaf()) {
       append(key += '(', step.first);
       if (step.second >= 0) append(key += ',', step.second);
       key += ')';
     }
     key += &step == &steps.back() ? '/' : ',';
-    doubles = doubles || is_double(type_of(step)) || has_order(step.operation);
+    doubles = doubles || is_double(type_of(step)) || traits.needs_doubles();
   }
   return key += doubles ? "f64" : "f32";
 }
 
 double cost_of(const Steps& steps) {
   double cost = 0;
-  for (const Step& step : steps) cost += cost_of(step);
+  for (const Step& step : steps) {
+    const Traits& traits = traits_of(step.operation);
+    cost += is_complex(type_of(step)) ? traits.complex_cost : traits.real_cost;
+  }
   return cost;
 }
 

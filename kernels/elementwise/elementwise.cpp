@@ -1,8 +1,9 @@
-// The public calls: checks on the output, and the way to a stage.
+// The public calls that evaluate an expression, and their checks of the output.
 #include "locum/elementwise.hpp"
 
 #include <utility>
 
+#include "addresses.hpp"
 #include "elementwise/stage.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
@@ -36,7 +37,7 @@ std::vector<Dims> shapes_of(const Code& code) {
   return shapes;
 }
 
-/// False is certain. True may also mean axes that interleave, which slicing an array never makes.
+/// Never misses an overlap. It is also true of axes that only interleave, which no slice has.
 bool may_overlap_itself(const Layout& layout) {
   const auto step = [&](std::size_t axis) { return std::abs(layout.strides()[axis]); };
   for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
@@ -68,24 +69,9 @@ void check_output(const Expression& expression, const MutableView& output) {
   }
 }
 
-/// The lowest address of a view that is not empty, and the one past its highest.
-std::pair<std::intptr_t, std::intptr_t> extent_of(const ArrayView& view) {
-  const std::int64_t element = size_of(view.dtype());
-  auto low = reinterpret_cast<std::intptr_t>(view.data());
-  auto high = low + element;
-  for (std::size_t axis = 0; axis < view.rank(); ++axis) {
-    const std::int64_t span = (view.shape()[axis] - 1) * view.strides()[axis] * element;
-    (span < 0 ? low : high) += span;
-  }
-  return {low, high};
-}
-
 /// Whether writing one element of the output might change another element of the input.
-bool hazard(const ArrayView& input, const ArrayView& output) {
-  if (output.size() == 0) return false;
-  const auto [low, high] = extent_of(input);
-  const auto [output_low, output_high] = extent_of(output);
-  if (high <= output_low || output_high <= low) return false;
+bool overwrites_input(const ArrayView& input, const ArrayView& output) {
+  if (!address_ranges_meet(input, output)) return false;
   const ArrayView seen = broadcast_to(input, output.shape());
   for (std::size_t axis = 0; axis < output.rank(); ++axis) {
     if (output.shape()[axis] > 1 && seen.strides()[axis] != output.strides()[axis]) return true;
@@ -124,7 +110,7 @@ Report evaluate_into(Runtime& runtime, const Expression& expression, const Mutab
   inputs.reserve(code.arrays.size());
   for (const Input& array : code.arrays) {
     ArrayView& view = inputs.emplace_back(job.use(array));
-    if (array.resident() || !hazard(view, output)) continue;
+    if (array.resident() || !overwrites_input(view, output)) continue;
     Array& saved = copies.emplace_back(view.dtype(), view.shape());
     copy(view, saved);
     view = std::as_const(saved).view();

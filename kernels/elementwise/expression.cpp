@@ -14,7 +14,14 @@ using detail::concat;
 
 constexpr double highest_bessel_order = 100;
 
-Expression finished(Node node) {
+DType result_type(Operation operation, DType common) {
+  const Traits::Result result = traits_of(operation).result;
+  if (result == Traits::Result::common) return common;
+  return result == Traits::Result::real ? as_real(common) : as_complex(common);
+}
+
+/// Wraps an operation's node. If its operands are all numbers, it is computed here and now.
+Expression make_expression(Node node) {
   node.depth = 1 + std::max(node.first->depth, node.second ? node.second->depth : 0);
   if (node.depth > Expression::max_steps) refuse_too_many_steps();
   if (node.first->is_number() && (!node.second || node.second->is_number())) {
@@ -39,8 +46,8 @@ Expression with_order(Operation operation, const Node& order, const Node::Pointe
     refuse(hankel ? "the order of hankel1 must be the number 0 or 1"
                   : "the order of besselj must be a whole number from -100 to 100");
   }
-  const DType type = hankel ? as_complex(z->dtype) : z->dtype;
-  return finished(
+  const DType type = result_type(operation, z->dtype);
+  return make_expression(
       {.operation = operation, .dtype = type, .shape = z->shape, .number = n, .first = z});
 }
 
@@ -73,16 +80,15 @@ std::optional<Dims> broadcast(const Dims& a, const Dims& b) {
 }
 
 Expression apply(Operation operation, const Expression& z) {
-  const bool gives_real = operation >= LOCUM_EW_REAL && operation <= LOCUM_EW_ABS;
-  const DType type = gives_real ? as_real(z.dtype()) : z.dtype();
-  return finished(
+  const DType type = result_type(operation, z.dtype());
+  return make_expression(
       {.operation = operation, .dtype = type, .shape = z.shape(), .first = Node::of(z)});
 }
 
 Expression apply(Operation operation, const Expression& a, const Expression& b) {
   const Node::Pointer& first = Node::of(a);
   const Node::Pointer& second = Node::of(b);
-  if (has_order(operation)) return with_order(operation, *first, second);
+  if (traits_of(operation).has_order()) return with_order(operation, *first, second);
   const auto shape = broadcast(a.shape(), b.shape());
   if (!shape) {
     refuse(concat("the shapes ", to_string(a.shape()), " and ", to_string(b.shape()),
@@ -91,8 +97,9 @@ Expression apply(Operation operation, const Expression& a, const Expression& b) 
   const bool doubles = first->is_number() == second->is_number()
                            ? is_double(a.dtype()) || is_double(b.dtype())
                            : is_double((first->is_number() ? b : a).dtype());
-  const DType type = type_with(is_complex(a.dtype()) || is_complex(b.dtype()), doubles);
-  return finished(
+  const DType type =
+      result_type(operation, type_with(is_complex(a.dtype()) || is_complex(b.dtype()), doubles));
+  return make_expression(
       {.operation = operation, .dtype = type, .shape = *shape, .first = first, .second = second});
 }
 

@@ -1,12 +1,9 @@
-// Facts about the operations and the four types.
+// Short names for steps and operations, and the rules that combine the four types.
 #pragma once
-
-#include <array>
-#include <string_view>
 
 #include "dtypes.hpp"
 #include "locum/array.hpp"
-#include "locum/tasks/elementwise.h"
+#include "locum/tasks/elementwise_traits.hpp"
 
 namespace locum::ew {
 
@@ -14,13 +11,8 @@ using Step = locum_ew_step;
 /// One of LOCUM_EW_.
 using Operation = std::int32_t;
 
-#define LOCUM_EW_NAME(constant, name) name,
-inline constexpr std::array<std::string_view, LOCUM_EW_OPERATION_COUNT> operation_names{
-    LOCUM_EW_OPERATIONS(LOCUM_EW_NAME)};
-#undef LOCUM_EW_NAME
-
-constexpr bool is_leaf(Operation operation) { return operation <= LOCUM_EW_SCALAR; }
-constexpr bool has_order(Operation operation) { return operation >= LOCUM_EW_BESSELJ; }
+using Traits = detail::OperationTraits;
+using detail::traits_of;
 
 constexpr DType type_with(bool complex, bool doubles) {
   return complex ? (doubles ? DType::c128 : DType::c64) : (doubles ? DType::f64 : DType::f32);

@@ -31,22 +31,19 @@ std::string shown(std::string_view text) {
   return safe;
 }
 
-bool is_function(Operation operation) {
-  return operation == LOCUM_EW_POW || operation >= LOCUM_EW_CONJ;
-}
+bool is_function(const Traits& traits) { return traits.syntax != Traits::Syntax::none; }
 
 std::optional<Operation> function_named(std::string_view name) {
-  const auto found = std::ranges::find(operation_names, name);
-  const auto operation = static_cast<Operation>(found - operation_names.begin());
-  if (found == operation_names.end() || !is_function(operation)) return std::nullopt;
-  return operation;
+  const auto& table = detail::operation_table;
+  const auto found = std::ranges::find(table, name, &Traits::name);
+  if (found == table.end() || !is_function(*found)) return std::nullopt;
+  return static_cast<Operation>(found - table.begin());
 }
 
 std::string function_list() {
   std::string list;
-  for (Operation operation = 0; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
-    if (is_function(operation))
-      list += concat(list.empty() ? "" : ", ", operation_names[operation]);
+  for (const Traits& traits : detail::operation_table) {
+    if (is_function(traits)) list += concat(list.empty() ? "" : ", ", traits.name);
   }
   return list;
 }
@@ -159,7 +156,8 @@ class Parser {
     if (!operation) {
       fail(start, concat("no function is named '", shown(name), "'; there are ", function_list()));
     }
-    const bool takes_two = operation == LOCUM_EW_POW || has_order(*operation);
+    const Traits& traits = traits_of(*operation);
+    const bool takes_two = traits.arity == 2 || traits.has_order();
     const auto close = [&](std::string_view sign) {
       if (take(sign)) return;
       if (peek() != ',' && peek() != ')') expected(concat("an operator or '", sign, '\''));
@@ -202,7 +200,7 @@ class Parser {
     fail(at_, concat("expected ", what, ", and found ", found));
   }
 
-  // All before the first mistake is ASCII, so bytes count columns.
+  // The text before the first mistake is all ASCII, so a byte offset is a column.
   [[noreturn]] void fail(std::size_t at, const std::string& problem) const {
     const std::size_t from = at - std::min<std::size_t>(at, 60);
     refuse(concat("column ", at + 1, ": ", problem, "\n  ", shown(text_.substr(from)), "\n  ",

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "elementwise/judge.hpp"
+#include "elementwise/error_bounds.hpp"
 #include "elementwise/stage.hpp"
 #include "random.hpp"
 
@@ -13,12 +13,38 @@ namespace {
 
 using Number = std::complex<double>;
 
-// The inputs repeat after a prime number of elements. So the reference runs on few, and yet no
-// slip of a lane, item or group goes unseen.
+// The inputs repeat after this many elements, so the reference runs on few. It is a prime, so a
+// result in the wrong lane, item or group still differs.
 constexpr std::int64_t period = 61;
 
-/// Most are moderate. Each real function is defined on some, and a few take the rare paths.
-Number fixed_input(std::int64_t row, int operand) {
+/// The numbers for one try at a proof. The first try's are near 1. An expression may overflow on
+/// those, or leave its domain, so later tries have other sizes and signs.
+class Numbers {
+ public:
+  explicit Numbers(int attempt)
+      : attempt_(attempt), random_(static_cast<std::uint64_t>(attempt)), common_(power_of_two()) {}
+
+  /// What to multiply the next array or scalar by.
+  double next_factor() {
+    if (attempt_ == 0) return 1;
+    const double size = attempt_ % 2 == 0 ? common_ : power_of_two();
+    return attempt_ % 4 >= 2 && random_.below(2) == 0 ? -size : size;
+  }
+
+ private:
+  double power_of_two() {
+    const std::int64_t reach = std::min(2 + attempt_ / 2, 16);
+    return std::ldexp(1.0, static_cast<int>(random_.below(2 * reach + 1) - reach));
+  }
+
+  int attempt_;
+  detail::Random random_;
+  double common_;
+};
+
+/// Most are moderate, times `factor`. Each real function is defined on some of those. A few others
+/// take the rare paths.
+Number fixed_input(std::int64_t row, int operand, double factor) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   constexpr double nan = std::numeric_limits<double>::quiet_NaN();
   constexpr std::array<Number, 12> awkward{{{0, 0},
@@ -40,17 +66,17 @@ Number fixed_input(std::int64_t row, int operand) {
   detail::Random random(static_cast<std::uint64_t>(row * 100 + operand));
   const double x = random.signed_unit();
   const double y = random.signed_unit();
-  return row % 3 == 0   ? Number(0.5 + 0.4 * x, y)
-         : row % 3 == 1 ? Number(2 + x, y)
-                        : Number(3 * x, 3 * y);
+  return factor * (row % 3 == 0   ? Number(0.5 + 0.4 * x, y)
+                   : row % 3 == 1 ? Number(2 + x, y)
+                                  : Number(3 * x, 3 * y));
 }
 
-Array filled(DType type, const Dims& shape, int operand) {
+Array filled(DType type, const Dims& shape, int operand, double factor) {
   Array array(type, shape);
   const auto fill = [&]<class T>(T) {
     const std::span<T> values = array.values<T>();
     for (std::int64_t i = 0; i < array.size(); ++i) {
-      const Number number = fixed_input(i % period, operand);
+      const Number number = fixed_input(i % period, operand, factor);
       if constexpr (std::is_floating_point_v<T>) {
         values[i] = static_cast<T>(number.real());
       } else {
@@ -66,35 +92,19 @@ Array filled(DType type, const Dims& shape, int operand) {
 }
 
 /// The steps with fixed numbers in place of the caller's, as a proof serves every later call.
-Steps with_fixed_numbers(Steps steps, int bessel_order) {
+Steps with_fixed_numbers(Steps steps, int bessel_order, Numbers& numbers) {
   detail::Random random(steps.size());
   for (Step& step : steps) {
-    if (has_order(step.operation)) {
+    if (traits_of(step.operation).has_order()) {
       step.real = step.operation == LOCUM_EW_BESSELJ ? bessel_order : bessel_order & 1;
     } else if (step.operation == LOCUM_EW_SCALAR) {
-      step.real = static_cast<float>(0.75 + random.signed_unit() / 4);
-      step.imag = is_complex(type_of(step)) ? static_cast<float>(random.signed_unit()) : 0;
+      const double factor = numbers.next_factor();
+      step.real = static_cast<float>(factor * (0.75 + random.signed_unit() / 4));
+      step.imag = is_complex(type_of(step)) ? static_cast<float>(factor * random.signed_unit()) : 0;
     }
   }
   return steps;
 }
-
-struct Problem {
-  Steps steps{};
-  std::vector<Array> arrays{};
-  std::vector<ArrayView> operands{};  ///< As a task has them.
-
-  Fault verify(std::int64_t distinct) const {
-    const ArrayView& output = operands.front();
-    for (std::int64_t row = 0; row < distinct; ++row) {
-      const Ball expected = expectation(steps, operands, row);
-      for (std::int64_t index = row; index < output.size(); index += distinct) {
-        if (Fault fault = judge(expected, output, index)) return fault;
-      }
-    }
-    return std::nullopt;
-  }
-};
 
 /// In two dimensions, the operands take turns to be transposed, a row, and a column.
 ArrayView awkward_view(const Array& array, int operand) {
@@ -103,20 +113,82 @@ ArrayView awkward_view(const Array& array, int operand) {
   return {array.view().data(), {array.dtype(), shape, strides.at(operand % 3)}};
 }
 
-Case known_answer(const char* name, const Steps& steps, const Dims& shape, int bessel_order) {
-  const auto problem = std::make_shared<Problem>();
-  problem->steps = with_fixed_numbers(steps, bessel_order);
-  const MutableView output = problem->arrays.emplace_back(filled(type_of(steps.back()), shape, 0));
-  problem->operands.emplace_back(output);
-  for (const Step& step : steps) {
-    if (step.operation != LOCUM_EW_ARRAY) continue;
-    const Array& array = problem->arrays.emplace_back(filled(type_of(step), shape, step.first));
-    problem->operands.push_back(shape.size() == 1 ? array.view() : awkward_view(array, step.first));
+/// Inputs for the steps, and what is expected of the results.
+struct Problem {
+  Problem(const Steps& model, const Dims& shape, int bessel_order, Numbers numbers)
+      : steps(with_fixed_numbers(model, bessel_order, numbers)),
+        output(arrays.emplace_back(filled(type_of(steps.back()), shape, 0, 1))) {
+    operands.emplace_back(output);
+    for (const Step& step : steps) {
+      if (step.operation != LOCUM_EW_ARRAY) continue;
+      const Array& array =
+          arrays.emplace_back(filled(type_of(step), shape, step.first, numbers.next_factor()));
+      operands.push_back(shape.size() == 1 ? array.view() : awkward_view(array, step.first));
+    }
+    for (std::int64_t row = 0; row < (shape.size() == 1 ? period : output.size()); ++row) {
+      expected.push_back(expected_element(steps, operands, row));
+    }
   }
-  const std::int64_t distinct = shape.size() == 1 ? period : output.size();
+
+  /// Whether enough results have known digits for a wrong program to fail.
+  bool pins_digits() const {
+    return 8 * std::ranges::count_if(expected, &Expected::is_tight) >= std::ssize(expected);
+  }
+
+  /// Whether most results are known at least to be about zero, or not finite.
+  bool pins_values() const {
+    const auto pinned = [](const Expected& one) {
+      return one.is_tight() || one.radius < 1.0L / 64;
+    };
+    return 2 * std::ranges::count_if(expected, pinned) >= std::ssize(expected);
+  }
+
+  Fault verify() const {
+    for (std::int64_t index = 0; index < output.size(); ++index) {
+      const Expected& one = expected[static_cast<std::size_t>(index) % expected.size()];
+      if (Fault fault = check_element(one, output, index)) return fault;
+    }
+    return std::nullopt;
+  }
+
+  Steps steps;
+  std::vector<Array> arrays;
+  MutableView output;
+  std::vector<ArrayView> operands;  ///< As a task has them.
+  std::vector<Expected> expected;   ///< For the first elements. The rest repeat them.
+};
+
+/// Searches for numbers on which the results can be checked. Null if there are none.
+std::shared_ptr<const Problem> find_problem(const Steps& steps, const Dims& shape,
+                                            int bessel_order) {
+  const auto attempts = static_cast<int>(std::clamp(400'000 / cost_of(steps), 8.0, 64.0));
+  // Serves an expression such as a-a, which has no digits on any input.
+  std::shared_ptr<const Problem> second_best;
+  for (int attempt = 0; attempt < attempts; ++attempt) {
+    auto problem = std::make_shared<const Problem>(steps, shape, bessel_order, Numbers(attempt));
+    if (problem->pins_digits()) return problem;
+    if (!second_best && problem->pins_values()) second_best = std::move(problem);
+  }
+  return second_best;
+}
+
+Case case_of(const char* name, const std::shared_ptr<const Problem>& problem) {
   const auto inputs = std::span(problem->operands).subspan(1);
-  return {name, std::make_shared<EvaluationStage>(problem->steps, inputs, output),
-          [problem, distinct] { return problem->verify(distinct); }};
+  return {name, std::make_shared<EvaluationStage>(problem->steps, inputs, problem->output),
+          [problem] { return problem->verify(); }};
+}
+
+/// None if rounding alone could explain any result. The program is then not counted as proved.
+std::vector<Case> known_answers(const Steps& steps) {
+  // Plugins give a work-group fewer elements of a costly expression.
+  const std::int64_t length = cost_of(steps) > 400 ? 611 : 2603;
+  const auto dense = find_problem(steps, {length}, -3);
+  if (!dense) return {};
+  std::vector cases{case_of("dense", dense)};
+  // Broadcast operands have few values, so this search can fail where the first did not.
+  if (const auto strided = find_problem(steps, {5, 7}, 0))
+    cases.push_back(case_of("strided", strided));
+  return cases;
 }
 
 /// For `doctor`: arithmetic on each kind of operand, and the functions that drivers get wrong most.
@@ -138,12 +210,7 @@ bool register_samples() {
 }  // namespace
 
 Program program_for(const Steps& steps) {
-  return {LOCUM_EW_KERNEL, key_of(steps), [&steps] {
-            // Plugins give a work-group fewer elements of a costly expression.
-            const std::int64_t length = cost_of(steps) > 400 ? 611 : 2603;
-            return std::vector{known_answer("dense", steps, {length}, -3),
-                               known_answer("strided", steps, {5, 7}, 0)};
-          }};
+  return {LOCUM_EW_KERNEL, key_of(steps), [&steps] { return known_answers(steps); }};
 }
 
 }  // namespace locum::ew

@@ -1,3 +1,4 @@
+// An expression as a program for the runtime.
 #pragma once
 
 #include "elementwise/code.hpp"

@@ -1,5 +1,7 @@
+// The reference: the C library in long double, and Bessel functions by methods of its own.
 #include "elementwise/reference.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -86,48 +88,73 @@ Complex power(Complex z, Complex w) {
 }
 Real power(Real x, Real y) { return std::pow(x, y); }
 
-/// C's arithmetic, in which a real operand is not made complex first.
-template <class A, class B>
-Complex arithmetic(Operation operation, A a, B b) {
-  // clang-format off
-  switch (operation) {
-    case LOCUM_EW_ADD: return a + b;
-    case LOCUM_EW_SUB: return Complex(a + -b);
-    case LOCUM_EW_MUL: return a * b;
-    case LOCUM_EW_DIV: return a / b;
-    default: return power(decltype(a + b)(a), decltype(a + b)(b));
-  }
-  // clang-format on
+struct Arguments {
+  Value a;
+  Value b;
+  int order;
+};
+
+/// Calls `function` with the value as the `Real` or `Complex` that it is. So, as in C, a real
+/// operand is not made complex first.
+template <class Function>
+Complex visit(const Value& z, const Function& function) {
+  return z.complex ? Complex(function(z.number)) : Complex(function(z.number.real()));
 }
 
-template <class Number>
-Complex function(Operation operation, Number z) {
-  // clang-format off
-  switch (operation) {
-    case LOCUM_EW_NEG: return -z;
-    case LOCUM_EW_REAL: return std::real(z);
-    case LOCUM_EW_IMAG: return std::imag(z);
-    case LOCUM_EW_ARG: return std::arg(Complex(z));
-    case LOCUM_EW_ABS: return std::abs(z);
-    case LOCUM_EW_SQRT: return std::sqrt(z);
-    case LOCUM_EW_LOG: return std::log(z);
-    case LOCUM_EW_ASIN: return std::asin(z);
-    case LOCUM_EW_ACOS: return std::acos(z);
-    case LOCUM_EW_ATAN: return std::atan(z);
-    case LOCUM_EW_ASINH: return std::asinh(z);
-    case LOCUM_EW_ACOSH: return std::acosh(z);
-    case LOCUM_EW_ATANH: return std::atanh(z);
-    case LOCUM_EW_EXP: return std::exp(z);
-    case LOCUM_EW_SIN: return std::sin(z);
-    case LOCUM_EW_COS: return std::cos(z);
-    case LOCUM_EW_TAN: return std::tan(z);
-    case LOCUM_EW_SINH: return std::sinh(z);
-    case LOCUM_EW_COSH: return std::cosh(z);
-    case LOCUM_EW_TANH: return std::tanh(z);
-    default: return z;  // A cast, or the conjugate of a real number.
-  }
-  // clang-format on
+template <class Function>
+Complex visit(const Arguments& in, const Function& function) {
+  return visit(in.a, [&](auto a) { return visit(in.b, [&](auto b) { return function(a, b); }); });
 }
+
+struct Definition {
+  std::string_view name;
+  Complex (*compute)(const Arguments& in);
+};
+
+// clang-format off
+#define LOCUM_BINARY(name, formula) \
+  Definition{name, [](const Arguments& in) { return visit(in, [](auto a, auto b) { return formula; }); }}
+#define LOCUM_UNARY(name, formula) \
+  Definition{name, [](const Arguments& in) { return visit(in.a, [&](auto z) { return formula; }); }}
+#define LOCUM_STANDARD(function) LOCUM_UNARY(#function, std::function(z))
+
+// Backends choose their code by an operation's constant. These go by its name, and a standard
+// function is called by that very name, so a backend's wrong choice cannot be repeated here.
+constexpr std::array definitions{
+    LOCUM_BINARY("add", a + b),
+    LOCUM_BINARY("sub", a + -b),
+    LOCUM_BINARY("mul", a * b),
+    LOCUM_BINARY("div", a / b),
+    LOCUM_BINARY("pow", power(decltype(a + b)(a), decltype(a + b)(b))),
+    LOCUM_UNARY("cast", z),
+    LOCUM_UNARY("neg", -z),
+    LOCUM_UNARY("conj", in.a.complex ? std::conj(Complex(z)) : z),
+    LOCUM_UNARY("arg", std::arg(Complex(z))),
+    LOCUM_UNARY("besselj", besselj(in.order, z)),
+    LOCUM_UNARY("hankel1", hankel1(in.order, z)),
+    LOCUM_STANDARD(real), LOCUM_STANDARD(imag), LOCUM_STANDARD(abs),
+    LOCUM_STANDARD(sqrt), LOCUM_STANDARD(exp), LOCUM_STANDARD(log),
+    LOCUM_STANDARD(sin), LOCUM_STANDARD(cos), LOCUM_STANDARD(tan),
+    LOCUM_STANDARD(sinh), LOCUM_STANDARD(cosh), LOCUM_STANDARD(tanh),
+    LOCUM_STANDARD(asin), LOCUM_STANDARD(acos), LOCUM_STANDARD(atan),
+    LOCUM_STANDARD(asinh), LOCUM_STANDARD(acosh), LOCUM_STANDARD(atanh),
+};
+// clang-format on
+#undef LOCUM_STANDARD
+#undef LOCUM_UNARY
+#undef LOCUM_BINARY
+
+/// For each operation, its place in `definitions`. One that has none fails the build.
+constexpr auto definition_index = [] {
+  std::array<std::size_t, LOCUM_EW_OPERATION_COUNT> index{};
+  for (Operation operation = 0; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
+    const Traits& traits = traits_of(operation);
+    while (!traits.is_leaf() && definitions.at(index[operation]).name != traits.name) {
+      ++index[operation];
+    }
+  }
+  return index;
+}();
 
 }  // namespace
 
@@ -147,17 +174,7 @@ Complex besselj(int order, Complex z) {
 }
 
 Complex apply(Operation operation, const Value& a, const Value& b, double order) {
-  const Real x = a.number.real();
-  const Real y = b.number.real();
-  if (operation <= LOCUM_EW_POW) {
-    if (a.complex && b.complex) return arithmetic(operation, a.number, b.number);
-    if (a.complex) return arithmetic(operation, a.number, y);
-    return b.complex ? arithmetic(operation, x, b.number) : arithmetic(operation, x, y);
-  }
-  if (operation == LOCUM_EW_BESSELJ) return besselj(static_cast<int>(order), a.number);
-  if (operation == LOCUM_EW_HANKEL1) return hankel1(static_cast<int>(order), a.number);
-  if (operation == LOCUM_EW_CONJ && a.complex) return std::conj(a.number);
-  return a.complex ? function(operation, a.number) : function(operation, x);
+  return definitions[definition_index.at(operation)].compute({a, b, static_cast<int>(order)});
 }
 
 }  // namespace locum::ew::reference

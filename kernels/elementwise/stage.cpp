@@ -1,6 +1,7 @@
+// Cuts an expression's arrays into tasks, and samples their results.
 #include "elementwise/stage.hpp"
 
-#include "elementwise/judge.hpp"
+#include "elementwise/error_bounds.hpp"
 #include "elementwise/program.hpp"
 #include "random.hpp"
 
@@ -115,10 +116,13 @@ Fault EvaluationStage::spot_check(const Task&, const Sample& sample) const {
   const double tries =
       std::min(least_tries + sample.effort / (slowness_of_reference * cost_of(steps_)), most_tries);
   detail::Random random(sample.seed);
-  for (int done = 0; done < tries; ++done) {
+  // An element that cannot be compared earns another try, but only so many times.
+  constexpr int spare_tries = 16;
+  for (int done = 0, wasted = 0; done < tries + std::min(wasted, spare_tries); ++done) {
     const std::int64_t index = done < 2 ? done * (output.size() - 1) : random.below(output.size());
-    if (Fault fault = judge(expectation(steps_, sample.results, index), output, index))
-      return fault;
+    const Expected expected = expected_element(steps_, sample.results, index);
+    if (Fault fault = check_element(expected, output, index)) return fault;
+    wasted += expected.is_bounded() || done + 1 >= output.size() ? 0 : 1;
   }
   return std::nullopt;
 }

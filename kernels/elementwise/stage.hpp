@@ -1,3 +1,4 @@
+// The stage that evaluates an expression.
 #pragma once
 
 #include "elementwise/code.hpp"

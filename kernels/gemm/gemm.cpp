@@ -1,3 +1,4 @@
+// The public GEMM calls, and the checks of their arguments.
 #include "locum/gemm.hpp"
 
 #include <cmath>

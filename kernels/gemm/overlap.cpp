@@ -1,3 +1,4 @@
+// Compares the addresses of strided matrices.
 #include "gemm/overlap.hpp"
 
 #include <cstdlib>

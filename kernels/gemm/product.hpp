@@ -1,3 +1,4 @@
+// A batch of matrix products, as views and factors.
 #pragma once
 
 #include <complex>

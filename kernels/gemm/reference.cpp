@@ -1,3 +1,4 @@
+// Recomputes single elements of a product, and compares a result with them.
 #include "gemm/reference.hpp"
 
 #include <cmath>
@@ -93,7 +94,8 @@ Fault spot_check(const Product& product, const ArrayView& result, const Sample& 
   const double effort_per_term = product.a.size() + product.b.size() > (1 << 24) ? 100 : 16;
   const double each = effort_per_term * static_cast<double>(product.a.shape()[2] + 8);
   detail::Random random(sample.seed);
-  // Rounded at random, so that an element too dear to check every time is checked now and then.
+  // Rounded up or down at random, so that even an element that costs more than the effort is
+  // sometimes checked.
   const double afforded = (least_effort + sample.effort) / each + (random.signed_unit() + 1) / 2;
   const bool whole = afforded >= static_cast<double>(result.size());
   const std::int64_t count = whole ? result.size() : static_cast<std::int64_t>(afforded);

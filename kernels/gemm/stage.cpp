@@ -1,3 +1,4 @@
+// Cuts a product into tasks by halving it.
 #include "gemm/stage.hpp"
 
 #include <utility>

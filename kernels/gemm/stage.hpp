@@ -1,3 +1,4 @@
+// The stage that runs a product.
 #pragma once
 
 #include <array>
@@ -11,7 +12,7 @@ namespace locum::matmul {
 const Program& program_for(DType type);
 
 /// Halves a product until a piece fits the device, and keeps the other halves for later.
-class ProductStage final : public Stage {
+class ProductStage : public Stage {
  public:
   explicit ProductStage(const Product& product);
 

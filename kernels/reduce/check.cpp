@@ -1,3 +1,4 @@
+// Checks a device's results and states against the reference.
 #include "reduce/check.hpp"
 
 #include <cmath>
@@ -16,12 +17,13 @@ std::string text_of(const Wide& value) {
   return value.imag() == 0 ? real : concat('(', real, ", ", static_cast<double>(value.imag()), ')');
 }
 
-bool within(const Wide& found, const Wide& expected, long double error) {
-  const auto part_within = [error](long double a, long double b) {
-    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= error;
+bool within(const Wide& found, const reference::Estimate& expected) {
+  const auto part_within = [&](long double a, long double b) {
+    if (expected.may_overflow && !std::isfinite(a)) return true;
+    return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= expected.error;
   };
-  return !std::isfinite(error) ||
-         (part_within(found.real(), expected.real()) && part_within(found.imag(), expected.imag()));
+  return !std::isfinite(expected.error) || (part_within(found.real(), expected.value.real()) &&
+                                            part_within(found.imag(), expected.value.imag()));
 }
 
 /// What a result must be, where there is no rounding.
@@ -39,27 +41,27 @@ Scalar exact_result(const Problem& problem, const Line& x, const Line& y) {
 
 Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found) {
   const Wide value = value_at(found, problem.result);
-  const auto verdict = [&](Wide expected, long double error) -> Fault {
-    if (!is_complex(problem.result)) expected.imag(0);  // It may have been 0 / 0.
-    if (within(value, expected, error)) return std::nullopt;
+  const auto compare = [&](reference::Estimate expected) -> Fault {
+    if (!is_complex(problem.result)) expected.value.imag(0);  // It may have been 0 / 0.
+    if (within(value, expected)) return std::nullopt;
     return concat("the ", to_string(problem.reduction), " is ", text_of(value), ", not ",
-                  text_of(expected));
+                  text_of(expected.value));
   };
   if (is_integer(problem.result) || problem.fold == Fold::extreme) {
     const Scalar expected = exact_result(problem, x, y);
-    return verdict(value_at(&expected, problem.result), 0);
+    return compare({value_at(&expected, problem.result)});
   }
-  Fault not_the_tree;
-  if (problem.fixed_tree) {
-    not_the_tree = verdict(reference::by_tree(problem, x), 0);
-    if (!not_the_tree) return std::nullopt;
-  }
+  if (!problem.fixed_tree) return compare(reference::estimate(problem, x, y));
+  const Wide by_tree = reference::by_tree(problem, x);
+  const Fault not_the_tree = compare({by_tree});
+  if (!not_the_tree) return std::nullopt;
+  // Only flushing, or scaling where the tree overflows, excuses other bits.
   const reference::Estimate expected = reference::estimate(problem, x, y);
-  return not_the_tree && !expected.may_flush ? not_the_tree
-                                             : verdict(expected.value, expected.error);
+  const bool overflowed = expected.may_overflow && !std::isfinite(std::abs(by_tree));
+  return expected.may_flush || overflowed ? compare(expected) : not_the_tree;
 }
 
-Fault glance_at_state(const Problem& problem, const Line& x, const std::uint64_t* words) {
+Fault quick_check_state(const Problem& problem, const Line& x, const std::uint64_t* words) {
   const State state = read_state(problem, words);
   const bool exponent = problem.fold == Fold::prod;
   const std::int64_t most = exponent ? 4096 * (x.length + LOCUM_REDUCE_SECTION) : x.length;
@@ -69,7 +71,7 @@ Fault glance_at_state(const Problem& problem, const Line& x, const std::uint64_t
   if (problem.fold == Fold::extreme) {
     const Scalar winner = scalar_of(state.bits);
     possible = state.whole >= 0 && state.whole < x.length &&
-               within(value_at(&winner, x.dtype), value_at(x.address(state.whole), x.dtype), 0);
+               within(value_at(&winner, x.dtype), {value_at(x.address(state.whole), x.dtype)});
   } else if (problem.fold == Fold::squares) {
     int unused = 0;
     possible = std::frexp(state.value.real(), &unused) == 0.5 && !(state.squares < 0);

@@ -10,7 +10,7 @@ namespace locum::reduction {
 Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found);
 
 /// Reads at most one element: a count must be right, and an extreme must be where it is said to be.
-Fault glance_at_state(const Problem& problem, const Line& x, const std::uint64_t* words);
+Fault quick_check_state(const Problem& problem, const Line& x, const std::uint64_t* words);
 
 Fault check_state(const Problem& problem, const Line& x, const Line& y, const std::uint64_t* words);
 

@@ -1,3 +1,4 @@
+// Orders and merges the operands' axes, and finds a box's place in them.
 #include "reduce/lines.hpp"
 
 namespace locum::reduction {

@@ -1,3 +1,4 @@
+// The rules for the types of a reduction.
 #include "reduce/problem.hpp"
 
 #include <bit>

@@ -16,7 +16,8 @@ namespace {
 
 using detail::concat;
 
-/// Integers are odd and use every bit. Others are near 1 in size. So no product is 0.
+/// Integers are odd and use every bit, and other numbers are near 1 in size, so that no product is
+/// 0 or overflows, and every result can be checked.
 template <class T>
 T draw(detail::Random& random, bool gaps) {
   if constexpr (std::is_integral_v<T>) {
@@ -129,7 +130,7 @@ Program make_program(const Problem& problem) {
 
 }  // namespace
 
-// Made on first use, without a lock that a fork could catch held.
+// Made on first use. There is no lock, since a forked child could inherit one that is held.
 const Program& program_for(const Problem& problem) {
   constexpr std::size_t types = 12;
   static std::atomic<const Program*> programs[static_cast<int>(Fold::dot) + 1][types][types][2];

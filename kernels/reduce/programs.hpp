@@ -1,3 +1,4 @@
+// The program that serves a reduction.
 #pragma once
 
 #include "locum/kernel.hpp"

@@ -1,5 +1,7 @@
+// The public reductions: their names, and the checks of their arguments.
 #include "locum/reduce.hpp"
 
+#include "addresses.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 #include "reduce/reduce_stage.hpp"
@@ -122,21 +124,6 @@ Resident reduce_to_new(Runtime& runtime, Reduction reduction, std::span<const In
                      });
 }
 
-/// Whether the ranges of their addresses meet.
-bool may_overlap(const ArrayView& a, const ArrayView& b) {
-  const auto ends = [](const ArrayView& view) {
-    const auto data = reinterpret_cast<std::intptr_t>(view.data());
-    std::pair range{data, data + size_of(view.dtype())};
-    for (std::size_t i = 0; i < view.rank(); ++i) {
-      const std::int64_t reach = (view.shape()[i] - 1) * view.strides()[i] * size_of(view.dtype());
-      (reach < 0 ? range.first : range.second) += reach;
-    }
-    return range;
-  };
-  return a.size() > 0 && b.size() > 0 && ends(a).first < ends(b).second &&
-         ends(b).first < ends(a).second;
-}
-
 void check_output(Job& job, const MutableView& out, DType dtype, const Dims& shape) {
   if (out.dtype() != dtype || out.shape() != shape) {
     job.reject(concat("the output must be ", to_string(dtype), to_string(shape), ", and is ",
@@ -155,7 +142,7 @@ Report reduce_to_view(Runtime& runtime, Reduction reduction, std::span<const Inp
   check_output(job, out, checked.problem.result, checked.result_shape(inputs[0].shape()));
   const ArrayView x = job.use(inputs.front());
   const std::array views{x, inputs.size() == 2 ? job.use(inputs.back()) : x};
-  if (may_overlap(out, views[0]) || may_overlap(out, views[1]) ||
+  if (address_ranges_meet(out, views[0]) || address_ranges_meet(out, views[1]) ||
       may_find_nothing(checked.problem)) {
     Array apart(out.dtype(), out.shape());
     run(job, checked, views, apart, false);

@@ -1,3 +1,4 @@
+// Cuts lines into tasks, samples their results, and joins the states of pieces.
 #include "reduce/reduce_stage.hpp"
 
 #include <bit>
@@ -14,13 +15,13 @@ namespace {
 
 constexpr std::int64_t most = LOCUM_REDUCE_MOST;
 constexpr std::int64_t section = LOCUM_REDUCE_SECTION;
-// So one piece, or one of more lines than half of this, is a small share of its task to check.
+// A spot check recomputes whole pieces or lines. With about this many, each is a small share.
 constexpr std::int64_t states_in_a_task = 256;
 // Narrower strips of columns waste cache lines and prefetches.
 constexpr std::int64_t narrowest_strip = 1024;
 constexpr std::int64_t longest_uncut = 512;
 
-constexpr std::int64_t glances = 16;
+constexpr std::int64_t quick_checks = 16;
 constexpr std::int64_t most_checks = 16;
 constexpr double least_effort = 2.0 * (section + 32);  // One section of the tree.
 
@@ -58,7 +59,7 @@ Work ReduceStage::remaining() const {
 }
 
 void ReduceStage::cut(const Work& limit, Task& task) {
-  // Only the last resort, in this process, has no limit on bytes. It is not checked.
+  // Only the last resort has no limit on bytes. It reads operands in place, and is not checked.
   const bool in_place = std::isinf(limit.bytes);
   const auto length = static_cast<double>(std::max<std::int64_t>(lines_.length(), 1));
   const double bytes = each_.bytes + static_cast<double>(size_of(problem_.result)) / length;
@@ -108,7 +109,7 @@ void ReduceStage::choose_pieces(std::int64_t room, bool checked) {
   const std::int64_t left = lines_.length() - box_.first;
   box_.length = std::min({left, std::max(room / box_.lines(), least), longest * most_pieces});
   if (box_.length < left) {
-    // The end is as round as it can be, so that the next task's pieces may be long.
+    // End on a multiple of a large power of two, so that the next task's pieces may be long.
     const std::int64_t end = box_.first + box_.length;
     box_.length -= end % floor_power(box_.length);
   }
@@ -142,7 +143,7 @@ Fault ReduceStage::check_item(const Sample& sample, std::int64_t item, bool in_f
   const auto* words = static_cast<const std::uint64_t*>(found);
   const Fault fault = span_ == 0 ? check_result(problem_, x, y, found)
                       : in_full  ? check_state(problem_, x, y, words)
-                                 : glance_at_state(problem_, x, words);
+                                 : quick_check_state(problem_, x, words);
   if (!fault) return std::nullopt;
   return detail::concat("line ", lines_done_ + line, ", from element ", box_.first + first, ": ",
                         *fault);
@@ -153,7 +154,8 @@ Fault ReduceStage::spot_check(const Task&, const Sample& sample) const {
   if (items == 0) return std::nullopt;
   detail::Random random(sample.seed);
   Fault fault;
-  for (std::int64_t done = 0; span_ != 0 && done < std::min(items, glances) && !fault; ++done) {
+  for (std::int64_t done = 0; span_ != 0 && done < std::min(items, quick_checks) && !fault;
+       ++done) {
     fault = check_item(sample, done == 0 ? items - 1 : random.below(items), false);
   }
 

@@ -1,3 +1,4 @@
+// The stage that runs a reduction.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,4 @@
+// The reference reductions, in long double, and their error bounds.
 #include "reduce/reference.hpp"
 
 #include <bit>
@@ -20,7 +21,7 @@ struct Precision {
         greatest(std::numeric_limits<T>::max()) {}
   explicit Precision(DType type) : Precision(is_single(type) ? Precision(0.0F) : Precision(0.0)) {}
 
-  /// Relative: 64 roundings with room to spare, and this reference's own.
+  /// A relative bound on a device's 64 roundings, and on this reference's `count`.
   Real rounding(Real count) const {
     return 64 * epsilon + count * std::numeric_limits<Real>::epsilon();
   }
@@ -94,9 +95,10 @@ struct Terms {
 
   Real error(const Precision& precision) const {
     const auto terms = static_cast<Real>(count);
-    if (magnitude > precision.greatest / 2) return infinity;
     return precision.rounding(terms) * magnitude + 4 * terms * precision.least;
   }
+
+  bool may_overflow(const Precision& precision) const { return magnitude > precision.greatest / 2; }
 
   Wide total;
   Real magnitude = 0;
@@ -114,11 +116,12 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
   const auto count = static_cast<Real>(problem.reduction == Reduction::mean ? terms.count : 1);
   return {{terms.total.real() / count, terms.total.imag() / count},
           terms.error(precision) / std::max<Real>(count, 1) + precision.least,
-          may_flush};
+          may_flush,
+          terms.may_overflow(precision)};
 }
 
 /// How far flushing or overflow may move a product.
-Real doubt_of_product(const Problem& problem, const Precision& precision, const Element& a,
+Real slack_of_product(const Problem& problem, const Precision& precision, const Element& a,
                       const Element& b) {
   // Beside an infinite part, one that overflows can turn infinity into NaN.
   const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
@@ -131,7 +134,7 @@ Real doubt_of_product(const Problem& problem, const Precision& precision, const 
 reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
   const Precision precision(problem.work);
   Terms terms;
-  Real doubt = 0;
+  Real slack = 0;
   Reader left(x);
   Reader right(y);
   for (std::int64_t first = 0; first < x.length; first += Reader::batch) {
@@ -139,26 +142,27 @@ reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
     for (const Element& a : left.from(first)) {
       const Element& b = *next++;
       if (problem.skip_nan && (has_nan(a) || has_nan(b))) continue;
-      doubt += doubt_of_product(problem, precision, a, b);
+      slack += slack_of_product(problem, precision, a, b);
       const Wide term = times(problem, problem.reduction == Reduction::vdot ? std::conj(a) : a, b);
       if (!(problem.skip_nan && has_nan(term))) terms.add(term);
     }
   }
-  return {terms.total, terms.error(precision) + doubt};
+  return {terms.total, terms.error(precision) + slack, false, terms.may_overflow(precision)};
 }
 
 reference::Estimate product(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   Wide mantissa = 1;
   std::int64_t exponent = 0;
-  bool unsettled = false;
+  bool unpredictable = false;
   const auto scaled = [&](std::int64_t by) {
     const auto held = static_cast<int>(std::clamp<std::int64_t>(by, -99999, 99999));
     return Wide(std::ldexp(mantissa.real(), held), std::ldexp(mantissa.imag(), held));
   };
   for_each_kept(problem, x, [&](const Element& value) {
-    unsettled |= has_part_below(value, precision.least);
-    unsettled |= is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));
+    unpredictable |= has_part_below(value, precision.least);
+    unpredictable |=
+        is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));
     mantissa = times(problem, mantissa, value);
     const Real reach = size(mantissa);
     if (!std::isnormal(reach) || (reach > 0x1p-500L && reach < 0x1p500L)) return;
@@ -167,7 +171,7 @@ reference::Estimate product(const Problem& problem, const Line& x) {
   });
   const Wide value = scaled(exponent);
   const bool overflows = std::isfinite(size(mantissa)) && size(value) > precision.greatest / 2;
-  if (unsettled || overflows) return {value, infinity};
+  if (unpredictable || overflows) return {value, infinity};
   const Real relative = std::expm1(4 * precision.epsilon * static_cast<Real>(x.length + 1));
   return {value, std::isfinite(size(value)) ? relative * size(value) + 2 * precision.least : 0};
 }
@@ -188,9 +192,13 @@ reference::Estimate variance(const Problem& problem, const Line& x) {
                 [&](const Wide& value) { squares += squared(value - Wide(first) - mean); });
   const Real freedom = std::max<Real>(count - static_cast<Real>(problem.ddof), 0);
   const Real error = 8 * precision.rounding(count) * squares + 64 * count * precision.least;
-  const bool unsettled = squares > precision.greatest / 8 || (freedom == 0 && squares <= error);
+  const bool unpredictable = freedom == 0 && squares <= error;
   const Real value = squares / freedom;
-  return {value, unsettled ? infinity : std::isfinite(value) ? error / freedom : 0};
+  return {value,
+          unpredictable          ? infinity
+          : std::isfinite(value) ? error / freedom
+                                 : 0,
+          false, squares > precision.greatest / 8};
 }
 
 reference::Estimate norm(const Problem& problem, const Line& x) {
@@ -200,8 +208,8 @@ reference::Estimate norm(const Problem& problem, const Line& x) {
   for_each_kept(problem, x, [&](const Wide& value) { squares += squared(value); });
   const Real value = std::sqrt(squares);
   if (!std::isfinite(value)) return {value};
-  if (value > precision.greatest / 2) return {value, infinity};
-  return {value, precision.rounding(count) * value + 4 * count * precision.least};
+  return {value, precision.rounding(count) * value + 4 * count * precision.least, false,
+          value > precision.greatest / 2};
 }
 
 template <class T, class Get>

@@ -32,15 +32,17 @@ std::uint64_t wrapped(const Problem& problem, const Line& x, const Line& y);
 /// The index of the first least or greatest element; -1 if all are skipped.
 std::int64_t extreme(const Problem& problem, const Line& x);
 
-/// The sum or mean, by the tree in locum/tasks/reduce.h.
+/// The sum or mean, by the tree in locum/tasks/reduce.h, without scaling.
 Wide by_tree(const Problem& problem, const Line& x);
 
 struct Estimate {
   Wide value{};
-  /// Of each part, from rounding and flushing in the work type. Infinite if the order of the
-  /// operations may decide whether something overflows.
+  /// Of each part, from rounding and flushing in the work type. Infinite if nothing can be said.
   long double error = 0;
   bool may_flush = false;  ///< Whether a partial sum could be subnormal.
+  /// Whether a device that does not scale could overflow. A part that is not finite is then no
+  /// fault, but one that is finite must still be within `error`.
+  bool may_overflow = false;
 };
 
 /// Any other result, in extended precision.

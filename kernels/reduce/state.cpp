@@ -1,12 +1,16 @@
+// Reads, merges and finishes the states of pieces.
 #include "reduce/state.hpp"
 
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace locum::reduction {
 namespace {
 
 using Complex = std::complex<double>;
+
+constexpr double scale = LOCUM_REDUCE_SCALE;
 
 template <class T>
 T first_bytes(std::uint64_t word) {
@@ -17,7 +21,7 @@ T first_bytes(std::uint64_t word) {
 
 double squared(Complex z) { return z.real() * z.real() + z.imag() * z.imag(); }
 
-Complex scaled(Complex z, std::int64_t exponent) {
+Complex times_power_of_two(Complex z, std::int64_t exponent) {
   const auto held = static_cast<int>(std::clamp<std::int64_t>(exponent, -9999, 9999));
   return {std::ldexp(z.real(), held), std::ldexp(z.imag(), held)};
 }
@@ -31,7 +35,7 @@ void merge_products(const Problem& problem, State& left, const State& right) {
                               : a.real() * b.real();
   const double size = std::max(std::abs(product.real()), std::abs(product.imag()));
   const int exponent = std::isnormal(size) ? std::ilogb(size) : 0;
-  left.value = scaled(product, -exponent);
+  left.value = times_power_of_two(product, -exponent);
   left.whole += right.whole + exponent;
 }
 
@@ -49,19 +53,51 @@ bool beats(const Problem& problem, const State& right, const State& left) {
   });
 }
 
+/// Adds one part of two sums in T, and scales it down if it would overflow.
+template <class T>
+double add_part(double a, bool& scaled, double b, bool b_scaled) {
+  const T sum = static_cast<T>(a) + static_cast<T>(b);
+  if (!scaled && !b_scaled && std::isfinite(sum)) return sum;
+  const auto down = [](double value, bool already) {
+    return static_cast<T>(already ? value : value / scale);
+  };
+  return down(a, std::exchange(scaled, true)) + down(b, b_scaled);
+}
+
+void merge_sums(const Problem& problem, State& left, const State& right) {
+  const auto add = is_single(problem.work) ? add_part<float> : add_part<double>;
+  left.whole += right.whole;
+  left.bits += right.bits;
+  left.value = {add(left.value.real(), left.scaled[0], right.value.real(), right.scaled[0]),
+                add(left.value.imag(), left.scaled[1], right.value.imag(), right.scaled[1])};
+}
+
+State scaled_moments(State state) {
+  if (std::exchange(state.scaled[0], true)) return state;
+  state.value /= scale;
+  state.rest /= scale;
+  state.squares = state.squares / scale / scale;
+  return state;
+}
+
 /// Chan's update. The mean stays in two parts, so an offset costs no digits.
-void merge_moments(State& left, const State& right) {
-  if (right.whole == 0) return;
-  if (left.whole == 0) {
-    left = right;
-    return;
-  }
+State joined_moments(State left, const State& right) {
   const Complex step = (right.value - left.value) + (right.rest - left.rest);
   const double share =
       static_cast<double>(right.whole) / static_cast<double>(left.whole + right.whole);
   left.squares += right.squares + squared(step) * share * static_cast<double>(left.whole);
   left.rest += step * share;
   left.whole += right.whole;
+  return left;
+}
+
+State merged_moments(const State& left, const State& right) {
+  if (left.whole == 0 || right.whole == 0) return left.whole == 0 ? right : left;
+  if (!left.scaled[0] && !right.scaled[0]) {
+    const State plain = joined_moments(left, right);
+    if (std::isfinite(plain.squares)) return plain;
+  }
+  return joined_moments(scaled_moments(left), scaled_moments(right));
 }
 
 void merge_squares(State& left, const State& right) {
@@ -77,6 +113,11 @@ void merge_squares(State& left, const State& right) {
 State read_state(const Problem& problem, const std::uint64_t* words) {
   State state{static_cast<std::int64_t>(words[LOCUM_REDUCE_WHOLE]), words[LOCUM_REDUCE_VALUE]};
   if (is_integer(problem.work)) return state;
+  if (problem.fold == Fold::sum || problem.fold == Fold::dot || problem.fold == Fold::moments) {
+    state.scaled = {(state.whole & LOCUM_REDUCE_SCALED) != 0,
+                    (state.whole & LOCUM_REDUCE_SCALED_IMAG) != 0};
+    state.whole &= ~(LOCUM_REDUCE_SCALED | LOCUM_REDUCE_SCALED_IMAG);
+  }
   const auto real = [&](int word) -> double {
     return is_single(problem.work) ? first_bytes<float>(words[word])
                                    : first_bytes<double>(words[word]);
@@ -96,12 +137,7 @@ void merge(const Problem& problem, State& left, std::int64_t length, const State
   switch (problem.fold) {
     case Fold::sum:
     case Fold::dot:
-      left.whole += right.whole;
-      left.bits += right.bits;
-      left.value = is_single(problem.work)
-                       ? Complex(std::complex<float>(left.value) + std::complex<float>(right.value))
-                       : left.value + right.value;
-      return;
+      return merge_sums(problem, left, right);
     case Fold::prod:
       left.bits *= right.bits;
       if (!is_integer(problem.work)) merge_products(problem, left, right);
@@ -110,7 +146,8 @@ void merge(const Problem& problem, State& left, std::int64_t length, const State
       if (beats(problem, right, left)) left = {length + right.whole, right.bits, right.value};
       return;
     case Fold::moments:
-      return merge_moments(left, right);
+      left = merged_moments(left, right);
+      return;
     case Fold::squares:
       return merge_squares(left, right);
   }
@@ -129,12 +166,15 @@ Scalar finish(const Problem& problem, const State& state) {
       result = static_cast<double>(first_bytes<std::int64_t>(state.bits));
     result = {result.real() / count, result.imag() / count};
   } else if (problem.fold == Fold::prod) {
-    result = scaled(result, state.whole);
+    result = times_power_of_two(result, state.whole);
   } else if (problem.fold == Fold::moments) {
     result = state.squares / std::max(count - static_cast<double>(problem.ddof), 0.0);
   } else if (problem.fold == Fold::squares) {
     result = result.real() * std::sqrt(state.squares);
   }
+  const double unit = problem.fold == Fold::moments ? scale * scale : scale;
+  result = {result.real() * (state.scaled[0] ? unit : 1),
+            result.imag() * (state.scaled[1] ? unit : 1)};
   return scalar_of(problem.result, result);
 }
 

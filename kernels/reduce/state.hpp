@@ -8,10 +8,11 @@ namespace locum::reduction {
 /// locum/tasks/reduce.h gives the meaning for each fold.
 struct State {
   std::int64_t whole = 0;
-  std::uint64_t bits = 0;  ///< VALUE as it came, which is all there is of an integer.
+  std::uint64_t bits = 0;  ///< VALUE as the device wrote it. An integer has no other form.
   std::complex<double> value{};
   std::complex<double> rest{};
   double squares = 0;
+  std::array<bool, 2> scaled{};  ///< For each part of a sum. The first serves all of the moments.
 };
 
 State read_state(const Problem& problem, const std::uint64_t* words);

@@ -6,7 +6,8 @@ target_link_libraries(test_reduce_oracle PRIVATE locum::headers)
 locum_test_program(devices
   SOURCES doctor_test.cpp gemm_test.cpp matrix_profile_test.cpp on_device.cpp reduce_test.cpp
     resident_test.cpp time_series_test.cpp ../support/property.cpp
-    elementwise/functions.cpp elementwise/functions_test.cpp elementwise/layout_test.cpp
+    reduce_range_test.cpp elementwise/functions.cpp elementwise/functions_test.cpp
+    elementwise/layout_test.cpp
   LIBRARIES locum_io rapidcheck test_matrices test_reduce_oracle test_series)
 target_compile_definitions(test_devices PRIVATE LOCUM_TEST_DATA="${LOCUM_TEST_DATA}")
 locum_embed(test_devices elementwise/bessel_values.txt)

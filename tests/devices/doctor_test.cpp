@@ -1,3 +1,4 @@
+// Every registered program passes its known answers on the device.
 #include "devices/on_device.hpp"
 
 namespace locum::test {

@@ -1,3 +1,4 @@
+// GEMM on the device under test.
 #include <cmath>
 #include <limits>
 

@@ -1,3 +1,4 @@
+// Reductions by their definitions, and the arrays that they are tried on.
 #include "devices/reduce_oracle.hpp"
 
 #include <cmath>

@@ -1,3 +1,4 @@
+// The reductions on the device under test.
 // Each program costs a driver a build, so most tests try every dtype only on the CPU plugin, or
 // with LOCUM_TEST_LONG=1.
 #include <sys/mman.h>

@@ -1,5 +1,9 @@
-# The library does not export its checks, so their sources are compiled again here.
+# Neither the library nor the CPU plugin exports what is tested, so those sources are compiled again.
 set(kernel ${PROJECT_SOURCE_DIR}/kernels/elementwise)
-locum_test(expressions LIBRARIES locum::locum SOURCES fuzz_test.cpp language_test.cpp
-  ${kernel}/code.cpp ${kernel}/expression.cpp ${kernel}/judge.cpp ${kernel}/reference.cpp)
-target_include_directories(test_expressions PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
+set(cpu ${PROJECT_SOURCE_DIR}/plugins/cpu)
+locum_test(expressions LIBRARIES locum::locum
+  SOURCES fuzz_test.cpp language_test.cpp operations_test.cpp
+    ${kernel}/code.cpp ${kernel}/error_bounds.cpp ${kernel}/expression.cpp ${kernel}/reference.cpp
+    ${cpu}/elementwise/scalar_pass.cpp)
+target_include_directories(test_expressions PRIVATE ${PROJECT_SOURCE_DIR}/kernels ${cpu})
+locum_embed(test_expressions function_values.txt)

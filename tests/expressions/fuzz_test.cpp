@@ -2,7 +2,7 @@
 #include <cstring>
 #include <random>
 
-#include "elementwise/judge.hpp"
+#include "elementwise/error_bounds.hpp"
 #include "locum/locum.hpp"
 #include "locum/text.hpp"
 #include "support/harness.hpp"
@@ -120,12 +120,12 @@ TEST_F(Fuzz, ChecksPassWhatIsRightAndCatchMostOfWhatIsNot) {
     std::vector<ArrayView> views{right};
     for (const Input& array : code.arrays) views.push_back(array.view());
     for (std::int64_t i = 0; i < right.size(); i += i < moderate ? 1 : 1 + round % 9) {
-      const ew::Ball expected = ew::expectation(code.steps, views, i);
-      ASSERT_EQ(ew::judge(expected, right, i), std::nullopt)
+      const ew::Expected expected = ew::expected_element(code.steps, views, i);
+      ASSERT_EQ(ew::check_element(expected, right, i), std::nullopt)
           << text << " of " << z[i] << ' ' << d[i];
       if (i >= moderate || !std::isnormal(std::abs(ew::element_at(right, i)))) continue;
       ++tried;
-      caught += ew::judge(expected, wrong, i).has_value();
+      caught += ew::check_element(expected, wrong, i).has_value();
     }
   }
   EXPECT_GT(caught, 0.9 * tried);

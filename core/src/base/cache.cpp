@@ -76,9 +76,9 @@ void Cache::store(std::string_view key, std::string_view bytes) const {
   if (body.size() > limit_ / 4) return;  // It would push too much else out.
   if (!os::replace_file(file_for(header), body + checksum(body))) return;
   // Listing the folder is slow, so it is done at the first store and then only now and again.
-  const auto bytes =
+  const auto added =
       static_cast<std::int64_t>(std::max<std::uint64_t>(body.size(), least_entry_bytes));
-  if ((bytes_until_pruning_ -= bytes) > 0) return;
+  if ((bytes_until_pruning_ -= added) > 0) return;
   bytes_until_pruning_ = static_cast<std::int64_t>(limit_ / 16);
   prune();
 }

@@ -1,1 +1,1 @@
-target_sources(plugin_cpu PRIVATE elementwise.cpp mend.cpp plan.cpp routines.cpp)
+target_sources(plugin_cpu PRIVATE elementwise.cpp plan.cpp routines.cpp scalar_pass.cpp)

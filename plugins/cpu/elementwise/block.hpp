@@ -6,10 +6,12 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "locum/tasks/elementwise.h"
+#include "locum/tasks/elementwise_traits.hpp"
 #include "targets.hpp"
 
 namespace locum::cpu::ew {
+
+using detail::traits_of;
 
 inline constexpr std::int64_t plane_bytes = 2048;
 /// Planes are aligned to this, and so is the widest vector.
@@ -24,7 +26,7 @@ struct Function {
 };
 
 /// Memory that a later block will read. A long pass fetches it, so that waiting and work overlap.
-struct Ahead {
+struct Prefetch {
   const std::byte* from = nullptr;
   std::int64_t element_bytes = 0;
 };
@@ -35,22 +37,23 @@ struct Pass {
   std::array<const void*, 4> in{};  ///< The parts of the first value, and then of the second.
   std::array<void*, 2> out{};
   std::int64_t count = 0;
-  std::array<Ahead, 3> ahead{};
-  /// For a complex routine, and whole lines: dense memory that stands in for a value's planes.
+  std::array<Prefetch, 3> ahead{};
+  /// Dense memory that a complex routine reads or writes in place of a value's planes, or null.
+  /// `count` is then a whole number of lines.
   std::array<const void*, 2> from{};
   void* to = nullptr;
-  bool stream = false;  ///< As for `Movers::store`.
+  bool stream = false;  ///< As for `Copiers::store`.
 };
 
 /// Covers the common range with vectors. For any other element it leaves NaN in `out[0]`, and then
 /// returns false.
 using Routine = bool(const Pass& pass);
 
-/// Computes, one at a time, the elements that a routine has left, or else all of them.
-void mend(const Pass& pass, bool all);
+/// Computes, one at a time, the elements that a routine has left as NaN, or else `all` of them.
+void run_scalar_pass(const Pass& pass, bool all);
 
-/// Between adjacent elements in memory and planes. `imag` is null for real elements.
-struct Movers {
+/// Copy elements that are adjacent in memory to planes and back. `imag` is null for real elements.
+struct Copiers {
   void (*load)(const void* from, void* real, void* imag, std::int64_t count);
   /// `stream` bypasses the cache. It needs `to` on a line's boundary, and a later `fence`.
   void (*store)(const void* real, const void* imag, void* to, std::int64_t count, bool stream);
@@ -59,6 +62,6 @@ struct Movers {
 
 /// Null where there is no vector code.
 Routine* routine_for(Target target, const Function& function);
-Movers movers_for(Target target, bool doubles);
+Copiers copiers_for(Target target, bool doubles);
 
 }  // namespace locum::cpu::ew

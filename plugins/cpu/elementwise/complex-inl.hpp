@@ -31,8 +31,8 @@ struct ComplexMath {
 
   static HWY_INLINE Result divide(V x, V y, V u, V v) {
     const V divisor = u * u + v * v;
-    const Mask sure = hn::And(R::is_safe(divisor), hn::Or(R::is_safe(norm(x, y)), is_zero(x, y)));
-    return {(x * u + y * v) / divisor, (y * u - x * v) / divisor, sure};
+    const Mask valid = hn::And(R::is_safe(divisor), hn::Or(R::is_safe(norm(x, y)), is_zero(x, y)));
+    return {(x * u + y * v) / divisor, (y * u - x * v) / divisor, valid};
   }
 
   static HWY_INLINE Result abs(V x, V y) {
@@ -54,44 +54,52 @@ struct ComplexMath {
 
   static HWY_INLINE Result exp(V x, V y) {
     const Result size = R::exp(x);
-    const auto [cosine, sine, sure] = R::cis(y);
-    return {size.real * cosine, size.real * sine, hn::And(sure, size.sure)};
+    const auto [cosine, sine, valid] = R::cis(y);
+    return {size.real * cosine, size.real * sine, hn::And(valid, size.valid)};
+  }
+
+  /// |z|^2 - 1 to its own last place, for a point near the unit circle. Nearly all digits may
+  /// cancel, so what rounding took from each square is added back.
+  static HWY_INLINE V norm_minus_one(V larger, V smaller) {
+    const V first = larger * larger - all(1);
+    const V second = smaller * smaller;
+    return ((first + second) + R::square_error(larger, first + all(1))) +
+           R::square_error(smaller, second);
   }
 
   static HWY_INLINE Result log(V x, V y) {
     const V square = norm(x, y);
     const auto [k, inverse] = R::octave_of(square);
-    // Near the unit circle, |z|^2 - 1 must not be rounded to 1 on the way.
     const V larger = hn::Max(hn::Abs(x), hn::Abs(y));
     const V smaller = hn::Min(hn::Abs(x), hn::Abs(y));
-    const V near = hn::MulAdd(smaller, smaller, (larger - all(1)) * (larger + all(1)));
-    const V f = hn::IfThenElse(k == all(0), near, hn::MulSub(square, inverse, all(1)));
-    return {R::logarithm(k, f) * all(0.5), R::atan2(y, x), R::is_safe(square)};
+    const V f = hn::IfThenElse(k == all(0), norm_minus_one(larger, smaller),
+                               hn::MulSub(square, inverse, all(1)));
+    return {R::logarithm(k, f) * all(0.5), R::atan2(y, x, larger, smaller), R::is_safe(square)};
   }
 
   static HWY_INLINE Result power(V x, V y, V u, V v) {
     const Result logged = log(x, y);
     const Result product = multiply(logged.real, logged.imag, u, v);
     const Result result = exp(product.real, product.imag);
-    const Mask sure = hn::And(hn::And(logged.sure, product.sure), result.sure);
-    return {result.real, result.imag, hn::AndNot(is_zero(u, v), sure)};
+    const Mask valid = hn::And(hn::And(logged.valid, product.valid), result.valid);
+    return {result.real, result.imag, hn::AndNot(is_zero(u, v), valid)};
   }
 
   static HWY_INLINE Result sinh_or_cosh(V x, V y, std::int32_t operation) {
     const auto [cosh, sinh, in_reach] = R::hyperbolic(x);
-    const auto [cosine, sine, sure] = R::cis(y);
+    const auto [cosine, sine, valid] = R::cis(y);
     const bool odd = operation == LOCUM_EW_SINH;
-    return {(odd ? sinh : cosh) * cosine, (odd ? cosh : sinh) * sine, hn::And(in_reach, sure)};
+    return {(odd ? sinh : cosh) * cosine, (odd ? cosh : sinh) * sine, hn::And(in_reach, valid)};
   }
 
   /// (sinh x cosh x + i sin y cos y) / (sinh^2 x + cos^2 y), with both scaled by 4 e^-2|x|.
   static HWY_INLINE Result tanh(V x, V y) {
     const auto [decayed, less_one, is_number] = R::decay(x);
-    const auto [cosine, sine, sure] = R::cis(y);
+    const auto [cosine, sine, valid] = R::cis(y);
     const V scaled_cosine = all(4) * decayed * cosine;
     const V divisor = hn::MulAdd(scaled_cosine, cosine, less_one * less_one);
     return {hn::CopySign(hn::MulAdd(less_one, decayed, less_one) / divisor, x),
-            scaled_cosine * sine / divisor, hn::And(is_number, sure)};
+            scaled_cosine * sine / divisor, hn::And(is_number, valid)};
   }
 
   /// asin, acos and acosh, from the distances to the branch points, arranged so that nothing
@@ -113,10 +121,10 @@ struct ComplexMath {
     const V height = R::log1p(over_one + hn::Sqrt(over_one * (mean + all(1))));
     const bool is_asin = operation == LOCUM_EW_ASIN;
     const V angle = R::atan2(is_asin ? x : side, is_asin ? side : x);
-    const Mask sure = hn::And(hn::And(R::is_safe(mean * mean), near > all(0)),
-                              hn::Or(R::is_safe(square), y == all(0)));
-    if (operation == LOCUM_EW_ACOSH) return {height, hn::CopySign(angle, y), sure};
-    return {angle, hn::CopySign(height, is_asin ? y : hn::Neg(y)), sure};
+    const Mask valid = hn::And(hn::And(R::is_safe(mean * mean), near > all(0)),
+                               hn::Or(R::is_safe(square), y == all(0)));
+    if (operation == LOCUM_EW_ACOSH) return {height, hn::CopySign(angle, y), valid};
+    return {angle, hn::CopySign(height, is_asin ? y : hn::Neg(y)), valid};
   }
 
   static HWY_INLINE Result atanh(V x, V y) {

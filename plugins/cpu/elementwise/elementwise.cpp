@@ -24,17 +24,17 @@ class Elements {
         data_(static_cast<std::byte*>(operand.buffer) + operand.offset * bytes_),
         row_(operand.shape[operand.rank - 1]),
         step_(operand.strides[operand.rank - 1]),
-        movers_(movers_for(target, doubles_)) {}
+        copiers_(copiers_for(target, doubles_)) {}
 
   std::int64_t element_bytes() const { return bytes_; }
   bool dense() const { return operand_.rank == 1 && step_ == 1; }
   std::byte* address(std::int64_t index) const { return data_ + index * bytes_; }
-  void fence() const { movers_.fence(); }
+  void fence() const { copiers_.fence(); }
 
   void load(std::int64_t first, std::int64_t count, std::byte* real, std::byte* imag) const {
     for_rows(first, count, [&](std::byte* from, std::int64_t done, std::int64_t length) {
       std::byte* const imag_at = imag == nullptr ? nullptr : imag + done * part_;
-      if (step_ == 1) return movers_.load(from, real + done * part_, imag_at, length);
+      if (step_ == 1) return copiers_.load(from, real + done * part_, imag_at, length);
       copy_parts(from, step_ * bytes_, real + done * part_, part_, length);
       if (imag != nullptr) copy_parts(from + part_, step_ * bytes_, imag_at, part_, length);
     });
@@ -45,7 +45,7 @@ class Elements {
     for_rows(first, count, [&](std::byte* to, std::int64_t done, std::int64_t length) {
       const std::byte* const imag_at = imag == nullptr ? nullptr : imag + done * part_;
       const bool streams = stream && reinterpret_cast<std::uintptr_t>(to) % line_bytes == 0;
-      if (step_ == 1) return movers_.store(real + done * part_, imag_at, to, length, streams);
+      if (step_ == 1) return copiers_.store(real + done * part_, imag_at, to, length, streams);
       copy_parts(real + done * part_, part_, to, step_ * bytes_, length);
       if (imag != nullptr) copy_parts(imag_at, part_, to + part_, step_ * bytes_, length);
     });
@@ -101,7 +101,7 @@ class Elements {
   std::byte* data_;
   std::int64_t row_;
   std::int64_t step_;
-  Movers movers_;
+  Copiers copiers_;
 };
 
 /// A set of planes for each thread. All are allocated first, as nothing may fail after a write.
@@ -139,10 +139,10 @@ class Workspaces {
 
 double nanoseconds_for(const Instruction& instruction) {
   const auto [operation, complex, doubles, order] = instruction.function;
-  if (operation >= LOCUM_EW_BESSELJ) return 300;
+  const detail::OperationTraits& traits = traits_of(operation);
+  if (traits.has_order()) return 300;
   if (operation != LOCUM_EW_ARRAY && instruction.routine == nullptr) return 20;
-  const bool is_long = operation >= LOCUM_EW_ARG || operation == LOCUM_EW_POW;
-  return (is_long ? 0.8 : 0.1) * (complex ? 2 : 1) * (doubles ? 2 : 1);
+  return (traits.is_costly() ? 0.8 : 0.1) * (complex ? 2 : 1) * (doubles ? 2 : 1);
 }
 
 class Evaluation {
@@ -170,12 +170,12 @@ class Evaluation {
       nanoseconds_ += nanoseconds_for(instruction);
       if (instruction.routine == nullptr || nanoseconds_for(instruction) <= longest_) continue;
       longest_ = nanoseconds_for(instruction);
-      fetcher_ = &instruction;
+      prefetcher_ = &instruction;
     }
     // A lone product waits for nothing but memory, which the processor fetches better by itself.
-    if (fetcher_ != nullptr && fetcher_->shortcut.to_output &&
-        fetcher_->function.operation == LOCUM_EW_MUL) {
-      fetcher_ = nullptr;
+    if (prefetcher_ != nullptr && prefetcher_->shortcut.to_output &&
+        prefetcher_->function.operation == LOCUM_EW_MUL) {
+      prefetcher_ = nullptr;
     }
   }
 
@@ -212,7 +212,7 @@ class Evaluation {
     for (bool shortcuts = true; first < end;) {
       const std::int64_t count = first < head_ ? head_ : std::min(block_, end - first);
       if (!run_block(planes, first, count, shortcuts && count == block_)) {
-        shortcuts = false;  // Where one block needs mending, so will others.
+        shortcuts = false;  // Rare elements seldom come alone, and a failed try is wasted.
         run_block(planes, first, count, false);
       }
       first += count;
@@ -220,7 +220,7 @@ class Evaluation {
     if (stream_) operands_.front().fence();
   }
 
-  /// With `shortcuts` it gives up, and returns false, if any element needs mending.
+  /// With `shortcuts` it gives up, and returns false, if any element needs the scalar pass.
   bool run_block(std::byte* planes, std::int64_t first, std::int64_t count, bool shortcuts) const {
     const auto at = [planes](int number) { return plane(planes, number); };
     for (const Instruction& instruction : plan_.instructions) {
@@ -233,14 +233,15 @@ class Evaluation {
       Pass pass{
           function, {at(in[0]), at(in[1]), at(in[2]), at(in[3])}, {at(out[0]), at(out[1])}, count};
       pass.ahead.fill({planes, 0});
-      if (&instruction == fetcher_ && first + 2 * block_ <= size_) look_ahead(pass, first + block_);
+      if (&instruction == prefetcher_ && first + 2 * block_ <= size_)
+        set_prefetches(pass, first + block_);
       if (shortcuts) take(shortcut, pass, first);
       if (routine != nullptr && routine(pass)) {
         if (pass.to != nullptr) return true;
       } else if (pass.from[0] != nullptr || pass.from[1] != nullptr || pass.to != nullptr) {
         return false;
       } else {
-        mend(pass, routine == nullptr);
+        run_scalar_pass(pass, routine == nullptr);
       }
     }
     operands_.front().store(first, count, at(plan_.result.real), at(plan_.result.imag), stream_);
@@ -257,7 +258,7 @@ class Evaluation {
     pass.stream = stream_ && reinterpret_cast<std::uintptr_t>(pass.to) % line_bytes == 0;
   }
 
-  void look_ahead(Pass& pass, std::int64_t first) const {
+  void set_prefetches(Pass& pass, std::int64_t first) const {
     auto slot = pass.ahead.begin();
     for (auto input = operands_.begin() + 1; input != operands_.end() && slot != pass.ahead.end();
          ++input) {
@@ -274,7 +275,7 @@ class Evaluation {
   std::int64_t head_ = 0;     ///< Elements before the output's first whole line, if it is streamed.
   double nanoseconds_ = 0.2;  ///< For one element, roughly.
   double longest_ = 0;
-  const Instruction* fetcher_ = nullptr;  ///< The longest pass.
+  const Instruction* prefetcher_ = nullptr;  ///< The longest pass, which prefetches the next block.
 };
 
 void run(const Call& call) { Evaluation(call).run(call.pool, call.control); }

@@ -1,3 +1,4 @@
+// Lowers steps to passes, lets some of them skip the planes, and reuses planes.
 #include "elementwise/plan.hpp"
 
 #include <limits>
@@ -27,20 +28,24 @@ class Lowering {
       case LOCUM_EW_CAST:
         if (from_doubles != doubles_) a = each_part(LOCUM_EW_CAST, a);
         return {a.real, complex && a.imag == no_plane ? constant(0) : a.imag};
-      case LOCUM_EW_BESSELJ:
-      case LOCUM_EW_HANKEL1: {
-        const Value value = emit(step.operation, a, {}, true);
-        plan_.instructions.back().function.order = static_cast<int>(step.real);
-        return value;
-      }
       default:
-        if (a.imag == no_plane && b.imag == no_plane) return emit(step.operation, a, b, false);
-        return step.operation <= LOCUM_EW_POW ? arithmetic(step.operation, a, b)
-                                              : function(step.operation, a, complex);
+        return lower_operation(step, a, b, complex);
     }
   }
 
  private:
+  Value lower_operation(const locum_ew_step& step, Value a, Value b, bool gives_complex) {
+    const detail::OperationTraits& traits = traits_of(step.operation);
+    if (traits.has_order()) {
+      const Value value = emit(step.operation, a, {}, gives_complex);
+      plan_.instructions.back().function.order = static_cast<int>(step.real);
+      return value;
+    }
+    if (a.imag == no_plane && b.imag == no_plane) return emit(step.operation, a, b, gives_complex);
+    return traits.arity == 2 ? arithmetic(step.operation, a, b, gives_complex)
+                             : function(step.operation, a, gives_complex);
+  }
+
   int constant(double number) {
     plan_.constants.push_back({plan_.planes, number, doubles_});
     return plan_.planes++;
@@ -65,7 +70,7 @@ class Lowering {
 
   Value conjugate(Value z) { return {z.real, on_planes(LOCUM_EW_NEG, z.imag)}; }
 
-  Value arithmetic(std::int32_t operation, Value a, Value b) {
+  Value arithmetic(std::int32_t operation, Value a, Value b, bool gives_complex) {
     const bool both_complex = a.imag != no_plane && b.imag != no_plane;
     if (operation == LOCUM_EW_ADD || operation == LOCUM_EW_SUB) {
       const int real = on_planes(operation, a.real, b.real);
@@ -73,7 +78,7 @@ class Lowering {
       if (b.imag == no_plane) return {real, a.imag};
       return {real, operation == LOCUM_EW_ADD ? b.imag : on_planes(LOCUM_EW_NEG, b.imag)};
     }
-    if (both_complex) return emit(operation, a, b, true);
+    if (both_complex) return emit(operation, a, b, gives_complex);
     return b.imag == no_plane ? each_part(operation, a, b.real) : each_part(operation, b, a.real);
   }
 
@@ -147,7 +152,7 @@ void share_planes(Plan& plan) {
     int next_free = no_plane;
   };
   std::vector<Life> all(static_cast<std::size_t>(plan.planes) + 1);
-  Life* const lives = all.data() + 1;  // So that no_plane has one too.
+  Life* const lives = all.data() + 1;  // So that no_plane, which is -1, is an index too.
   for (int at = 0; at < std::ssize(plan.instructions); ++at) {
     for (const int plane : plan.instructions[at].in) lives[plane].last_use = at;
     for (const int plane : plan.instructions[at].out) lives[plane].last_use = at;
@@ -194,7 +199,7 @@ Plan::Plan(const plugin::Task& task, Target target) {
        at += sizeof(locum_ew_step)) {
     locum_ew_step step;
     std::memcpy(&step, &bytes[at], sizeof step);
-    const Lowered a = step.operation <= LOCUM_EW_SCALAR ? Lowered{} : lowered.at(step.first);
+    const Lowered a = traits_of(step.operation).is_leaf() ? Lowered{} : lowered.at(step.first);
     const Lowered b = step.second < 0 ? Lowered{} : lowered.at(step.second);
     result = lowering.lower(step, a.value, b.value, a.doubles);
     lowered.push_back({result, step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128});

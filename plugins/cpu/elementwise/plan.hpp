@@ -16,9 +16,10 @@ struct Value {
   int imag = no_plane;
 };
 
-/// How an instruction differs in a block that takes shortcuts.
+/// Where an instruction reads or writes an operand's memory directly, and so saves a copy to or
+/// from planes. A block can do so only if none of its elements needs the scalar pass.
 struct Shortcut {
-  bool skipped = false;
+  bool skipped = false;       ///< For a load whose only reader does that.
   std::array<int, 2> from{};  ///< Operands that it reads itself, or 0.
   bool to_output = false;
 };

@@ -36,15 +36,15 @@ struct RealMath {
   /// Sums of squares between its inverse and it have lost nothing, and leave room for more work.
   static constexpr double safe = wide ? 0x1p900 : 0x1p90;
 
-  /// A value, which is right in the lanes that are `sure`.
+  /// A value, which is right in the lanes that are `valid`.
   struct Result {
     V real;
     V imag;
-    Mask sure;
+    Mask valid;
   };
 
   static HWY_INLINE V all(double number) { return hn::Set(D(), static_cast<T>(number)); }
-  static HWY_INLINE Result real_result(V value, Mask sure) { return {value, value, sure}; }
+  static HWY_INLINE Result real_result(V value, Mask valid) { return {value, value, valid}; }
   static HWY_INLINE Mask everywhere() { return all(0) < all(1); }
   static HWY_INLINE Mask is_safe(V square) {
     return hn::And(square > all(1 / safe), square < all(safe));
@@ -57,6 +57,19 @@ struct RealMath {
   template <int Count>
   static HWY_INLINE V shifted_left(V x) {
     return hn::BitCast(D(), hn::ShiftLeft<Count>(hn::BitCast(Bits(), x)));
+  }
+
+  /// x^2 - `rounded` exactly, where `rounded` is within a unit in the last place of x^2.
+  static HWY_INLINE V square_error(V x, V rounded) {
+#if HWY_NATIVE_FMA
+    return hn::MulSub(x, x, rounded);
+#else
+    // Dekker's product: the halves of x multiply exactly.
+    const V spread = x * all(wide ? 0x1p27 + 1 : 0x1p12 + 1);
+    const V high = spread - (spread - x);
+    const V low = x - high;
+    return ((high * high - rounded) + (high + high) * low) + low * low;
+#endif
   }
 
   /// Coefficients from the highest power down. Even and odd powers make two chains, which overlap.
@@ -105,13 +118,13 @@ struct RealMath {
     V r = hn::NegMulAdd(k, all(wide ? 0x1.921fb54442d18p0 : 0x1.921fb6p0), x);
     r = hn::NegMulAdd(k, all(wide ? 0x1.1a62633145c07p-54 : -0x1.777a5cp-25), r);
     r = hn::NegMulAdd(k, all(wide ? -0x1.f1976b7ed8fbcp-110 : -0x1.ee59dap-50), r);
-    const Mask sure = x < all(wide ? 0x1p40 : 0x1p16);
+    const Mask valid = x < all(wide ? 0x1p40 : 0x1p16);
 #else
     // Products are exact only with short parts of pi / 2, and those run out close to a zero.
     V r = hn::NegMulAdd(k, all(wide ? 0x1.921fb544p0 : 0x1.922p0), x);
     r = hn::NegMulAdd(k, all(wide ? 0x1.0b4611a6p-34 : -0x1.2aep-18), r);
     r = hn::NegMulAdd(k, all(wide ? 0x1.3198a2e037073p-69 : -0x1.de973ep-31), r);
-    const Mask sure =
+    const Mask valid =
         hn::And(x < all(wide ? 0x1p20 : 0x1p12), hn::Abs(r) >= k * all(wide ? 0x1p-64 : 0x1p-27));
 #endif
     const V z = r * r;
@@ -129,7 +142,7 @@ struct RealMath {
     const V quarter = shifted_left<8 * sizeof(T) - 1>(shifted);
     const V half = sign_of(shifted_left<8 * sizeof(T) - 2>(shifted));
     return {hn::Xor(by_sign(quarter, sine, cosine), hn::Xor(half, quarter)),
-            hn::Xor(by_sign(quarter, cosine, sine), hn::Xor(half, sign_of(angle))), sure};
+            hn::Xor(by_sign(quarter, cosine, sine), hn::Xor(half, sign_of(angle))), valid};
   }
 
   /// 2^-k, where x is within a factor of sqrt(2) of 2^k.
@@ -168,8 +181,13 @@ struct RealMath {
   /// For x and y whose sum does not overflow.
   static HWY_INLINE V atan2(V y, V x) {
     const Mask steep = hn::Abs(y) > hn::Abs(x);
-    const V larger = hn::Abs(hn::IfThenElse(steep, y, x));
-    const V smaller = hn::Abs(hn::IfThenElse(steep, x, y));
+    // Not by Max and Min, which may drop a NaN.
+    return atan2(y, x, hn::Abs(hn::IfThenElse(steep, y, x)), hn::Abs(hn::IfThenElse(steep, x, y)));
+  }
+
+  /// The same, given the larger and the smaller of |x| and |y|.
+  static HWY_INLINE V atan2(V y, V x, V larger, V smaller) {
+    const Mask steep = hn::Abs(y) > hn::Abs(x);
     // Past 22.5 degrees, the angle is measured from the diagonal.
     const Mask diagonal = smaller > larger * all(std::numbers::sqrt2 - 1);
     const V run = larger + hn::IfThenElseZero(diagonal, smaller);
@@ -195,9 +213,9 @@ struct RealMath {
 
   static HWY_INLINE Result log(V x) {
     const auto [k, inverse] = octave_of(x);
-    const Mask sure = hn::And(x >= all(std::numeric_limits<T>::min()),
-                              x < all(std::numeric_limits<T>::max() / 8));
-    return real_result(logarithm(k, hn::MulSub(x, inverse, all(1))), sure);
+    const Mask valid = hn::And(x >= all(std::numeric_limits<T>::min()),
+                               x < all(std::numeric_limits<T>::max() / 8));
+    return real_result(logarithm(k, hn::MulSub(x, inverse, all(1))), valid);
   }
 
   /// cosh x and sinh x.
@@ -219,19 +237,19 @@ struct RealMath {
   }
 
   static HWY_INLINE Result circular(V x, std::int32_t operation) {
-    const auto [cosine, sine, sure] = cis(x);
-    if (operation == LOCUM_EW_TAN) return real_result(sine / cosine, sure);
-    return real_result(operation == LOCUM_EW_SIN ? sine : cosine, sure);
+    const auto [cosine, sine, valid] = cis(x);
+    if (operation == LOCUM_EW_TAN) return real_result(sine / cosine, valid);
+    return real_result(operation == LOCUM_EW_SIN ? sine : cosine, valid);
   }
 
   static HWY_INLINE Result sinh_or_cosh(V x, std::int32_t operation) {
-    const auto [cosh, sinh, sure] = hyperbolic(x);
-    return real_result(operation == LOCUM_EW_SINH ? sinh : cosh, sure);
+    const auto [cosh, sinh, valid] = hyperbolic(x);
+    return real_result(operation == LOCUM_EW_SINH ? sinh : cosh, valid);
   }
 
   static HWY_INLINE Result tanh(V x) {
-    const auto [decayed, less_one, sure] = decay(x);
-    return real_result(hn::CopySign(less_one / (all(1) + decayed), x), sure);
+    const auto [decayed, less_one, valid] = decay(x);
+    return real_result(hn::CopySign(less_one / (all(1) + decayed), x), valid);
   }
 
   static HWY_INLINE Result inverse_circular(V x, std::int32_t operation) {
@@ -244,16 +262,16 @@ struct RealMath {
   static HWY_INLINE Result inverse_hyperbolic(V x, std::int32_t operation) {
     const V size = hn::Abs(x);
     V excess = (size + size) / (all(1) - size);
-    Mask sure = size < all(1);
+    Mask valid = size < all(1);
     if (operation == LOCUM_EW_ASINH) {
       excess = size + x * x / (all(1) + hn::Sqrt(hn::MulAdd(x, x, all(1))));
-      sure = x * x < all(safe);
+      valid = x * x < all(safe);
     } else if (operation == LOCUM_EW_ACOSH) {
       excess = x - all(1) + hn::Sqrt((x - all(1)) * (x + all(1)));
-      sure = hn::And(x >= all(1), x * x < all(safe));
+      valid = hn::And(x >= all(1), x * x < all(safe));
     }
     const V value = log1p(excess) * all(operation == LOCUM_EW_ATANH ? 0.5 : 1);
-    return real_result(hn::CopySign(value, x), sure);
+    return real_result(hn::CopySign(value, x), valid);
   }
 };
 

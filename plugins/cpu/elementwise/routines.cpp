@@ -104,12 +104,13 @@ HWY_INLINE void read(const Pass& pass, std::int64_t i, V (&in)[4]) {
   }
 }
 
+/// For a function that is right only in the lanes that it marks as valid.
 template <class T, auto Compute, int Planes, bool GivesComplex = (Planes > 1)>
-bool checked(const Pass& shared) {
+bool range_checked(const Pass& shared) {
   using R = RealMath<T>;
   const typename R::D d;
-  const Pass pass = shared;  // A copy, which the stores cannot be thought to change.
-  auto all_sure = R::everywhere();
+  const Pass pass = shared;  // A copy, so the compiler knows that no store changes it.
+  auto all_valid = R::everywhere();
   for (std::int64_t i = 0; i < pass.count; i += lanes<T>) {
     for (const auto& [from, element_bytes] : pass.ahead) {
       __builtin_prefetch(from + i * element_bytes);
@@ -118,16 +119,17 @@ bool checked(const Pass& shared) {
     }
     typename R::V in[4];
     read<Planes, T>(pass, i, in);
-    const auto [real, imag, sure] = call<Compute, Planes>(in, pass.function.operation);
-    all_sure = hn::And(all_sure, sure);
+    const auto [real, imag, valid] = call<Compute, Planes>(in, pass.function.operation);
+    all_valid = hn::And(all_valid, valid);
     if (GivesComplex && pass.to != nullptr) {
       put_interleaved(real, imag, static_cast<T*>(pass.to) + 2 * i, pass.stream);
       continue;
     }
-    hn::Store(hn::Or(real, hn::VecFromMask(d, hn::Not(sure))), d, static_cast<T*>(pass.out[0]) + i);
+    hn::Store(hn::Or(real, hn::VecFromMask(d, hn::Not(valid))), d,
+              static_cast<T*>(pass.out[0]) + i);
     if (GivesComplex) hn::Store(imag, d, static_cast<T*>(pass.out[1]) + i);
   }
-  return hn::AllTrue(d, all_sure);
+  return hn::AllTrue(d, all_valid);
 }
 
 // With one lane, the C library is as fast.
@@ -149,15 +151,15 @@ Routine* real_routine(std::int32_t operation) {
   if constexpr (has_vectors) {
     using R = RealMath<T>;
     switch (operation) {
-      case LOCUM_EW_EXP: return checked<T, R::exp, 1>;
-      case LOCUM_EW_LOG: return checked<T, R::log, 1>;
-      case LOCUM_EW_TANH: return checked<T, R::tanh, 1>;
-      case LOCUM_EW_SIN: case LOCUM_EW_COS: case LOCUM_EW_TAN: return checked<T, R::circular, 1>;
-      case LOCUM_EW_SINH: case LOCUM_EW_COSH: return checked<T, R::sinh_or_cosh, 1>;
+      case LOCUM_EW_EXP: return range_checked<T, R::exp, 1>;
+      case LOCUM_EW_LOG: return range_checked<T, R::log, 1>;
+      case LOCUM_EW_TANH: return range_checked<T, R::tanh, 1>;
+      case LOCUM_EW_SIN: case LOCUM_EW_COS: case LOCUM_EW_TAN: return range_checked<T, R::circular, 1>;
+      case LOCUM_EW_SINH: case LOCUM_EW_COSH: return range_checked<T, R::sinh_or_cosh, 1>;
       case LOCUM_EW_ASIN: case LOCUM_EW_ACOS: case LOCUM_EW_ATAN:
-        return checked<T, R::inverse_circular, 1>;
+        return range_checked<T, R::inverse_circular, 1>;
       case LOCUM_EW_ASINH: case LOCUM_EW_ACOSH: case LOCUM_EW_ATANH:
-        return checked<T, R::inverse_hyperbolic, 1>;
+        return range_checked<T, R::inverse_hyperbolic, 1>;
     }
   }
   return nullptr;  // pow too, because the C library's is exact where it can be, as for pow(2, n).
@@ -166,21 +168,21 @@ Routine* real_routine(std::int32_t operation) {
 template <class T>
 Routine* complex_routine(std::int32_t operation) {
   using C = ComplexMath<T>;
-  if (operation == LOCUM_EW_MUL) return checked<T, C::multiply, 4>;
-  if (operation == LOCUM_EW_DIV) return checked<T, C::divide, 4>;
+  if (operation == LOCUM_EW_MUL) return range_checked<T, C::multiply, 4>;
+  if (operation == LOCUM_EW_DIV) return range_checked<T, C::divide, 4>;
   if constexpr (has_vectors) {
     switch (operation) {
-      case LOCUM_EW_POW: return checked<T, C::power, 4>;
-      case LOCUM_EW_ABS: return checked<T, C::abs, 2, false>;
-      case LOCUM_EW_ARG: return checked<T, C::arg, 2, false>;
-      case LOCUM_EW_SQRT: return checked<T, C::sqrt, 2>;
-      case LOCUM_EW_EXP: return checked<T, C::exp, 2>;
-      case LOCUM_EW_LOG: return checked<T, C::log, 2>;
-      case LOCUM_EW_TANH: return checked<T, C::tanh, 2>;
-      case LOCUM_EW_ATANH: return checked<T, C::atanh, 2>;
-      case LOCUM_EW_SINH: case LOCUM_EW_COSH: return checked<T, C::sinh_or_cosh, 2>;
+      case LOCUM_EW_POW: return range_checked<T, C::power, 4>;
+      case LOCUM_EW_ABS: return range_checked<T, C::abs, 2, false>;
+      case LOCUM_EW_ARG: return range_checked<T, C::arg, 2, false>;
+      case LOCUM_EW_SQRT: return range_checked<T, C::sqrt, 2>;
+      case LOCUM_EW_EXP: return range_checked<T, C::exp, 2>;
+      case LOCUM_EW_LOG: return range_checked<T, C::log, 2>;
+      case LOCUM_EW_TANH: return range_checked<T, C::tanh, 2>;
+      case LOCUM_EW_ATANH: return range_checked<T, C::atanh, 2>;
+      case LOCUM_EW_SINH: case LOCUM_EW_COSH: return range_checked<T, C::sinh_or_cosh, 2>;
       case LOCUM_EW_ASIN: case LOCUM_EW_ACOS: case LOCUM_EW_ACOSH:
-        return checked<T, C::inverse_sine, 2>;
+        return range_checked<T, C::inverse_sine, 2>;
     }
   }
   return nullptr;
@@ -243,9 +245,9 @@ void store(const void* real_plane, const void* imag_plane, void* target, std::in
 
 void fence() { hwy::FlushStream(); }
 
-Movers find_movers(bool doubles) {
-  return doubles ? Movers{load<double>, store<double>, fence}
-                 : Movers{load<float>, store<float>, fence};
+Copiers find_copiers(bool doubles) {
+  return doubles ? Copiers{load<double>, store<double>, fence}
+                 : Copiers{load<float>, store<float>, fence};
 }
 
 }  // namespace locum::cpu::ew::HWY_NAMESPACE
@@ -259,8 +261,8 @@ Routine* routine_for(Target target, const Function& function) {
   return code[target](function);
 }
 
-Movers movers_for(Target target, bool doubles) {
-  constexpr ByTarget<Movers(bool)> code = LOCUM_BY_TARGET(find_movers);
+Copiers copiers_for(Target target, bool doubles) {
+  constexpr ByTarget<Copiers(bool)> code = LOCUM_BY_TARGET(find_copiers);
   return code[target](doubles);
 }
 

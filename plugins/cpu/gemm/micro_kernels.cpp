@@ -1,3 +1,4 @@
+// The register tiles and dot products of GEMM, compiled for each vector target.
 #include "gemm/micro_kernels.hpp"
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// Chooses the blocks of a product, packs its operands, and runs the micro-kernels over them.
 #include "gemm/multiplier.hpp"
 
 #include "gemm/pack.hpp"

@@ -1,3 +1,4 @@
+// The loops round the micro-kernels, and how threads share them.
 #pragma once
 
 #include <atomic>

@@ -1,3 +1,4 @@
+// Packs panels of real or complex matrices, whatever their strides.
 // Packing is bound by memory, so it is compiled once, for the 16-byte vectors of every processor.
 #include "gemm/pack.hpp"
 

@@ -1,3 +1,4 @@
+// Copies operands into the panels that the micro-kernels read.
 #pragma once
 
 #include "gemm/product.hpp"

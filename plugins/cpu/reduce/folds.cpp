@@ -296,7 +296,7 @@ HWY_INLINE Index fold_abreast(const Leaf& leaf, Index repeat, States to) {
 // The last vector steps back to end with the row, and makes some states a second time.
 template <class Fold, class Source>
 void fold_leaf(const Leaf& shared, States to) {
-  const Leaf leaf = shared;  // Which no store can then change.
+  const Leaf leaf = shared;  // A copy, so the compiler knows that no store changes it.
   constexpr int count = vectors_abreast<Fold, Source>();
   const Index last = std::max<Index>(leaf.width - Source::lanes, 0);
   for (Index repeat = 0; repeat < leaf.repeats; ++repeat) {

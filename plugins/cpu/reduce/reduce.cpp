@@ -1,21 +1,23 @@
 // Shares a reduction's tiles among threads.
 #include <atomic>
 
+#include "reduce/overflow.hpp"
 #include "reduce/results.hpp"
 
 namespace locum::cpu {
 namespace reduction {
 namespace {
 
-// A long turn wastes less of what it prefetches, and a short one evens out the threads' ends.
+// A turn is the work that a thread takes at once. A long one wastes less of what it prefetches, and
+// a short one lets the threads finish together.
 constexpr Index shortest_turn_bytes = Index{512} << 10;
 constexpr Index longest_turn_bytes = Index{16} << 20;
 constexpr Index turns_for_each_thread = 16;
 
-/// Equal stretches of uninitialised memory, each on its own cache lines.
-class Stretches {
+/// Equal blocks of uninitialised memory, each on its own cache lines.
+class ScratchBlocks {
  public:
-  Stretches(Index count, Index bytes)
+  ScratchBlocks(Index count, Index bytes)
       : each_(divide_up(bytes, sizeof(CacheLine))),
         lines_(count == 0 ? nullptr : new CacheLine[static_cast<std::size_t>(count * each_)]) {}
 
@@ -59,18 +61,18 @@ class Schedule {
   void run(const Call& call) const {
     const Index turns = divide_up(units_ * parts_, in_a_turn_);
     const Index workers = std::min<Index>(call.pool.threads(), turns);
-    const Stretches memory(workers,
-                           Folder::bytes_needed(plan_, std::min(plan_.length, part_length_)));
-    const Stretches kept(parts_ == 1 ? 0 : units_ * parts_, plan_.states_bytes());
+    const ScratchBlocks memory(
+        workers, TileReducer::bytes_needed(plan_, std::min(plan_.length, part_length_)));
+    const ScratchBlocks kept(parts_ == 1 ? 0 : units_ * parts_, plan_.states_bytes());
     const locum_operand& out = call.task.operand(0);
     if (turns == 1) {
-      take_turn(0, Folder(plan_, memory[0]), kept, out);
+      take_turn(0, TileReducer(plan_, memory[0]), kept, out);
     } else {
       std::vector<std::atomic<bool>> lent(static_cast<std::size_t>(workers));
       call.pool.for_each(turns, call.control, [&](Index turn) {
         Index slot = turn % workers;
         while (lent[slot].exchange(true)) slot = (slot + 1) % workers;
-        take_turn(turn, Folder(plan_, memory[slot]), kept, out);
+        take_turn(turn, TileReducer(plan_, memory[slot]), kept, out);
         lent[slot] = false;
       });
     }
@@ -83,20 +85,22 @@ class Schedule {
     return plan_.tile(unit % tiles_, unit / tiles_ * span_ + part * part_length_, part_length_);
   }
 
-  void take_turn(Index turn, Folder folder, const Stretches& kept, const locum_operand& out) const {
+  void take_turn(Index turn, TileReducer reducer, const ScratchBlocks& kept,
+                 const locum_operand& out) const {
     const Index end = std::min((turn + 1) * in_a_turn_, units_ * parts_);
     for (Index i = turn * in_a_turn_; i < end; ++i) {
       const Tile tile = tile_of(i / parts_, i % parts_);
       if (parts_ == 1) {
-        folder.fold(tile, folder.own_states());
-        write_results(plan_, tile, folder.own_states(), out);
+        reducer.fold(tile, reducer.own_states());
+        write_results(plan_, tile, reducer.own_states(), take_overflow_flag(plan_), out);
       } else if (tile.length > 0) {
-        folder.fold(tile, plan_.states_at(kept[i]));
+        reducer.fold(tile, plan_.states_at(kept[i]));
+        if (take_overflow_flag(plan_)) a_part_overflowed_ = true;
       }
     }
   }
 
-  void merge_parts(Index unit, const Stretches& kept, const locum_operand& out) const {
+  void merge_parts(Index unit, const ScratchBlocks& kept, const locum_operand& out) const {
     const auto states = [&](Index part) { return plan_.states_at(kept[unit * parts_ + part]); };
     const Tile tile = plan_.tile(unit % tiles_, unit / tiles_ * span_, span_);
     const Index parts = divide_up(tile.length, part_length_);
@@ -105,7 +109,7 @@ class Schedule {
         plan_.merge(tile, states(part), states(part + step), step * part_length_);
       }
     }
-    write_results(plan_, tile, states(0), out);
+    write_results(plan_, tile, states(0), take_overflow_flag(plan_) || a_part_overflowed_, out);
   }
 
   const Plan& plan_;
@@ -115,6 +119,7 @@ class Schedule {
   Index part_length_;  ///< A power of two, so that parts are subtrees.
   Index parts_ = 1;
   Index in_a_turn_ = 1;
+  mutable std::atomic<bool> a_part_overflowed_ = false;
 };
 
 void run(const Call& call) {

@@ -1,6 +1,9 @@
+// Turns a tile's states into results, or into the words that the host joins.
 #include "reduce/results.hpp"
 
 #include <cmath>
+
+#include "reduce/overflow.hpp"
 
 namespace locum::cpu::reduction {
 namespace {
@@ -114,10 +117,7 @@ void finish(const Plan& plan, const Run<T>& run) {
 template <class T>
 void save_state(const Plan& plan, const Tile& line, States state, std::uint64_t* words) {
   const bool narrows = sizeof(T) == 8 && works_in_single(plan);
-  const std::int32_t operation = plan.params.operation;
-  const bool sums = operation == LOCUM_REDUCE_SUM || operation == LOCUM_REDUCE_MEAN ||
-                    operation >= LOCUM_REDUCE_DOT;
-  const Index whole = sums && plan.params.skip_nan == 0
+  const Index whole = plan.sums() && plan.params.skip_nan == 0
                           ? line.length
                           : *state.word<typename Run<T>::Whole>(LOCUM_REDUCE_WHOLE);
   words[LOCUM_REDUCE_WHOLE] = static_cast<std::uint64_t>(whole);
@@ -132,14 +132,28 @@ void save_state(const Plan& plan, const Tile& line, States state, std::uint64_t*
               static_cast<std::size_t>(size_of(x.dtype())));
 }
 
+/// Folds again the lines whose states are not finite. `line_of(i)` is a tile of one line.
+template <class T, class LineOf>
+void redo_overflows(const Plan& plan, const Run<T>& run, Index out_bytes, const LineOf& line_of) {
+  const bool pair = plan.sums() && is_complex(plan.params.work_type);
+  const int first = plan.sums() ? LOCUM_REDUCE_VALUE : LOCUM_REDUCE_SQUARES;
+  const int second = pair ? LOCUM_REDUCE_VALUE_IMAG : first;
+  for (Index i = 0; i < run.count; ++i) {
+    if (std::isfinite(run.word(first, i)) && std::isfinite(run.word(second, i))) continue;
+    refold_scaled(plan, line_of(i), run.out + i * run.out_step * out_bytes);
+  }
+}
+
 template <class T>
-void write_as(const Plan& plan, const Tile& tile, States states, const locum_operand& out) {
+void write_as(const Plan& plan, const Tile& tile, States states, bool overflowed,
+              const locum_operand& out) {
   const Strides strides{out.strides[1 - plan.channel_axis], out.strides[plan.channel_axis]};
   const Source& x = plan.sources[0];
   const bool across = tile.channels > 1;
+  const Index piece = plan.params.span == 0 ? 0 : tile.first / plan.params.span;
   for (Index g = 0; g < (across ? tile.groups : 1); ++g) {
-    const Index offset =
-        out.offset + (tile.group + g) * strides.group + tile.channel * strides.channel;
+    const Index offset = out.offset + (tile.group + g) * strides.group +
+                         tile.channel * strides.channel + piece * LOCUM_REDUCE_WORDS;
     const Run<T> run{across ? tile.channels : tile.groups,
                      states.after(g * plan.group_pitch * Index{sizeof(T)}),
                      across ? 1 : plan.group_pitch,
@@ -147,29 +161,29 @@ void write_as(const Plan& plan, const Tile& tile, States states, const locum_ope
                      across ? x.strides().channel : x.strides().group,
                      static_cast<std::byte*>(out.buffer) + offset * size_of(out.dtype),
                      across ? strides.channel : strides.group};
-    if (plan.params.span == 0) {
-      finish(plan, run);
-      continue;
+    const auto line_of = [&](Index i) {
+      return Tile{tile.group + (across ? g : i),
+                  1,
+                  tile.channel + (across ? i : 0),
+                  1,
+                  tile.first,
+                  tile.length};
+    };
+    if (plan.params.span == 0) finish(plan, run);
+    for (Index i = 0; plan.params.span != 0 && i < run.count; ++i) {
+      save_state<T>(plan, line_of(i), run.states.after(i * run.state_step * Index{sizeof(T)}),
+                    reinterpret_cast<std::uint64_t*>(run.out) + i * run.out_step);
     }
-    auto* words = reinterpret_cast<std::uint64_t*>(run.out);
-    words += tile.first / plan.params.span * LOCUM_REDUCE_WORDS;
-    for (Index i = 0; i < run.count; ++i) {
-      const Tile line{tile.group + (across ? g : i),
-                      1,
-                      tile.channel + (across ? i : 0),
-                      1,
-                      tile.first,
-                      tile.length};
-      save_state<T>(plan, line, run.states.after(i * run.state_step * Index{sizeof(T)}),
-                    words + i * run.out_step);
-    }
+    if (overflowed) redo_overflows(plan, run, size_of(out.dtype), line_of);
   }
 }
 
 }  // namespace
 
-void write_results(const Plan& plan, const Tile& tile, States states, const locum_operand& out) {
-  (plan.code.lane_bytes == 4 ? write_as<float> : write_as<double>)(plan, tile, states, out);
+void write_results(const Plan& plan, const Tile& tile, States states, bool overflowed,
+                   const locum_operand& out) {
+  (plan.code.lane_bytes == 4 ? write_as<float> : write_as<double>)(plan, tile, states, overflowed,
+                                                                   out);
 }
 
 }  // namespace locum::cpu::reduction

@@ -1,7 +1,10 @@
+// Converts and gathers the elements of an operand that cannot be read in place.
 #include "reduce/source.hpp"
 
 #include <complex>
 #include <limits>
+
+#include "known_processors.hpp"
 
 namespace locum::cpu::reduction {
 namespace {
@@ -70,15 +73,6 @@ Convert* conversion(std::int32_t from, std::int32_t to) {
   return chosen;
 }
 
-/// AMD's cores since Zen 4 read fastest in one stream, and lose a third of their speed with four.
-bool gains_from_streams() {
-#ifdef __x86_64__
-  return !(__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f"));
-#else
-  return true;
-#endif
-}
-
 /// Prefetching far ahead pays only if the elements go on that far.
 Index prefetch_window(const locum_operand& operand) {
   constexpr Index far = 65536;
@@ -93,9 +87,9 @@ Index prefetch_window(const locum_operand& operand) {
     }
   }
   const Index bytes = run * size_of(operand.dtype);
-  return bytes >= 16 * far && gains_from_streams() ? far
-         : bytes >= 4 * near_window                ? near_window
-                                                   : 0;
+  return bytes >= 16 * far && processor_traits().gains_from_streams ? far
+         : bytes >= 4 * near_window                                 ? near_window
+                                                                    : 0;
 }
 
 }  // namespace
@@ -138,7 +132,7 @@ void Source::fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Opera
     }
     return;
   }
-  scattered_from_ < 0 ? gather(tile, buffer) : gather_scattered(tile, buffer);
+  copy(tile, buffer);
   to = {buffer, buffer + (tile.length & -lanes) * position_bytes, lanes * position_bytes};
 }
 

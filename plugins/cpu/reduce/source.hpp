@@ -45,7 +45,7 @@ class Source {
     return !converts_ && step == 1 && (lanes == 1 || interleaves(channels)) &&
            lanes * channels >= widest_vector && scattered_from_ < 0;
   }
-  /// Those rows, for the tile's first group. Its tail is in place too, and so cannot be overrun.
+  /// Points `to` at those rows, for the tile's first group. Its tail must not be read past its end.
   void point(const Tile& tile, Index lanes, Leaf::Operand& to) const {
     const std::byte* first = data_ + offset(tile.group, tile.channel, tile.first) * bytes_;
     to.rows = first;
@@ -54,8 +54,13 @@ class Source {
     to.apart = !interleaves(tile.channels);
     to.window = to.apart ? 0 : window_;
   }
-  /// The same of any source, and safe to read. `buffer` has room for the group and a row more.
+  /// Like `point`, but for any source, and the tail may be overrun.
+  /// `buffer` has room for the group and a row more.
   void fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Operand& to) const;
+  /// Copies the tile's first group to `buffer`, position by position, in the type that folds read.
+  void copy(const Tile& tile, std::byte* buffer) const {
+    scattered_from_ < 0 ? gather(tile, buffer) : gather_scattered(tile, buffer);
+  }
 
  private:
   using Convert = void(const std::byte* from, Index stride, std::byte* to, Index count);

@@ -1,3 +1,4 @@
+// Chooses a task's tiles, and folds each by the tree of locum/tasks/reduce.h.
 #include "reduce/tiles.hpp"
 
 #include <bit>
@@ -94,14 +95,14 @@ Tile Plan::tile(Index index, Index first, Index count) const {
           first,   std::min(count, length - first)};
 }
 
-Index Folder::bytes_needed(const Plan& plan, Index length) {
+Index TileReducer::bytes_needed(const Plan& plan, Index length) {
   const auto leaves = static_cast<std::uint64_t>(length / (plan.lanes * plan.depth));
   const auto levels = 1 + static_cast<Index>(std::bit_width(leaves));
   return plan.operands * buffer_bytes(plan) + LOCUM_REDUCE_WORDS * batch_word_bytes(plan) +
          levels * plan.states_bytes();
 }
 
-Folder::Folder(const Plan& plan, std::byte* memory)
+TileReducer::TileReducer(const Plan& plan, std::byte* memory)
     : plan_(plan),
       buffers_{memory, memory + buffer_bytes(plan)},
       batch_{memory + plan.operands * buffer_bytes(plan), batch_word_bytes(plan)},
@@ -113,14 +114,14 @@ Folder::Folder(const Plan& plan, std::byte* memory)
   leaf_.is_unsigned = type == LOCUM_U32 || type == LOCUM_U64;
 }
 
-void Folder::fold(const Tile& tile, States into) {
+void TileReducer::fold(const Tile& tile, States into) {
   tile_ = place_ = tile;
   leaf_.width = plan_.lanes * tile.channels;
   sections(tile.first, tile.length, into, 1);
 }
 
 // This and `blocks` are the tree of locum/tasks/reduce.h.
-void Folder::sections(Index first, Index length, States into, int level) {
+void TileReducer::sections(Index first, Index length, States into, int level) {
   if (length > LOCUM_REDUCE_SECTION) {
     const Index left = floor_power(length - 1);
     sections(first, left, into, level);
@@ -141,10 +142,10 @@ void Folder::sections(Index first, Index length, States into, int level) {
 
 // Groups of one leaf each need only one call, if each tail may overrun into the next group.
 // Returns how many were folded so.
-Index Folder::fold_together(Index first, Index length, States into) {
+Index TileReducer::fold_together(Index first, Index length, States into) {
   if (tile_.groups == 1 || length > plan_.lanes * plan_.depth || length < plan_.lanes) return 0;
   place_.group = tile_.group;
-  aim(first, length);
+  set_leaf_range(first, length);
   for (int i = 0; i < plan_.operands; ++i) {
     const Source& source = plan_.sources[i];
     const Index group_step = source.strides().group;
@@ -161,7 +162,7 @@ Index Folder::fold_together(Index first, Index length, States into) {
   return leaf_.repeats;
 }
 
-void Folder::blocks(Index first, Index length, States into, int level) {
+void TileReducer::blocks(Index first, Index length, States into, int level) {
   if (length > plan_.lanes * plan_.depth) {
     if (fold_subtree(first, length, into)) return;
     const Index left = floor_power(length - 1);
@@ -169,7 +170,7 @@ void Folder::blocks(Index first, Index length, States into, int level) {
     blocks(first + left, length - left, spare(level), level + 1);
     return plan_.code.merge(into, spare(level), {leaf_.width, 1, leaf_.width, left});
   }
-  aim(first, length);
+  set_leaf_range(first, length);
   for (int i = 0; i < plan_.operands; ++i) {
     plan_.sources[i].fetch(place_, plan_.lanes, buffers_[i], leaf_.operands[i]);
   }
@@ -178,12 +179,12 @@ void Folder::blocks(Index first, Index length, States into, int level) {
 
 // A call for each block would cost as much as its work. So a full subtree takes one call for its
 // blocks, and one for each level above them. Returns false if this is no such subtree.
-bool Folder::fold_subtree(Index first, Index length, States into) {
+bool TileReducer::fold_subtree(Index first, Index length, States into) {
   const Index block = plan_.lanes * plan_.depth;
   const Index count = length / block;
   const Index pitch = round_up(leaf_.width, widest_vector);
   if (length != floor_power(length) || count < 4 || count * pitch > states_in_a_batch) return false;
-  aim(first, block);
+  set_leaf_range(first, block);
   for (int i = 0; i < plan_.operands; ++i) {
     const Source& source = plan_.sources[i];
     if (!source.lies_in_rows(plan_.lanes, tile_.channels)) return false;
@@ -205,7 +206,7 @@ bool Folder::fold_subtree(Index first, Index length, States into) {
   return true;
 }
 
-void Folder::aim(Index first, Index length) {
+void TileReducer::set_leaf_range(Index first, Index length) {
   place_.first = first;
   place_.length = length;
   leaf_.repeats = 1;

@@ -13,6 +13,12 @@ struct Plan {
   }
   Tile tile(Index index, Index first, Index count) const;
 
+  /// Whether the fold is "sum" or "dot".
+  bool sums() const {
+    const std::int32_t operation = params.operation;
+    return operation == LOCUM_REDUCE_SUM || operation == LOCUM_REDUCE_MEAN || operands == 2;
+  }
+
   /// Of a tile's states.
   Index states_bytes() const { return LOCUM_REDUCE_WORDS * word_bytes; }
   States states_at(std::byte* memory) const { return {memory, word_bytes}; }
@@ -42,11 +48,11 @@ struct Plan {
 };
 
 /// One thread's work on tiles, in memory that it is lent.
-class Folder {
+class TileReducer {
  public:
   /// For tiles of up to `length` positions.
   static Index bytes_needed(const Plan& plan, Index length);
-  Folder(const Plan& plan, std::byte* memory);
+  TileReducer(const Plan& plan, std::byte* memory);
 
   /// Room for a result, until the next `fold`.
   States own_states() const { return spare(0); }
@@ -58,7 +64,7 @@ class Folder {
   Index fold_together(Index first, Index length, States into);
   void blocks(Index first, Index length, States into, int level);
   bool fold_subtree(Index first, Index length, States into);
-  void aim(Index first, Index length);
+  void set_leaf_range(Index first, Index length);
 
   const Plan& plan_;
   Tile tile_{};

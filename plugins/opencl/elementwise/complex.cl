@@ -155,15 +155,21 @@ static T2 N(c_exp)(T2 z) {
   return (T2)(result.x, z.y == 0 ? z.y : result.y);
 }
 
+// |z|^2 - 1 to its own last place, for a point near the unit circle. Nearly all digits may cancel,
+// so what rounding took from each square is added back.
+static T N(norm_minus_one)(T2 z) {
+  const T larger = N(larger_part)(z);
+  const T smaller = fmin(fabs(z.x), fabs(z.y));
+  const T first = larger * larger - 1;
+  const T second = smaller * smaller;
+  return ((first + second) + fma(larger, larger, -(first + 1))) + fma(smaller, smaller, -second);
+}
+
 static T N(log_abs)(T2 z) {
   if (N(is_infinite)(z)) return INFINITY;
   const T scale = N(scale_for)(z);
   const T square = N(norm)(z * scale);
-  if (scale == 1 && square > K(0.5) && square < 2) {  // |z|^2 - 1 must not be rounded to 1 first.
-    const T larger = N(larger_part)(z);
-    const T smaller = fmin(fabs(z.x), fabs(z.y));
-    return K(0.5) * log1p((larger - 1) * (larger + 1) + smaller * smaller);
-  }
+  if (scale == 1 && square > K(0.5) && square < 2) return K(0.5) * log1p(N(norm_minus_one)(z));
   return K(0.5) * log(square) + (scale == 1 ? 0 : scale < 1 ? SHIFT_LOG : -SHIFT_LOG);
 }
 

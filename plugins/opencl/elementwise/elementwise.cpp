@@ -1,6 +1,7 @@
 // Launches an expression's program. Variants differ in their work-groups, and may share a source.
 #include "elementwise/generator.hpp"
 #include "kernel.hpp"
+#include "tuning.hpp"
 
 namespace locum::opencl {
 namespace ew {
@@ -14,32 +15,43 @@ struct Shape {
   double efficiency;
 };
 
-std::vector<Shape> shapes_for(const Facts& facts) {
-  Shape tuned = facts.is_nvidia() ? Shape{"tuned", 128, 4, 8, 1}
-                : facts.is_cpu()  ? Shape{"tuned", 16, 1, 32, 1}
-                                  : Shape{"tuned", 128, 2, 8, 1};
+struct Tuning {
+  Shape tuned;
+  double single_efficiency;
+};
 
+constexpr std::array<TuningRow<Tuning>, 3> tunings{{
+    {"nvidia", {{"tuned", 128, 4, 8, 1}, 0.01}},
+    {"gpu", {{"tuned", 128, 2, 8, 1}, 0.01}},
+    {"cpu", {{"tuned", 16, 1, 32, 1}, 1}},
+}};
+
+std::vector<Shape> shapes_for(const Facts& facts) {
+  auto [tuned, single_efficiency] = tuning_in(tunings, facts);
   tuned.items = std::min(tuned.items, facts.group_limit);
-  const Shape single{"single", 1, 1, 256, facts.is_cpu() ? 1 : 0.01};
+  const Shape single{"single", 1, 1, 256, single_efficiency};
   if (facts.group_limit == 1) return {single};
   return {tuned, {"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 16, 0.5}, single};
 }
 
-/// A long expression hides the wait for memory by itself, and would be slow to build twice over.
+/// A long expression gets a width of 1: it hides the wait for memory by itself, and each further
+/// copy of its code is slow to build.
 std::int64_t width_for(const Shape& shape, Steps steps) {
   int long_steps = 0;
   for (const locum_ew_step& step : steps) {
-    if (step.operation == LOCUM_EW_POW || step.operation >= LOCUM_EW_BESSELJ) return 1;
-    long_steps += step.operation >= LOCUM_EW_ARG;
+    if (traits_of(step.operation).is_very_costly()) return 1;
+    long_steps += traits_of(step.operation).is_costly();
   }
   return steps.size() <= 16 && long_steps <= 2 ? shape.width : 1;
 }
 
-/// The key stands for the steps, so a fingerprint need only cover the text that they are set in.
+/// The program's key already identifies the steps. So the fingerprint covers the rest: the source
+/// of a sample that has every operation, on real and on complex values.
 std::string fingerprint(const Facts& facts, const Shape& shape) {
   std::vector<locum_ew_step> sample{{LOCUM_EW_ARRAY, LOCUM_C64, 1, -1, 0, 0},
                                     {LOCUM_EW_SCALAR, LOCUM_F32, -1, -1, 0, 0}};
-  for (std::int32_t operation = LOCUM_EW_ADD; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
+  for (std::int32_t operation = 0; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
+    if (traits_of(operation).is_leaf()) continue;
     for (std::int32_t kinds = 0; kinds < 4; ++kinds) {
       sample.push_back({operation, LOCUM_C64, kinds / 2, kinds % 2, 0, 0});
     }
@@ -86,7 +98,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Shape shape = named(shapes_for(facts), variant);
   const std::int64_t width = width_for(shape, steps);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, steps, width)));
-  // A small task is spread over every unit. It still goes round twice, so that proofs cover that.
+  // A small task takes few rounds, to reach every compute unit. Two at least, so that proofs loop.
   const std::int64_t rounds =
       std::clamp<std::int64_t>(count / (items * width * 32 * facts.compute_units), 2, shape.rounds);
 

@@ -1,7 +1,9 @@
+// Writes each step as a line of OpenCL C, and joins those with the fixed text.
 #include "elementwise/generator.hpp"
 
 #include <bit>
 
+#include "embedded.hpp"
 #include "locum/text.hpp"
 
 namespace locum::opencl::ew {
@@ -9,26 +11,14 @@ namespace {
 
 using detail::concat;
 
-constexpr std::string_view complex_source =
-#include "elementwise/complex.cl.inc"
-    ;
-constexpr std::string_view bessel_source =
-#include "../common/bessel.h.inc"
-    ;
-constexpr std::string_view run_source =
-#include "elementwise/run.cl.inc"
-    ;
-
-#define LOCUM_EW_NAME(constant, name) name,
-constexpr std::array<std::string_view, LOCUM_EW_OPERATION_COUNT> names{
-    LOCUM_EW_OPERATIONS(LOCUM_EW_NAME)};
-
 bool is_complex(const locum_ew_step& step) { return step.dtype >= LOCUM_C64; }
 bool is_single(const locum_ew_step& step) {
   return step.dtype == LOCUM_F32 || step.dtype == LOCUM_C64;
 }
-bool has_order(const locum_ew_step& step) { return step.operation >= LOCUM_EW_BESSELJ; }
-bool needs_doubles(const locum_ew_step& step) { return !is_single(step) || has_order(step); }
+bool has_order(const locum_ew_step& step) { return traits_of(step.operation).has_order(); }
+bool needs_doubles(const locum_ew_step& step) {
+  return !is_single(step) || traits_of(step.operation).needs_doubles();
+}
 std::string_view part_type(const locum_ew_step& step) {
   return is_single(step) ? "float" : "double";
 }
@@ -44,7 +34,7 @@ class Writer {
   std::string formula(const locum_ew_step& step) {
     if (step.operation == LOCUM_EW_ARRAY) return concat("in", step.first);
     if (step.operation == LOCUM_EW_SCALAR) return scalar(step);
-    if (step.operation <= LOCUM_EW_POW) return binary(step);
+    if (traits_of(step.operation).arity == 2) return binary(step);
     const std::string z = concat('v', step.first);
     const bool of_complex = is_complex(steps_[step.first]);
     if (has_order(step)) {
@@ -78,8 +68,9 @@ class Writer {
     return is_complex(step) ? concat('(', type_of(step), ")(", real, ", ", part(), ')') : real;
   }
 
+  /// complex.cl has c_NAME for each complex function, and r_NAME where OpenCL's own will not do.
   static std::string function(const locum_ew_step& step, bool of_complex) {
-    const std::string_view name = names.at(step.operation);
+    const std::string_view name = traits_of(step.operation).name;
     const int bits = is_single(step) ? 32 : 64;
     if (of_complex) return concat("c_", name, bits);
     if (name == "div" || name == "sqrt" || name == "exp") return concat("r_", name, bits);
@@ -136,14 +127,15 @@ Source source_for(const Facts& facts, Steps steps, std::int64_t width) {
   const bool doubles = std::ranges::any_of(steps, needs_doubles);
   Source source(doubles);
   source.add("#pragma OPENCL FP_CONTRACT OFF\n");
-  source.define("NVIDIA", facts.is_nvidia()).define("WIDTH", width);
-  if (std::ranges::any_of(steps, is_single)) source.define("BITS", 32).add(complex_source);
-  if (doubles) source.define("BITS", 64).add(complex_source);
+  source.define("NVIDIA", facts.inline_ptx).define("WIDTH", width);
+  if (std::ranges::any_of(steps, is_single))
+    source.define("BITS", 32).add(embedded::elementwise_complex);
+  if (doubles) source.define("BITS", 64).add(embedded::elementwise_complex);
   if (std::ranges::any_of(steps, has_order)) {
     source.add("static double2 pair(double x, double y) { return (double2)(x, y); }\n");
-    source.add(bessel_source);
+    source.add(embedded::common_bessel);
   }
-  return source.add(definitions(steps)).add(run_source);
+  return source.add(definitions(steps)).add(embedded::elementwise_run);
 }
 
 void append_numbers(Steps steps, std::vector<std::int64_t>& table) {

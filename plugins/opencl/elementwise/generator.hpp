@@ -5,11 +5,12 @@
 #include <vector>
 
 #include "facts.hpp"
-#include "locum/tasks/elementwise.h"
+#include "locum/tasks/elementwise_traits.hpp"
 #include "source.hpp"
 
 namespace locum::opencl::ew {
 
+using detail::traits_of;
 using Steps = std::span<const locum_ew_step>;
 
 /// `width` is the number of elements that a work-item loads at a time.

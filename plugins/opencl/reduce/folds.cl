@@ -1,9 +1,12 @@
-// Each fold gives:
+// The folds: what each kind of reduction accumulates, and how. Each gives:
 //   Term, ABSENT  what an element becomes, and what stands in for one past the end
 //   leaf          the state of DEPTH terms, of which `count` are present, at `index`, + `step`, ...
 //   merge         the state of two others
 //   save          writes a state's words
 //   finish        writes its result
+// One that scales down where it would overflow, in `merge`, defines RESCALES and also gives:
+//   overflowed    whether a leaf must be made again, by merging
+//   singleton     the state of one term
 // `line` is the piece that the state describes, with its stride.
 #define EACH(i) UNROLLED for (int i = 0; i < DEPTH; ++i)
 
@@ -69,13 +72,8 @@ void finish(State state, global uchar* out, long at, global const X* line, long 
 typedef number Term;
 #define term_of(value, options) x_number(value)
 
-// Returns how many terms remain.
-int drop_nan(Term* terms, int count, Term stand_in) {
-  EACH(i) {
-    count -= has_nan(terms[i]) ? 1 : 0;
-    terms[i] = has_nan(terms[i]) ? stand_in : terms[i];
-  }
-  return count;
+void replace_nan(Term* terms, Term stand_in) {
+  EACH(i) terms[i] = has_nan(terms[i]) ? stand_in : terms[i];
 }
 #endif
 
@@ -85,14 +83,25 @@ typedef number Result;
 typedef struct {
   number total;
   int count;
+#if !INTEGER
+  int scaled;  // Bit 0 if the real part is divided by SCALE, and bit 1 if the imaginary part is.
+#endif
 } State;
 
 State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
-  State state = {ABSENT, options->skip_nan ? drop_nan(terms, count, ABSENT) : count};
-  EACH(i) state.total += terms[i];
+  State state = {ABSENT, count};
+  if (options->skip_nan) {  // In one loop, to stay within a driver's limit on loop turns.
+    EACH(i) {
+      state.count -= has_nan(terms[i]) ? 1 : 0;
+      state.total += has_nan(terms[i]) ? ABSENT : terms[i];
+    }
+  } else {
+    EACH(i) state.total += terms[i];
+  }
   return state;
 }
 
+#if INTEGER
 State merge(State a, State b) {
   const State state = {a.total + b.total, a.count + b.count};
   return state;
@@ -103,16 +112,45 @@ void save_words(State state, global ulong* words) {
   save_number(words, VALUE, VALUE_IMAG, state.total);
 }
 
-Result result_of(State state, const Options* options) {
-#if !INTEGER && PARTS == 1
-  if (options->operation == OP_MEAN) return quotient(state.total, state.count);
-#elif !INTEGER
-  if (options->operation == OP_MEAN) {
-    return (real2)(quotient(state.total.x, state.count), quotient(state.total.y, state.count));
-  }
-#endif
-  return state.total;
+Result result_of(State state, const Options* options) { return state.total; }
+
+#else
+#define RESCALES
+#define overflowed(state) (unbounded_parts((state).total) != 0)
+
+State singleton(Term term, const Options* options) {
+  const bool skipped = options->skip_nan && has_nan(term);
+  const State state = {skipped ? ABSENT : term, skipped ? 0 : 1, 0};
+  return state;
 }
+
+State merge(State a, State b) {
+  State state = {a.total + b.total, a.count + b.count, a.scaled | b.scaled};
+  state.scaled |= unbounded_parts(state.total);
+  if (state.scaled != 0) {
+    state.total = a.total * in_parts(state.scaled & ~a.scaled, 1 / SCALE) +
+                  b.total * in_parts(state.scaled & ~b.scaled, 1 / SCALE);
+  }
+  return state;
+}
+
+void save_words(State state, global ulong* words) {
+  words[WHOLE] = state.count + (state.scaled & ~unbounded_parts(state.total)) * (ulong)SCALED;
+  save_number(words, VALUE, VALUE_IMAG, state.total);
+}
+
+Result result_of(State state, const Options* options) {
+  if (options->operation == OP_MEAN) {
+#if PARTS == 1
+    state.total = quotient(state.total, state.count);
+#else
+    state.total =
+        (real2)(quotient(state.total.x, state.count), quotient(state.total.y, state.count));
+#endif
+  }
+  return state.scaled == 0 ? state.total : state.total * in_parts(state.scaled, SCALE);
+}
+#endif
 
 #elif FOLD == FOLD_PROD
 #define ABSENT real_number(1)
@@ -132,7 +170,7 @@ number normalised(number z, int* exponent) {
 }
 
 State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
-  if (options->skip_nan) drop_nan(terms, count, ABSENT);
+  if (options->skip_nan) replace_nan(terms, ABSENT);
   number product = ABSENT;
   int exponent = 0;
   EACH(i) {
@@ -176,11 +214,12 @@ typedef struct {
   number rest;
   real squares;
   int count;
+  int scaled;  // 1 if it describes the elements divided by SCALE.
 } State;
 
 State state_of(number pivot, number rest, real squares, int count) {
   const number mean = pivot + rest;
-  const State state = {mean, rest - (mean - pivot), squares, count};
+  const State state = {mean, rest - (mean - pivot), squares, count, 0};
   return state;
 }
 
@@ -208,9 +247,22 @@ State leaf(Term* terms, int count, uint index, uint step, const Options* options
   return state_of(pivot, rest, squares, count);
 }
 
-State merge(State a, State b) {
-  if (b.count == 0) return a;
-  if (a.count == 0) return b;
+#define RESCALES
+#define overflowed(state) (!isfinite((state).squares))
+
+State singleton(Term term, const Options* options) {
+  if (options->skip_nan && has_nan(term)) return state_of(real_number(0), real_number(0), 0, 0);
+  return state_of(term, real_number(0), unbounded_parts(term) != 0 ? NAN : 0, 1);
+}
+
+State scaled_down(State state) {
+  const real factor = state.scaled ? 1 : 1 / SCALE;
+  const State scaled = {state.mean * factor, state.rest * factor, state.squares * factor * factor,
+                        state.count, 1};
+  return scaled;
+}
+
+State joined(State a, State b) {
   const number step = (b.mean - a.mean) + (b.rest - a.rest);
   const real share = (real)b.count / (real)(a.count + b.count);
   const real between = squared(step) * (share * (real)a.count);
@@ -218,15 +270,27 @@ State merge(State a, State b) {
                   a.count + b.count);
 }
 
+State merge(State a, State b) {
+  if (b.count == 0) return a;
+  if (a.count == 0) return b;
+  State state = joined(a, b);
+  if (a.scaled || b.scaled || overflowed(state)) {
+    state = joined(scaled_down(a), scaled_down(b));
+    state.scaled = 1;
+  }
+  return state;
+}
+
 void save_words(State state, global ulong* words) {
-  words[WHOLE] = state.count;
+  words[WHOLE] = state.count + (state.scaled && !isnan(state.squares) ? (ulong)SCALED : 0);
   save_real(words, SQUARES, state.squares);
   save_number(words, VALUE, VALUE_IMAG, state.mean);
   save_number(words, REST, REST_IMAG, state.rest);
 }
 
 Result result_of(State state, const Options* options) {
-  return quotient(state.squares, (real)(int)max(state.count - options->ddof, 0L));
+  const real variance = quotient(state.squares, (real)(int)max(state.count - options->ddof, 0L));
+  return state.scaled ? variance * SCALE * SCALE : variance;
 }
 
 #elif FOLD == FOLD_SQUARES
@@ -239,7 +303,7 @@ typedef struct {
 } State;
 
 State leaf(Term* terms, int count, uint index, uint step, const Options* options) {
-  if (options->skip_nan) drop_nan(terms, count, ABSENT);
+  if (options->skip_nan) replace_nan(terms, ABSENT);
   real largest = 0;
   EACH(i) largest = fmax(largest, largest_part(terms[i]));
   State state = {0, exponent_of(largest)};

@@ -69,6 +69,20 @@ void save_number(global ulong* words, int real_word, int imaginary_word, number 
 #endif
 }
 
+#define SCALE ((real)0x1p64f)  // LOCUM_REDUCE_SCALE
+
+// A set of parts has bit 0 for the real one, and bit 1 for the imaginary one. `unbounded_parts` are
+// those that are not finite. `in_parts` has `factor` in the parts of a set, and 1 in the others.
+#if PARTS == 1
+int unbounded_parts(number z) { return isfinite(z) ? 0 : 1; }
+number in_parts(int parts, real factor) { return parts != 0 ? factor : 1; }
+#else
+int unbounded_parts(number z) { return (isfinite(z.x) ? 0 : 1) | (isfinite(z.y) ? 0 : 2); }
+number in_parts(int parts, real factor) {
+  return (real2)((parts & 1) != 0 ? factor : 1, (parts & 2) != 0 ? factor : 1);
+}
+#endif
+
 // The exponent of `size`, held to those whose power of two has a normal inverse.
 int exponent_of(real size) {
   return clamp((int)(bits_of(size) >> FRACTION_BITS & (2 * BIAS + 1)) - BIAS, 1 - BIAS, BIAS - 1);

@@ -83,12 +83,20 @@ kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x
       const long y_step = y_along << lane_bits;
 #endif
       Term terms[DEPTH];
-      if (EAGER && count == DEPTH) {
+      if (UNROLLS && count == DEPTH) {
         EACH(i) terms[i] = TERM(i);
       } else {
         EACH(i) terms[i] = i < count ? TERM(i) : ABSENT;
       }
       state = leaf(terms, count, (uint)((start + first) & (span - 1)), 1u << lane_bits, &options);
+#ifdef RESCALES
+      // The terms are read again, so that the common path need not keep them in registers.
+      if (count > 0 && overflowed(state)) {
+        state = singleton(TERM(0), &options);
+#pragma unroll 1
+        for (int i = 1; i < count; ++i) state = merge(state, singleton(TERM(i), &options));
+      }
+#endif
     }
     // As in adding to a binary counter, each carry joins two subtrees of one size.
     UNROLLED for (uint level = 0; level < LEVELS; ++level) {

@@ -1,17 +1,10 @@
+// Assembles the source of a reduction from its key.
 #include "reduce/program.hpp"
+
+#include "embedded.hpp"
 
 namespace locum::opencl::reduction {
 namespace {
-
-constexpr std::string_view numbers_source =
-#include "reduce/numbers.cl.inc"
-    ;
-constexpr std::string_view folds_source =
-#include "reduce/folds.cl.inc"
-    ;
-constexpr std::string_view pass_source =
-#include "reduce/pass.cl.inc"
-    ;
 
 struct Type {
   std::string_view name;
@@ -50,7 +43,9 @@ void define_constants(Source& source) {
   enumerate(source, {"OPERATION", "SKIP_NAN", "ITEM_BITS", "TEAM_BITS", "LEAF_BITS", "DEPTH_BITS",
                      "LANE_BITS", "COLUMNAR", "FROM_STATES", "WRITES"});
   enumerate(source, {"WRITES_STATES", "WRITES_WORDS", "WRITES_RESULTS"});
-  source.define("DEPTH", LOCUM_REDUCE_DEPTH);
+  static_assert(LOCUM_REDUCE_SCALE == 0x1p64 &&
+                LOCUM_REDUCE_SCALED_IMAG == 2 * LOCUM_REDUCE_SCALED);
+  source.define("DEPTH", LOCUM_REDUCE_DEPTH).define("SCALED", LOCUM_REDUCE_SCALED);
 }
 
 }  // namespace
@@ -81,10 +76,12 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
   source.add(x->wide ? "#define KEY long\n#define KEY_MAX LONG_MAX\n"
                      : "#define KEY int\n#define KEY_MAX INT_MAX\n");
   source.define("ITEMS", shape.teams ? shape.items : 0).define("LEVELS", shape.most_leaf_bits());
-  source.define("EAGER", shape.eager);
-  source.add(shape.eager ? "#define UNROLLED _Pragma(\"unroll\")\n"
-                         : "#define UNROLLED _Pragma(\"unroll 1\")\n");
-  return source.add(numbers_source).add(folds_source).add(pass_source);
+  source.define("UNROLLS", shape.unrolls);
+  source.add(shape.unrolls ? "#define UNROLLED _Pragma(\"unroll\")\n"
+                           : "#define UNROLLED _Pragma(\"unroll 1\")\n");
+  return source.add(embedded::reduce_numbers)
+      .add(embedded::reduce_folds)
+      .add(embedded::reduce_pass);
 }
 
 }  // namespace locum::opencl::reduction

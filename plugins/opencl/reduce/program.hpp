@@ -30,11 +30,11 @@ struct Shape {
   std::int64_t items;
   bool teams;  ///< Whether items share runs, through local memory.
   /// Whether loops are unrolled and whole leaves read without tests. It is slower to build.
-  bool eager;
+  bool unrolls;
   double efficiency;
 
   /// Each needs a level of pending states, and unrolled levels take registers.
-  int most_leaf_bits() const { return eager ? 4 : 10; }
+  int most_leaf_bits() const { return unrolls ? 4 : 10; }
 };
 
 /// Throws an unsupported `Failure` if the device cannot run the program.

@@ -2,6 +2,7 @@
 #include <bit>
 
 #include "reduce/program.hpp"
+#include "tuning.hpp"
 
 namespace locum::opencl {
 namespace reduction {
@@ -16,28 +17,38 @@ std::int64_t floor_power(std::int64_t value) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
 }
 
-/// How `tuned` shares out the work, in powers of two.
+/// How `tuned` shares out the work. Counts are in powers of two.
 struct Tuning {
-  int item_bits;     ///< At most 8, which is all that pass.cl reverses.
-  int leaf_bits;     ///< The most leaves for one item.
-  int sharing_bits;  ///< The fewest items to share a row that has as many leaves.
-  int abreast_bits;  ///< The most columns for one group.
+  int item_bits;      ///< At most 8, which is all that pass.cl reverses.
+  int leaf_bits;      ///< The most leaves for one item.
+  int sharing_bits;   ///< The fewest items to share a row that has as many leaves.
+  int abreast_bits;   ///< The most columns for one group.
+  bool unrolls;       ///< As in `Shape`, if a group can have 64 items.
+  double efficiency;  ///< Memory is far slower than arithmetic, so this is well below 1.
+  double single_efficiency;
 };
 
-Tuning tuning_for(const Facts& facts) { return {facts.is_cpu() ? 4 : 8, 3, 2, 6}; }
+constexpr std::array<TuningRow<Tuning>, 3> tunings{{
+    {"nvidia", {8, 3, 2, 6, true, 0.15, 0.15 / 64}},
+    {"gpu", {8, 3, 2, 6, false, 0.15, 0.15 / 64}},
+    {"cpu", {4, 3, 2, 6, false, 0.2, 0.2 / 8}},
+}};
 
 std::vector<Shape> shapes_for(const Facts& facts) {
+  const Tuning tuning = tuning_in(tunings, facts);
   const std::int64_t limit = floor_power(facts.group_limit);
-  const std::int64_t items = std::min({std::int64_t{1} << tuning_for(facts).item_bits, limit,
-                                       floor_power(facts.local_bytes / state_bytes)});
-  // On a processor, PoCL takes three times as long to build teams, and its threads need none.
-  const bool teams = !(facts.is_cpu() && facts.listed.driver.starts_with("Portable"));
-  const double share = facts.is_cpu() ? 0.2 : 0.15;  // Memory is far slower than arithmetic.
+  const std::int64_t items = std::min(
+      {std::int64_t{1} << tuning.item_bits, limit, floor_power(facts.local_bytes / state_bytes)});
+  // Teams need barriers, and a processor's threads are kept busy without them.
+  const bool teams = !(facts.is_cpu() && facts.slow_barriers);
   std::vector<Shape> shapes;
-  if (items > 1) shapes.push_back({"tuned", items, teams, facts.is_nvidia() && items >= 64, share});
+  if (items > 1) {
+    shapes.push_back({"tuned", items, teams, tuning.unrolls && items >= 64, tuning.efficiency});
+  }
   if (limit > 1)
-    shapes.push_back({"portable", std::min<std::int64_t>(32, limit), false, false, share / 8});
-  shapes.push_back({"single", 1, false, false, share / (facts.is_cpu() ? 8 : 64)});
+    shapes.push_back(
+        {"portable", std::min<std::int64_t>(32, limit), false, false, tuning.efficiency / 8});
+  shapes.push_back({"single", 1, false, false, tuning.single_efficiency});
   return shapes;
 }
 
@@ -78,7 +89,7 @@ class Passes {
 
   void run() {
     std::int64_t length = x_.shape[2];
-    void* states = x_.buffer;  // An argument cannot be left out.
+    void* states = x_.buffer;  // The first pass reads none, but needs some buffer as the argument.
     for (int left = bits_for(std::min(length, span_)); lines_ > 0; form_[from_states] = 1) {
       const int bits =
           params_.tree != 0 && form_[from_states] == 0 ? take_sections(left) : take_runs(left);
@@ -119,8 +130,9 @@ class Passes {
     constexpr int warp_bits = 5;
     constexpr int lone_leaf_bits = 6;
     const bool first = form_[from_states] == 0;
-    Tuning tuning = tuning_for(device_.facts());
-    if (!first) tuning.abreast_bits = 3;  // States are few, and want large teams more.
+    Tuning tuning = tuning_in(tunings, device_.facts());
+    if (!first)
+      tuning.abreast_bits = 3;  // States are few, so large teams matter more than wide reads.
     form_[depth_bits] = first ? std::min(bits, depth_bits_of_tree) : 0;
     const int leaves = bits - form_[depth_bits];
     const int abreast =

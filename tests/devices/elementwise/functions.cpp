@@ -1,3 +1,4 @@
+// Evaluates single functions, and measures their errors against the C library's long double.
 #include "devices/elementwise/functions.hpp"
 
 #include <map>

@@ -2,6 +2,7 @@
 #include <fstream>
 #include <map>
 #include <numbers>
+#include <numeric>
 #include <random>
 #include <sstream>
 
@@ -34,6 +35,53 @@ TEST_P(Functions, CasesThatBrokeOtherLibraries) {
     EXPECT_EQ(apply("pow", type, {{0, 0}}).front(), 1.0L);
   }
   if (has_f64()) expect_values("div", DType::c128, {{1, {1e300, 1e300}, {5e-301L, -5e-301L}}});
+}
+
+/// log |z|, from squares that are exact: each part is split into halves whose products fit.
+long double exact_log_of_size(Exact z) {
+  std::vector<long double> terms{-1};
+  for (const long double part : {z.real(), z.imag()}) {
+    const long double high = static_cast<float>(part);
+    const long double low = part - high;
+    terms.insert(terms.end(), {high * high, 2 * high * low, low * low});
+  }
+  // From the largest down, each sum cancels and so is exact, until it no longer matters.
+  std::ranges::sort(terms, std::greater(), [](long double term) { return std::abs(term); });
+  return std::log1p(std::accumulate(terms.begin(), terms.end(), 0.0L)) / 2;
+}
+
+TEST_P(Functions, TheRealPartOfALogarithmKeepsItsDigitsNearTheUnitCircle) {
+  EXPECT_NEAR(exact_log_of_size({0.28, 0.96}), -2.6645e-17, 1e-21);
+  for (const DType type : complex_types()) {
+    Points points;
+    for (const Exact z : {Exact(0.28, 0.96), Exact(-0.6, 0.8), Exact(1, 1e-10),
+                          Exact(0.7071067811865475, 0.7071067811865475),
+                          Exact(0.7071067811865475, -0.7071067811865476)}) {
+      points.push_back({rounded(type, z)});
+    }
+    for (int i = 1; i < sized(12, 2000, 2000); ++i) {
+      const long double radius = 1 + (i % 2) * std::ldexp(std::sin(i * 1.0L), -1 - i / 2 % 50);
+      const long double angle = i % 3 == 0 ? std::ldexp(1.3L, -(i % 29)) : i;
+      points.push_back({rounded(type, std::polar(radius, angle))});
+    }
+    const std::vector<Exact> values = apply("log", type, points);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const long double expected = exact_log_of_size(points[i].z);
+      const long double unit = std::ldexp(1.0L, std::ilogb(expected) - (is_single(type) ? 23 : 52));
+      ASSERT_LE(std::abs(values[i].real() - expected), 8 * unit) << to_string(type) << points[i].z;
+    }
+  }
+}
+
+TEST_P(Functions, ExpressionsThatAreHardToProveStillRun) {
+  const std::vector<float> x{0.5};
+  const auto value = [&](const std::string& text) {
+    return evaluated(DType::f32, 1, text, {{"x", x}}).front().real();
+  };
+  EXPECT_NEAR(value("x+log(3-exp(abs(x)))"), 0.5 + std::log(3 - std::exp(0.5)), 1e-5);
+  EXPECT_TRUE(std::isnan(value("x*sqrt(-exp(x))")));
+  // Nothing can be said of this on any input, since the divisor is within rounding of zero.
+  EXPECT_EQ(value("1/(x/(x-x))"), 0);
 }
 
 TEST_P(Functions, AnnexGAsWritten) {

@@ -16,8 +16,8 @@
  * element that is skipped or past the end:
  *   - In a block of DEPTH * LANES elements, lane j starts at +0 and adds elements j, j + LANES, ...
  *   - In a section of SECTION elements, neighbouring blocks are added in pairs, lane by lane, and
- *     those sums in pairs, until one is left. Then lane j adds lane j + h, for h = LANES / 2,
- * ... 1.
+ *     those sums in pairs, until one is left. Then lane j adds lane j + h, for each h from
+ *     LANES / 2 down to 1, halving.
  *   - Sections are added in pairs, as blocks are.
  * Elsewhere the order is free, but no element may pass through more than 64 roundings.
  */
@@ -69,7 +69,16 @@ typedef struct locum_reduce_params {
  *   extreme   VALUE is the element, and WHOLE its index in the piece. That is 0 if all are skipped.
  *   moments   WHOLE elements have the mean VALUE + REST, and their squared distances from it sum to
  *             SQUARES.
- *   squares   The norm is VALUE * sqrt(SQUARES), where VALUE is a power of two. */
+ *   squares   The norm is VALUE * sqrt(SQUARES), where VALUE is a power of two.
+ *
+ * A sum, mean or variance may be in range though a sum on the way to it is not. So a plugin may
+ * divide by SCALE where it would overflow, and say so with flags that it adds to WHOLE:
+ *
+ *   sum, dot  SCALED if VALUE is divided by SCALE, and SCALED_IMAG if VALUE_IMAG is. In the tree,
+ *             a sum is scaled if it would not be finite, or if either of its terms is scaled.
+ *   moments   SCALED if the state is that of the elements divided by SCALE.
+ *
+ * A plugin that never does so is right too, and gives infinity or NaN there. */
 enum {
   LOCUM_REDUCE_WHOLE,
   LOCUM_REDUCE_SQUARES,
@@ -79,5 +88,9 @@ enum {
   LOCUM_REDUCE_REST_IMAG,
   LOCUM_REDUCE_WORDS
 };
+
+#define LOCUM_REDUCE_SCALE 18446744073709551616.0 /* 2^64 */
+#define LOCUM_REDUCE_SCALED (INT64_C(1) << 32)
+#define LOCUM_REDUCE_SCALED_IMAG (INT64_C(1) << 33)
 
 #endif /* LOCUM_TASKS_REDUCE_H */

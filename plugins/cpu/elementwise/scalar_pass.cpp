@@ -1,7 +1,8 @@
-// The rare elements, by the C library in a wider type: it follows Annex G, and cannot overflow
-// early.
+// Computes the rare elements that the vector routines leave, one at a time.
+// It calls the C library in a wider type, which follows Annex G and cannot overflow early.
 #include <cmath>
 #include <complex>
+#include <limits>
 
 #include "elementwise/block.hpp"
 
@@ -49,7 +50,8 @@ Number elementary(std::int32_t operation, Number z) {
     case LOCUM_EW_TAN: return std::tan(z);
     case LOCUM_EW_SINH: return std::sinh(z);
     case LOCUM_EW_COSH: return std::cosh(z);
-    default: return std::tanh(z);
+    case LOCUM_EW_TANH: return std::tanh(z);
+    default: return std::numeric_limits<float>::quiet_NaN();  // The plan has no other.
   }
   // clang-format on
 }
@@ -57,7 +59,7 @@ Number elementary(std::int32_t operation, Number z) {
 template <class Wide>
 std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
                               std::complex<Wide> w) {
-  if (function.operation >= LOCUM_EW_BESSELJ) {
+  if (function.operation == LOCUM_EW_BESSELJ || function.operation == LOCUM_EW_HANKEL1) {
     const auto special =
         function.operation == LOCUM_EW_BESSELJ ? bessel::bessel_j : bessel::hankel_1;
     const auto [real, imag] =
@@ -77,7 +79,7 @@ std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
 }
 
 template <class T, class Wide>
-void mend_as(const Pass& pass, bool all) {
+void run_scalar_pass_as(const Pass& pass, bool all) {
   T* const real = static_cast<T*>(pass.out[0]);
   T* const imag = static_cast<T*>(pass.out[1]);
   for (std::int64_t i = 0; i < pass.count; ++i) {
@@ -99,8 +101,9 @@ void mend_as(const Pass& pass, bool all) {
 
 }  // namespace
 
-void mend(const Pass& pass, bool all) {
-  (pass.function.doubles ? mend_as<double, long double> : mend_as<float, double>)(pass, all);
+void run_scalar_pass(const Pass& pass, bool all) {
+  (pass.function.doubles ? run_scalar_pass_as<double, long double>
+                         : run_scalar_pass_as<float, double>)(pass, all);
 }
 
 }  // namespace locum::cpu::ew

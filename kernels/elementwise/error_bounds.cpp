@@ -1,4 +1,5 @@
-#include "elementwise/judge.hpp"
+// Carries a bound on the rounding error through the steps, beside the reference value.
+#include "elementwise/error_bounds.hpp"
 
 #include <cmath>
 #include <limits>
@@ -31,6 +32,7 @@ Format format_of(const Step& step) {
 Real magnitude(Complex z) { return std::sqrt(z.real() * z.real() + z.imag() * z.imag()); }
 bool is_finite(Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
 
+/// A value, and how far from it a right device may be.
 struct Bounded {
   Value value{};
   Real radius = 0;
@@ -45,8 +47,8 @@ Bounded leaf(const Step& step, Complex number) {
           may_flush(number.real()) || may_flush(number.imag()) ? 2 * smallest : 0};
 }
 
-/// How far a function moves while one argument roams its radius, from probes along the axes. Every
-/// branch cut lies along one, so a probe crosses any that is in reach.
+/// How much a function can change while one argument varies within its radius. It is probed along
+/// the axes. Every branch cut lies along an axis, so a probe crosses any cut within the radius.
 template <class Function>
 Real probed_spread(const Bounded& argument, Complex centre, bool periodic,
                    const Function& function) {
@@ -69,19 +71,19 @@ Real probed_spread(const Bounded& argument, Complex centre, bool periodic,
 /// The error that a step inherits.
 Real spread(const Step& step, const Bounded& a, const Bounded& b, Complex centre) {
   const Operation operation = step.operation;
-  if (operation == LOCUM_EW_MUL) return (a.size() + a.radius) * b.radius + b.size() * a.radius;
-  if (operation == LOCUM_EW_DIV) {
+  using enum Traits::Propagation;
+  const Traits::Propagation propagation = traits_of(operation).propagation;
+  if (propagation == sum) return a.radius + b.radius;
+  if (propagation == product) return (a.size() + a.radius) * b.radius + b.size() * a.radius;
+  if (propagation == quotient) {
     if (b.radius >= b.size() / 2) return unbounded;
     return (a.radius + magnitude(centre) * b.radius) / (b.size() - b.radius);
-  }
-  if (operation != LOCUM_EW_POW && (operation < LOCUM_EW_ARG || operation == LOCUM_EW_ABS)) {
-    return a.radius + b.radius;
   }
   const auto of_first = [&](const Value& z) {
     return reference::apply(operation, z, b.value, step.real);
   };
   const auto of_second = [&](const Value& w) { return reference::apply(operation, a.value, w, 0); };
-  return probed_spread(a, centre, operation >= LOCUM_EW_EXP, of_first) +
+  return probed_spread(a, centre, propagation == periodic, of_first) +
          probed_spread(b, centre, false, of_second);
 }
 
@@ -89,27 +91,45 @@ Real spread(const Step& step, const Bounded& a, const Bounded& b, Complex centre
 Real rounding(const Step& step, const Bounded& a, const Bounded& b, Real size) {
   const Format format = format_of(step);
   const Complex z = a.value.number;
-  if (has_order(step.operation)) {
-    // The zeros of J are far from those of the next order, and H has zeros only below the real
-    // axis.
+  const Traits& traits = traits_of(step.operation);
+  if (traits.tolerance == Traits::Tolerance::bessel) {
+    // Near a zero, J of the next order gives the envelope, since their zeros are far apart. H has
+    // zeros only below the real axis.
     const int order = std::abs(static_cast<int>(step.real));
     const bool has_zeros = step.operation == LOCUM_EW_BESSELJ || std::signbit(z.imag());
     const Real envelope = size + (has_zeros ? 2 * magnitude(reference::besselj(order + 1, z)) : 0);
     return envelope * (is_double(type_of(step)) ? 2e-12L : 2e-5L) + 4 * format.smallest;
   }
-  Real units = step.operation <= LOCUM_EW_MUL || step.operation == LOCUM_EW_CAST ? 4 : 16;
-  if (step.operation == LOCUM_EW_POW) {
+  if (traits.units == 0) return 0;
+  Real units = 2 * traits.units;
+  if (traits.tolerance == Traits::Tolerance::power) {
     units *= std::max(1.0L, b.size() * std::max(1.0L, magnitude(std::log(z))));
   }
-  if (step.operation >= LOCUM_EW_NEG && step.operation <= LOCUM_EW_IMAG) return 0;
   return units * format.epsilon * size + 4 * format.smallest;
+}
+
+bool is_real_nan(const Value& value) { return !value.complex && std::isnan(value.number.real()); }
+
+/// Whether a result that is not finite stays so while the operands vary within their radii.
+bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) {
+  if (a.radius == 0 && b.radius == 0) return true;
+  const Traits& traits = traits_of(step.operation);
+  // A power may be a number at single points, as for pow(1, NaN) and pow(-2, 3).
+  if (traits.tolerance == Traits::Tolerance::power) return false;
+  if (is_real_nan(a.value) || is_real_nan(b.value)) return true;
+  if (traits.arity != 1 || a.value.complex || a.radius > a.size() / 256) return false;
+  const auto outside_domain = [&](Real x) {
+    return std::isnan(reference::apply(step.operation, {x, false}, {}, step.real).real());
+  };
+  const Real x = a.value.number.real();
+  return outside_domain(x - a.radius) && outside_domain(x + a.radius);
 }
 
 Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
   const Complex centre = reference::apply(step.operation, a.value, b.value, step.real);
   Bounded result{{centre, is_complex(type_of(step))}, unbounded};
   if (!is_finite(centre)) {
-    if (a.radius == 0 && b.radius == 0) result.radius = 0;
+    if (is_surely_not_finite(step, a, b)) result.radius = 0;
   } else if (is_finite(a.value.number) && is_finite(b.value.number)) {
     const Real inherited = spread(step, a, b, centre);
     const Real radius = inherited + rounding(step, a, b, result.size() + inherited);
@@ -137,7 +157,8 @@ Complex element_at(const ArrayView& view, std::int64_t index) {
   return view.data<std::complex<double>>()[offset];
 }
 
-Ball expectation(const Steps& steps, std::span<const ArrayView> operands, std::int64_t index) {
+Expected expected_element(const Steps& steps, std::span<const ArrayView> operands,
+                          std::int64_t index) {
   std::vector<Bounded> values;
   values.reserve(steps.size());
   for (const Step& step : steps) {
@@ -146,16 +167,18 @@ Ball expectation(const Steps& steps, std::span<const ArrayView> operands, std::i
         : step.operation == LOCUM_EW_SCALAR
             ? leaf(step, {step.real, step.imag})
             : apply(step, values[step.first], step.second < 0 ? Bounded{} : values[step.second]);
-    // Which parts of a result are infinite and which NaN is partly open, so nothing builds on one.
-    const bool is_open = !is_leaf(step.operation) && !is_finite(value.value.number);
+    // Right devices may differ in which parts of a result are infinite and which are NaN, so later
+    // steps cannot be predicted from one. A real NaN leaves no such choice.
+    const bool is_open = !traits_of(step.operation).is_leaf() && !is_finite(value.value.number) &&
+                         !is_real_nan(value.value);
     if (value.radius == unbounded || (is_open && &step != &steps.back())) return {0, unbounded};
     values.push_back(value);
   }
   return {values.back().value.number, values.back().radius};
 }
 
-Fault judge(const Ball& expected, const ArrayView& output, std::int64_t index) {
-  if (expected.radius == unbounded) return std::nullopt;
+Fault check_element(const Expected& expected, const ArrayView& output, std::int64_t index) {
+  if (!expected.is_bounded()) return std::nullopt;
   const Complex actual = element_at(output, index);
   const bool right = is_finite(expected.centre)
                          ? magnitude(actual - expected.centre) <= expected.radius

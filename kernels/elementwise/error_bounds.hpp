@@ -4,6 +4,8 @@
 // Cancellation widens the bound. Near a pole or a branch cut, or on overflow, there is none.
 #pragma once
 
+#include <cmath>
+
 #include "elementwise/code.hpp"
 #include "elementwise/reference.hpp"
 #include "locum/kernel.hpp"
@@ -11,19 +13,28 @@
 namespace locum::ew {
 
 /// Where a right result lies.
-struct Ball {
+struct Expected {
   reference::Complex centre{};
   /// Infinite if nothing can be said. It is 0 round a centre that is not finite if the result
   /// must not be finite either.
   reference::Real radius = 0;
+
+  /// Whether any result would be found wrong.
+  bool is_bounded() const { return std::isfinite(radius); }
+  /// Whether the leading digits of a number are fixed, so that nearly any wrong result would be.
+  bool is_tight() const {
+    return radius < std::abs(centre) / 64 && std::isfinite(std::abs(centre));
+  }
 };
 
 /// The element with this index, counted in C order.
 reference::Complex element_at(const ArrayView& view, std::int64_t index);
 
 /// `operands` are a task's, and the output among them is not read.
-Ball expectation(const Steps& steps, std::span<const ArrayView> operands, std::int64_t index);
+Expected expected_element(const Steps& steps, std::span<const ArrayView> operands,
+                          std::int64_t index);
 
-Fault judge(const Ball& expected, const ArrayView& output, std::int64_t index);
+/// Finds no fault if `expected` is not bounded.
+Fault check_element(const Expected& expected, const ArrayView& output, std::int64_t index);
 
 }  // namespace locum::ew

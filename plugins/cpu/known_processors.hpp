@@ -1,0 +1,23 @@
+// What is known of processors and cannot be asked of them. Nothing else looks at a vendor.
+#pragma once
+
+namespace locum::cpu {
+
+/// The defaults suit most processors.
+struct ProcessorTraits {
+  /// Whether a core reads memory faster when it prefetches several streams at once.
+  bool gains_from_streams = true;
+};
+
+/// Those of the processor that this runs on.
+inline ProcessorTraits processor_traits() {
+#ifdef __x86_64__
+  // Since Zen 4, AMD's cores read fastest in one stream, and lose a third of their speed with four.
+  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) {
+    return {.gains_from_streams = false};
+  }
+#endif
+  return {};
+}
+
+}  // namespace locum::cpu
