@@ -1,3 +1,4 @@
+// A stage whose work is a run of like items.
 #pragma once
 
 #include <algorithm>

@@ -46,8 +46,7 @@ class BeginningCheck {
 
   void check_distances(const Neighbors& rows) const {
     std::vector<double> distance(rows.distance.size());
-    FinishStage stage(series_, series_, rows.neighbor, distance);
-    job_.run(stage, {"verify"});
+    FinishStage(series_, series_, rows.neighbor, distance).run(job_, "verify");
     for (std::int64_t row = 0; row < rows_; ++row) {
       if (rows.neighbor[row] >= 0 && !distances_agree(series_, rows.distance[row], distance[row])) {
         reject(row);

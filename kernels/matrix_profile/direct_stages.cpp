@@ -5,6 +5,7 @@
 #include <limits>
 #include <utility>
 
+#include "locum/error.hpp"
 #include "locum/text.hpp"
 #include "matrix_profile/programs.hpp"
 #include "matrix_profile/reference.hpp"
@@ -51,16 +52,70 @@ Fault compare_distance(std::int64_t index, double distance, double expected, std
   return concat("the distance of window ", index, " is ", distance, ", not ", expected);
 }
 
+double distance_to(std::int64_t neighbor, const Series& like, const ArrayView& rows,
+                   const ArrayView& columns, std::int64_t index) {
+  if (neighbor < 0) return std::numeric_limits<double>::infinity();
+  return reference::distance(rows.slice(0, index, like.window()),
+                             columns.slice(0, neighbor, like.window()), like.metric().raw);
+}
+
+/// As locum/tasks/matrix_profile.h defines them.
+std::array<double, LOCUM_MP_MOMENTS> moments_of(std::vector<double> x) {
+  const auto mean_about = [&](double centre) {
+    double sum = 0;
+    for (const double value : x) sum += value - centre;
+    return sum / static_cast<double>(x.size());
+  };
+  double largest = 0x1p-1022;
+  for (const double value : x) largest = std::max(largest, std::abs(value));
+  const double scale = std::ldexp(1.0, -std::ilogb(std::min(largest, 0x1p1022)));
+  for (double& value : x) value *= scale;
+  const double centre = x.front() + mean_about(x.front());
+  const double residual = mean_about(centre);
+  double squares = 0;
+  for (const double value : x) squares += std::pow(value - centre - residual, 2);
+  return {scale, centre, residual, std::sqrt(squares)};
+}
+
+double* written(const Operand& operand) { return const_cast<double*>(operand.view.data<double>()); }
+
 }  // namespace
 
+void HelperStage::run(Job& job, std::string_view name) {
+  // The job is asked again after each short piece, so that it can still be cancelled.
+  constexpr Work piece{5e7, std::numeric_limits<double>::infinity()};
+  while (!done()) {
+    try {
+      return job.run(*this, {name});
+    } catch (const Error& error) {
+      if (error.outcome() == Outcome::cancelled || error.outcome() == Outcome::bad_argument) throw;
+    }
+    Task task;
+    cut(piece, task);
+    compute(task);
+    advance();
+  }
+}
+
 PrepareStage::PrepareStage(Series& series)
-    : RangeStage(program_for(Step::prepare, series.type()), series.windows(), per_window(series)),
+    : HelperStage(program_for(Step::prepare, series.type()), series.windows(), per_window(series)),
       series_(series) {}
 
 void PrepareStage::describe(std::int64_t first, std::int64_t count, Task& task) {
   task.set_params(params_for(series_.window(), false));
   task.operands = {Operand::read(series_.samples(first, count)),
                    Operand::write(series_.moments().slice(1, first, count))};
+}
+
+void PrepareStage::compute(const Task& task) const {
+  const ArrayView& table = task.operands[1].view;
+  for (std::int64_t index = 0; index < table.shape()[1]; ++index) {
+    const auto moments =
+        moments_of(reference::values(task.operands[0].view.slice(0, index, series_.window())));
+    for (int row = 0; row < LOCUM_MP_MOMENTS; ++row) {
+      written(task.operands[1])[row * table.strides()[0] + index] = moments[row];
+    }
+  }
 }
 
 Fault PrepareStage::spot_check(const Task&, const Sample& sample) const {
@@ -91,7 +146,7 @@ Fault check_moments(const ArrayView& samples, const ArrayView& moments, std::int
 
 FinishStage::FinishStage(const Series& rows, const Series& columns,
                          std::span<const std::int64_t> neighbor, std::span<double> distance)
-    : RangeStage(program_for(Step::finish, rows.type()), std::ssize(neighbor), per_window(rows)),
+    : HelperStage(program_for(Step::finish, rows.type()), std::ssize(neighbor), per_window(rows)),
       rows_(rows),
       columns_(columns),
       neighbor_(neighbor),
@@ -107,6 +162,14 @@ void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
                    Operand::write(distance_.slice(0, first, count))};
 }
 
+void FinishStage::compute(const Task& task) const {
+  const auto& operands = task.operands;
+  for (std::int64_t index = 0; index < operands[5].view.size(); ++index) {
+    written(operands[5])[index] = distance_to(operands[4].view.data<std::int64_t>()[index], rows_,
+                                              operands[0].view, operands[2].view, index);
+  }
+}
+
 Fault FinishStage::spot_check(const Task&, const Sample& sample) const {
   const auto& results = sample.results;
   return sample_windows(sample, results[5].size(), rows_.window(), [&](std::int64_t index) {
@@ -117,13 +180,8 @@ Fault FinishStage::spot_check(const Task&, const Sample& sample) const {
 
 Fault check_distance(const Series& like, const ArrayView& rows, const ArrayView& columns,
                      std::int64_t index, std::int64_t neighbor, double distance) {
-  const std::int64_t window = like.window();
-  const bool raw = like.metric().raw;
-  const double expected = neighbor < 0
-                              ? std::numeric_limits<double>::infinity()
-                              : reference::distance(rows.slice(0, index, window),
-                                                    columns.slice(0, neighbor, window), raw);
-  return compare_distance(index, distance, expected, window, raw, f64_tolerance);
+  return compare_distance(index, distance, distance_to(neighbor, like, rows, columns, index),
+                          like.window(), like.metric().raw, f64_tolerance);
 }
 
 bool distances_agree(const Series& like, double a, double b) {

@@ -6,21 +6,34 @@
 
 namespace locum::mp {
 
+/// A stage that only the CPU plugin offers. Without that plugin, it is computed here, slowly.
+class HelperStage : public detail::RangeStage {
+ public:
+  void run(Job& job, std::string_view name);
+
+ protected:
+  using RangeStage::RangeStage;
+
+ private:
+  virtual void compute(const Task& task) const = 0;
+};
+
 /// Fills a series' moments.
-class PrepareStage final : public detail::RangeStage {
+class PrepareStage final : public HelperStage {
  public:
   explicit PrepareStage(Series& series);
   Fault spot_check(const Task& task, const Sample& sample) const override;
 
  private:
   void describe(std::int64_t first, std::int64_t count, Task& task) override;
+  void compute(const Task& task) const override;
 
   Series& series_;
 };
 
 /// Measures the distance from each window of `rows` to its neighbour in `columns`. If `neighbor` is
 /// shorter, the later windows are left out.
-class FinishStage final : public detail::RangeStage {
+class FinishStage final : public HelperStage {
  public:
   FinishStage(const Series& rows, const Series& columns, std::span<const std::int64_t> neighbor,
               std::span<double> distance);
@@ -28,6 +41,7 @@ class FinishStage final : public detail::RangeStage {
 
  private:
   void describe(std::int64_t first, std::int64_t count, Task& task) override;
+  void compute(const Task& task) const override;
 
   const Series& rows_;
   const Series& columns_;

@@ -43,8 +43,7 @@ std::int64_t first_diagonal(const Profile& profile) {
 
 /// `series` holds one or more series end to end, each of `length` samples.
 void prepare(Job& job, Series& series, std::int64_t length) {
-  PrepareStage stage(series);
-  job.run(stage, {"prepare"});
+  PrepareStage(series).run(job, "prepare");
   series.mark_joins_as_gaps(length);
   series.make_steps();
 }
@@ -58,8 +57,7 @@ void sweep(Job& job, const Series& rows, const Series& columns, const std::vecto
 Neighbors measure(Job& job, const Series& rows, const Series& columns,
                   std::vector<std::int64_t> neighbor) {
   Neighbors result{std::vector<double>(neighbor.size()), std::move(neighbor)};
-  FinishStage stage(rows, columns, result.neighbor, result.distance);
-  job.run(stage, {"finish"});
+  FinishStage(rows, columns, result.neighbor, result.distance).run(job, "finish");
   return result;
 }
 

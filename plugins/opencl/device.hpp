@@ -19,6 +19,7 @@ class OpenDevice final : public Launcher {
   const Facts& facts() const override { return facts_; }
   std::int64_t use(const Source& source) override;
   void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
+  void ran_as(std::string_view variant) override { control_->ran_as(std::string(variant)); }
   void* scratch(std::int64_t bytes) override;
   void* table(std::vector<std::int64_t> numbers) override;
 

@@ -22,7 +22,6 @@ struct Facts : DriverTraits {
   bool is_cpu() const { return listed.type == LOCUM_DEVICE_CPU; }
   bool has_f64() const { return why_no_f64.empty(); }
   bool has_extension(std::string_view name) const;
-  bool is_nvidia() const { return inline_ptx; }
   /// A guess at operations a second, for well-tuned code. It is 0 if the clock is unknown.
   double speed(bool f64) const;
   /// Throws an unsupported `Failure` unless the device can run programs of this precision.

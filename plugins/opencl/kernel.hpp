@@ -41,6 +41,8 @@ class Launcher {
   virtual std::int64_t use(const Source& source) = 0;
   /// Queues the current program. The task ends when all that it has queued is done and signed for.
   virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
+  /// Says that the task runs another variant's program.
+  virtual void ran_as(std::string_view variant) = 0;
   /// Device memory that lasts until the task ends.
   virtual void* scratch(std::int64_t bytes) = 0;
   /// Scratch memory that holds `numbers`, for when there are too many to pass as arguments.

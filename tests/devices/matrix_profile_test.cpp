@@ -15,7 +15,7 @@ class MatrixProfile : public OnDevice {
   static Profile profile(const ArrayView& series, std::int64_t window,
                          std::optional<std::int64_t> exclusion = {}) {
     Profile result = matrix_profile(runtime(), series, {.window = window, .exclusion = exclusion});
-    expect_ran(result.report);
+    expect_ran(result.report, variant_for(window));
     return result;
   }
 
@@ -38,11 +38,14 @@ class MatrixProfile : public OnDevice {
     const Typed a(first, sizeof(T) == 4);
     const Typed b(second, sizeof(T) == 4);
     const Profile result = matrix_profile(runtime(), a.view(), b.view(), {.window = window});
-    expect_ran(result.report);
+    expect_ran(result.report, variant_for(window));
     expect_join(result, a, b, {.window = window});
   }
 
-  /// On a GPU, only long windows go to the matrix units.
+  /// On a GPU, only long windows go to the matrix units. A simulator emulates them for any.
+  static std::string variant_for(std::int64_t window) {
+    return GetParam() == "mma" && window < lengthening() ? "tuned" : GetParam();
+  }
   static std::int64_t lengthening() { return GetParam() == "mma" ? sized(0, 128, 128) : 0; }
 
   static void check_both(const Values& series, std::int64_t window) {
@@ -83,7 +86,7 @@ TEST_P(MatrixProfile, SmallKnownAnswers) {
   check_both({0, 1, 2, 3, 4, 5, 6, 7}, 4);
   const Profile reversed = matrix_profile(runtime(), std::vector<float>{1, 2, 3, 4},
                                           std::vector<float>{4, 3, 2, 1}, {.window = 4});
-  expect_ran(reversed.report);
+  expect_ran(reversed.report, variant_for(reversed.window));
   EXPECT_THAT(reversed.distance, ElementsAre(DoubleNear(4, 1e-14)));
   EXPECT_THAT(reversed.neighbor, ElementsAre(0));
 }

@@ -73,8 +73,8 @@ int OnDevice::size_class() {
   return size == "full" && GetParam() == variants_under_test().front() ? 2 : 1;
 }
 
-void OnDevice::expect_ran(const Report& report) {
-  ASSERT_EQ(story(report), Strings{device_id() + ' ' + GetParam() + " ok"});
+void OnDevice::expect_ran(const Report& report, const std::string& variant) {
+  ASSERT_EQ(story(report), Strings{device_id() + ' ' + variant + " ok"});
   EXPECT_EQ(report.device, device_id());
   const auto device = std::ranges::find(report.devices, report.device, &Report::Device::id);
   EXPECT_THAT(device->name, testing::HasSubstr(setting("LOCUM_TEST_NAME", "")));

@@ -31,7 +31,7 @@ class OnDevice : public testing::TestWithParam<std::string> {
   }
 
   /// Expects that this device and variant did all of the call, at the first try.
-  static void expect_ran(const Report& report);
+  static void expect_ran(const Report& report, const std::string& variant = GetParam());
 
  private:
   static int size_class();

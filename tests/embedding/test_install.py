@@ -1,5 +1,6 @@
 """An install that has been moved: hosts, plugins by others, the manual's examples, and the .deb."""
 
+import csv
 import json
 import shutil
 import unittest
@@ -88,6 +89,47 @@ class Install(Outside):
             "reduce", "sum", "a.csv", command=bare / "bin/locum", LOCUM_BACKEND="opencl"
         )
         self.assertEqual(attempts, ["opencl unsupported", "cpu:0 ok"])
+
+    def without(self, plugin):
+        bare = shutil.copytree(self.prefix, self.folder / f"no-{plugin}", symlinks=True)
+        next(bare.rglob(f"locum-plugin-{plugin}.so")).unlink()
+        return bare / "bin/locum"
+
+    def test_it_runs_without_the_opencl_plugin(self):
+        attempts = self.attempts(
+            "reduce", "sum", "a.csv", command=self.without("opencl"), LOCUM_BACKEND="opencl:gpu,cpu"
+        )
+        self.assertEqual(attempts[-1], "cpu:0 ok")
+
+    def test_every_kernel_runs_on_pocl_without_the_cpu_plugin(self):
+        command = self.without("cpu")
+        walk = [1e9 + (i * i * 7919 % 101) + i / 7 for i in range(300)]
+        series = [*walk[:100], *[5.0] * 30, float("nan"), *walk[100:]]
+        (self.folder / "series.csv").write_text("\n".join(map(repr, series)))
+        for arguments in (
+            ["reduce", "sum", "a.csv"],
+            ["gemm", "a.csv", "a.csv"],
+            ["eval", "a*a+1", "a=a.csv"],
+            ["profile", "series.csv", "--window", "12"],
+            ["profile", "series.csv", "--window", "12", "--raw"],
+        ):
+            with self.subTest(arguments):
+                settings = {"OCL_ICD_VENDORS": "pocl.icd"}
+                self.attempts(*arguments, "--out", "want.csv", **settings)
+                attempts = self.attempts(
+                    *arguments, "--out", "got.csv", command=command, **settings
+                )
+                self.assertIn("opencl:0 ok", attempts)
+                self.assert_same_numbers("got.csv", "want.csv", column=arguments[0] == "profile")
+
+    def assert_same_numbers(self, *names, column):
+        """Neighbours may tie, so of a profile only the distances are compared."""
+        tables = [(self.folder / name).read_text().splitlines() for name in names]
+        if not column:
+            return self.assertEqual(*tables)
+        got, want = ([row["distance"] for row in csv.DictReader(table)] for table in tables)
+        for one, other in zip(got, want, strict=True):
+            self.assertTrue(one == other or abs(float(one) - float(other)) < 1e-7, (one, other))
 
     def check_gemm_plugin(self, folder, name):
         chosen = {"LOCUM_PLUGIN_PATH": folder, "LOCUM_BACKEND": name}

@@ -209,6 +209,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Key key(task.program());
   const Shape shape = shape_for_window(facts, named(shapes_for(facts, key), variant), key,
                                        task.params<locum_mp_params>().window);
+  if (shape.name != variant) device.ran_as(shape.name);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
   // Only the matrix units' kernel cannot adapt to a smaller group.
   if (shape.name == on_matrix_units.name && items < shape.items) {
