@@ -106,7 +106,7 @@ void dispatch() {
   const locum_task task{sizeof task,   LOCUM_GEMM_KERNEL, "f64", &params,
                         sizeof params, operands.data(),   3,     0};
   const locum_control control{sizeof control, nullptr, [](void*, double) {},
-                              [](void*) { return 0; }};
+                              [](void*) { return 0; }, [](void*, const char*) {}};
   const auto bare = [&] {
     require(plugin.run(instance, 0, variant.c_str(), &task, &control, &status) == LOCUM_OK,
             message.data());

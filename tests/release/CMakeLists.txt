@@ -3,7 +3,7 @@
 foreach(headers IN ITEMS frozen current)
   set(prefix release_${headers})
   add_executable(${prefix}_host host.cpp)
-  target_link_libraries(${prefix}_host PRIVATE locum::locum)
+  target_link_libraries(${prefix}_host PRIVATE locum::locum locum::c)
   add_executable(${prefix}_c_host c_host.c)
   target_link_libraries(${prefix}_c_host PRIVATE locum::c locum_cblas)
   add_library(${prefix}_plugin MODULE plugin.cpp)
