@@ -115,21 +115,24 @@ class Install(Outside):
         ):
             with self.subTest(arguments):
                 settings = {"OCL_ICD_VENDORS": "pocl.icd"}
-                self.attempts(*arguments, "--out", "want.csv", **settings)
-                attempts = self.attempts(
-                    *arguments, "--out", "got.csv", command=command, **settings
-                )
+                suffix = ".csv" if arguments[0] == "profile" else ".npy"
+                want, got = (self.folder / (name + suffix) for name in ("want", "got"))
+                self.attempts(*arguments, "--out", want.name, **settings)
+                attempts = self.attempts(*arguments, "--out", got.name, command=command, **settings)
                 self.assertIn("opencl:0 ok", attempts)
-                self.assert_same_numbers("got.csv", "want.csv", column=arguments[0] == "profile")
+                if suffix == ".npy":
+                    self.assertEqual(got.read_bytes(), want.read_bytes())
+                else:
+                    self.assert_same_distances(got, want)
 
-    def assert_same_numbers(self, *names, column):
-        """Neighbours may tie, so of a profile only the distances are compared."""
-        tables = [(self.folder / name).read_text().splitlines() for name in names]
-        if not column:
-            return self.assertEqual(*tables)
-        got, want = ([row["distance"] for row in csv.DictReader(table)] for table in tables)
+    def assert_same_distances(self, *files):
+        """Either may pick a near tie, within the manual's bound of 1e-6 of the squared distance."""
+        tables = (csv.DictReader(file.read_text().splitlines()) for file in files)
+        got, want = ([row["distance"] for row in table] for table in tables)
         for one, other in zip(got, want, strict=True):
-            self.assertTrue(one == other or abs(float(one) - float(other)) < 1e-7, (one, other))
+            if one != other:
+                gap = abs(float(one) - float(other))
+                self.assertLess(gap, 1e-7 + 5e-7 * float(other), (one, other))
 
     def check_gemm_plugin(self, folder, name):
         chosen = {"LOCUM_PLUGIN_PATH": folder, "LOCUM_BACKEND": name}
