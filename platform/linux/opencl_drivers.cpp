@@ -191,12 +191,12 @@ OpenClDrivers find_opencl_drivers(const void* loader) {
 }
 
 void* load_opencl_driver(const OpenClDriver& driver) {
-  if (dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr) return nullptr;
+  const bool had_it = dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_NOLOAD) != nullptr;
   void* const library = dlopen(driver.library.c_str(), RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
   if (library == nullptr) throw std::runtime_error(dlerror());
   void* const entry = dlsym(library, "clGetExtensionFunctionAddress");
   if (entry == nullptr) throw std::runtime_error(driver.library + " is not an OpenCL driver");
-  return entry;
+  return had_it ? nullptr : entry;
 }
 
 }  // namespace locum::os

@@ -115,7 +115,7 @@ TEST_F(OtherGpus, TooManyParametersAreRefusedBeforeAnythingIsBuilt) {
   script.answer(CL_DEVICE_MAX_PARAMETER_SIZE, 263);
   Runtime small = with();
   EXPECT_THAT(refusal_of([&] { multiply(small, DType::f32); }), HasSubstr("264 bytes of param"));
-  const std::vector<std::vector<float>> arrays(40, std::vector<float>(9, 1));
+  const std::vector<std::vector<float>> arrays(32, std::vector<float>(9, 1));
   Expression total = arrays[0];
   for (const auto& array : std::span(arrays).subspan(1)) total = total + array;
   const Error error = error_of([&] { evaluate(small, total); });

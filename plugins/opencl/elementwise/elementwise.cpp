@@ -94,6 +94,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   std::int64_t count = 1;
   for (int axis = 0; axis < task.operand(0).rank; ++axis) count *= task.operand(0).shape[axis];
   if (count == 0) return;
+  facts.require_arguments(task.operand_count() + 4);  // With the table and three numbers.
 
   const Shape shape = named(shapes_for(facts), variant);
   const std::int64_t width = width_for(shape, steps);
