@@ -37,7 +37,7 @@ class OtherGpus : public testing::Test {
   static Report multiply(Runtime& runtime, DType type, std::int64_t side = 70) {
     const Matrices a(type, {1, side, 21}, 1), b(type, {1, 21, side}, 2);
     const Matrices c(type, {1, side, side}, 3, {.padding = 3});
-    const Report report = gemm_into(runtime, a.view(), b.view(), c.view());
+    Report report = gemm_into(runtime, a.view(), b.view(), c.view());
     EXPECT_EQ(mismatch(c.view(), product_of(a.view(), b.view(), c.view(), {})), "");
     EXPECT_TRUE(c.guards_intact());
     return report;

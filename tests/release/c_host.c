@@ -7,7 +7,7 @@
 /* No header of these was released: programs take them from their system's cblas.h. */
 #define GEMM(name, Factor, Real)                                                              \
   void name(int, int, int, int, int, int, Factor, const Real*, int, const Real*, int, Factor, \
-            Real*, int)
+            Real[], int)
 GEMM(cblas_sgemm, float, float);
 GEMM(cblas_dgemm, double, double);
 GEMM(cblas_cgemm, const void*, void);

@@ -24,6 +24,7 @@ void print_member(Member Owner::*member) {
   } storage;
   const auto* start = reinterpret_cast<const char*>(&storage);
   const auto* place = reinterpret_cast<const char*>(&(storage.value.*member));
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): some members are pointers.
   std::printf(" %td+%zu", place - start, sizeof(Member));
 }
 
