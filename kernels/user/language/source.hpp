@@ -61,6 +61,8 @@ struct SourceOptions {
       find_include{};
 };
 
+class Outline;
+
 /// Functions throw `SourceError`.
 class Source {
  public:
@@ -79,9 +81,10 @@ class Source {
   /// locum/tasks/user.h describes the hooks that it has for the plugin.
   std::string for_device(std::string_view kernel) const;
 
+  const Outline& outline() const { return *outline_; }
+
  private:
-  struct Parsed;
-  std::shared_ptr<const Parsed> parsed_;
+  std::shared_ptr<const Outline> outline_;
 };
 
 }  // namespace locum::user
