@@ -172,6 +172,36 @@ TEST(Signature, DescribesParameters) {
   EXPECT_THAT(kernel.required_group, ElementsAre(8, 2, 1));
 }
 
+TEST(Signature, ListsTheScalarsOfAStruct) {
+  const Signature kernel = signature_of_k(R"(
+    typedef struct { char c; struct { float3 v; } in; short s[2]; } S;
+    typedef struct { union { int i; float f; } u; } U;
+    kernel void k(constant S* s, global const U* u) {})");
+  std::vector<std::pair<std::int64_t, DType>> fields;
+  for (const Field& f : kernel.parameters[0].fields) fields.emplace_back(f.offset, f.dtype);
+  using testing::Pair;
+  EXPECT_THAT(fields,
+              ElementsAre(Pair(0, DType::i8), Pair(16, DType::f32), Pair(20, DType::f32),
+                          Pair(24, DType::f32), Pair(32, DType::i16), Pair(34, DType::i16)));
+  EXPECT_TRUE(kernel.parameters[1].fields.empty());
+  EXPECT_TRUE(kernel.parameters[0].constant);
+  EXPECT_FALSE(kernel.parameters[1].constant);
+}
+
+TEST(Signature, TellsWhetherFloatsAreUsed) {
+  const auto uses = [](const std::string& value) {
+    return signature_of_k(
+               "typedef float real; int f(real x) { return x; }\n"
+               "kernel void k(global int* x) { *x = " +
+               value + "; }")
+        .uses_floats;
+  };
+  EXPECT_FALSE(uses("*x / 3 + 0xE"));
+  for (const char* value : {"*x * .3f", "f(*x)", "convert_float(*x)", "M_PI", "(real)*x"}) {
+    EXPECT_TRUE(uses(value)) << value;
+  }
+}
+
 TEST(Signature, CoversOnlyTheFunctionsThatAreCalled) {
   const std::string helpers = "double d() { return 1; } int g() { return get_local_id(0); }\n";
   const Signature plain = signature_of_k(helpers + "kernel void k(global float* x) { *x = .5; }");

@@ -213,6 +213,7 @@ Type DeclarationReader::record_type() {
     record.packed = own.packed;
     record.alignment = own.alignment;
     lay_out(record);
+    if (record.depth > 32) fail(keyword, "this type is nested more than 32 deep");
     if (record.bytes > largest_object) fail(keyword, "this " + keyword.text + " is too large");
     completed_records.push_back(&record);
   }

@@ -29,6 +29,29 @@ const char* why_not_passed(const Type& type) {
              : "its elements have no known size";
 }
 
+/// Whether the scalars of `type`, which lies at `offset`, are known and could be added.
+bool add_fields(const Type& type, std::int64_t offset, std::vector<Field>& fields) {
+  constexpr std::size_t most_fields = 1 << 16;
+  if (type.is(Type::Kind::array)) {
+    const std::int64_t step = size_in_bytes(*type.inner).value_or(0);
+    for (std::int64_t i = 0; step > 0 && i < type.length; ++i) {
+      if (!add_fields(*type.inner, offset + i * step, fields)) return false;
+    }
+  } else if (const Record* record = type.record) {
+    if (record->is_union || record->bytes == 0) return record->bytes == 0;
+    for (std::size_t i = 0; i < record->members.size(); ++i) {
+      if (!add_fields(record->members[i].type, offset + record->offsets[i], fields)) return false;
+    }
+  } else if (type.is(Type::Kind::number) || type.is(Type::Kind::boolean)) {
+    for (int i = 0; i < type.lanes; ++i) {
+      fields.push_back({offset + i * size_of(type.dtype), type.dtype});
+    }
+  } else {
+    return false;
+  }
+  return fields.size() <= most_fields;
+}
+
 Parameter describe_parameter(const Tokens& tokens, const Declared& declared) {
   Parameter parameter{declared.name, joined(&tokens[declared.first], &tokens[declared.last])};
   const char* reason = declared.name.empty() ? "it has no name" : why_not_passed(declared.type);
@@ -48,6 +71,8 @@ Parameter describe_parameter(const Tokens& tokens, const Declared& declared) {
   parameter.lanes = element.lanes;
   parameter.bytes = size_in_bytes(element).value_or(1);
   parameter.alignment = alignment_of(element);
+  parameter.constant = is_pointer && element.space == Space::constant;
+  if (!parameter.dtype && !add_fields(element, 0, parameter.fields)) parameter.fields.clear();
   return parameter;
 }
 
@@ -65,6 +90,21 @@ Type type_named_in(std::string_view word) {
     word = word.substr(0, word.find('_'));
   }
   return builtin_type(word).value_or(Type());
+}
+
+/// Whether there is a floating-point type, literal or constant, or a built-in that makes one.
+bool may_use_floats(const Outline& outline, const std::set<std::size_t>& items) {
+  const auto is_float = [](const Token& token) {
+    if (token.kind == Token::Kind::number) return !integer_literal(token);
+    const Type type = type_named_in(token.text);
+    return type.dtype >= DType::f32 || type.is(Type::Kind::half) ||
+           token.is_any({"NAN", "INFINITY", "HUGE_VAL", "HUGE_VALF", "nan"}) ||
+           token.text.starts_with("native_") || token.text.starts_with("half_");
+  };
+  return std::ranges::any_of(items, [&](std::size_t index) {
+    const Item& item = outline.items()[index];
+    return std::any_of(&outline.tokens()[item.first], &outline.tokens()[item.last], is_float);
+  });
 }
 
 /// Those that the source enables and the kernel seems to use.
@@ -118,6 +158,7 @@ Signature signature_of(const Outline& outline, std::string_view kernel) {
   signature.sees_groups = outline.mentions(needed, tells_of_group);
   signature.uses_f64 = outline.mentions(
       needed, [](const Token& word) { return type_named_in(word.text).dtype == DType::f64; });
+  signature.uses_floats = may_use_floats(outline, needed);
   signature.extensions = needed_extensions(outline, needed);
   return signature;
 }

@@ -21,6 +21,12 @@ class SourceError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// One scalar in an element.
+struct Field {
+  std::int64_t offset = 0;
+  DType dtype = DType::u8;
+};
+
 struct Parameter {
   enum class Kind {
     value,  ///< A scalar or a vector.
@@ -38,6 +44,10 @@ struct Parameter {
   /// OpenCL's size of the value or of one element: 16 for a `float3`, and 1 for `void`.
   std::int64_t bytes = 0;
   std::int64_t alignment = 1;
+  bool constant = false;  ///< It points to constant memory.
+  /// For a pointer to a struct, each scalar lane of one element, in order. It is empty if that is
+  /// not known, as when there is a union, and for an element of more than 65,536 scalars.
+  std::vector<Field> fields{};
 };
 
 /// What the host must know of one kernel. The flags cover the functions that it calls.
@@ -47,7 +57,8 @@ struct Signature {
   std::vector<std::int64_t> required_group{};  ///< Its `reqd_work_group_size`: three sizes or none.
   /// It uses local memory, a barrier, or a work-item function that tells of its group.
   bool sees_groups = false;
-  bool uses_f64 = false;  ///< It names a double type. A bare literal such as 0.5 does not count.
+  bool uses_f64 = false;     ///< It names a double type. A bare literal such as 0.5 does not count.
+  bool uses_floats = false;  ///< It may compute in floating point.
   std::vector<std::string> extensions{};  ///< Those that it cannot do without, f64's aside.
 };
 

@@ -113,6 +113,9 @@ void lay_out(Record& record) {
     record.bytes = std::max(record.bytes, offset + size_in_bytes(member.type).value_or(0));
     record.alignment = std::max(record.alignment, alignment);
     record.sized_by_device |= is_sized_by_device(member.type);
+    const Type* element = &member.type;
+    while (element->is(Type::Kind::array)) element = element->inner.get();
+    if (element->record) record.depth = std::max(record.depth, element->record->depth + 1);
   }
   record.bytes = rounded_up(record.bytes, record.alignment);
   record.complete = true;

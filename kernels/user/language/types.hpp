@@ -71,6 +71,7 @@ struct Record {
   std::vector<std::int64_t> offsets{};
   std::int64_t bytes = 0;
   std::int64_t alignment = 1;
+  int depth = 0;  ///< How many records lie inside one another.
 };
 
 inline constexpr std::int64_t largest_object = std::int64_t{1} << 40;
