@@ -49,17 +49,6 @@ Type integer_type(const std::vector<const Token*>& words) {
   return number_type(static_cast<DType>(width + (count("unsigned") ? 4 : 0)));
 }
 
-/// The qualifiers of an array are those of its elements.
-Type qualified(Type type, const Type& qualifiers) {
-  if (type.is(Type::Kind::array)) {
-    type.inner = std::make_shared<const Type>(qualified(*type.inner, qualifiers));
-  }
-  type.is_const |= qualifiers.is_const;
-  type.is_volatile |= qualifiers.is_volatile;
-  if (qualifiers.space != Space::private_memory) type.space = qualifiers.space;
-  return type;
-}
-
 std::optional<Integer> converted(Integer number, const Type& type) {
   if (type.is(Type::Kind::boolean)) return Integer{number.value != 0};
   if (!type.is(Type::Kind::number) || type.lanes > 1 || type.dtype >= DType::f32) return {};

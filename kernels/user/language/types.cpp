@@ -33,6 +33,16 @@ Type derived_type(Type::Kind kind, const Type& inner) {
   return {.kind = kind, .inner = std::make_shared<const Type>(inner), .depth = inner.depth + 1};
 }
 
+Type qualified(Type type, const Type& qualifiers) {
+  if (type.is(Type::Kind::array)) {
+    type.inner = std::make_shared<const Type>(qualified(*type.inner, qualifiers));
+  }
+  type.is_const |= qualifiers.is_const;
+  type.is_volatile |= qualifiers.is_volatile;
+  if (qualifiers.space != Space::private_memory) type.space = qualifiers.space;
+  return type;
+}
+
 std::optional<Type> builtin_type(std::string_view word) {
   for (std::size_t i = 0; i < scalar_names.size(); ++i) {
     if (const int lanes = lanes_named(word, scalar_names[i])) {

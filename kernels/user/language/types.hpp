@@ -79,6 +79,9 @@ inline constexpr std::int64_t largest_object = std::int64_t{1} << 40;
 Type number_type(DType dtype, int lanes = 1);
 Type derived_type(Type::Kind kind, const Type& inner);
 
+/// Adds qualifiers. Those of an array are those of its elements.
+Type qualified(Type type, const Type& qualifiers);
+
 /// The type that one word names, such as `uint4` or `size_t`.
 std::optional<Type> builtin_type(std::string_view word);
 

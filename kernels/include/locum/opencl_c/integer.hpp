@@ -104,17 +104,6 @@ LOCUM_CL_INLINE T mad_sat(T a, T b, T c) {
   return high < T(0) ? lowest<T> : highest<T>;
 }
 
-/// OpenCL leaves factors of more than 24 bits to the device.
-template <class T>
-LOCUM_CL_INLINE T mul24(T a, T b) {
-  return multiply(a, b);
-}
-
-template <class T>
-LOCUM_CL_INLINE T mad24(T a, T b, T c) {
-  return add(multiply(a, b), c);
-}
-
 template <class T>
 LOCUM_CL_INLINE Wider<T> upsample(T high, Unsigned<T> low) {
   return static_cast<Wider<T>>(static_cast<u64>(high) << bits_in<T> | low);

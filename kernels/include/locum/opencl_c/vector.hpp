@@ -77,6 +77,24 @@ LOCUM_CL_INLINE constexpr T mask(bool truth) {
   return truth ? T(-1) : T(0);
 }
 
+template <class T>
+LOCUM_CL_INLINE constexpr void append(T*& next, T scalar) {
+  *next++ = scalar;
+}
+template <class T, int N>
+LOCUM_CL_INLINE constexpr void append(T*& next, const Vec<T, N>& vector) {
+  for (int i = 0; i < N; ++i) *next++ = vector.lane[i];
+}
+
+/// A vector of the lanes of `parts`, and then of zeros.
+template <class T, int N, class... Parts>
+LOCUM_CL_INLINE constexpr Vec<T, N> join(const Parts&... parts) {
+  Vec<T, N> vector{};
+  T* next = vector.lane;
+  (append(next, parts), ...);
+  return vector;
+}
+
 /// Reads a swizzle.
 template <int... index, class T, int N>
 LOCUM_CL_INLINE constexpr Vec<T, sizeof...(index)> pick(const Vec<T, N>& vector) {
