@@ -3,6 +3,7 @@ project(locum VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Numeric kernels on the best device that works")
 
 include(GNUInstallDirs)
+include(cmake/AddKernels.cmake)
 include(cmake/Targets.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -3,7 +3,8 @@
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/locum)
-install(EXPORT locum NAMESPACE locum:: FILE locum-config.cmake DESTINATION ${package_folder})
+install(EXPORT locum NAMESPACE locum:: FILE locum-targets.cmake DESTINATION ${package_folder})
+install(FILES cmake/locum-config.cmake cmake/AddKernels.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(locum-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/locum-config-version.cmake DESTINATION ${package_folder})
 

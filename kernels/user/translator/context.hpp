@@ -13,7 +13,7 @@ struct Facts {
   std::set<VariableId> modified{};
   std::set<VariableId> addressed{};
   std::set<VariableId> outlive_barrier{};
-  std::set<VariableId> indices{};  ///< They are terms of a subscript.
+  std::set<VariableId> indices{};                               ///< They are terms of a subscript.
   std::map<VariableId, std::vector<VariableId>> first_terms{};  ///< Those of each first value.
 };
 
@@ -81,8 +81,9 @@ class Context : public DeclarationReader {
 
   Facts facts;
   std::map<VariableId, Variable> variables;
-  std::vector<Function> functions;
+  std::deque<Function> functions;
   std::multimap<std::string, std::size_t> overloads;
+  std::set<std::string> kernel_names;
   std::set<std::string> names_with_barriers;
   std::string data;
 

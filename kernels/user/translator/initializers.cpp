@@ -135,7 +135,8 @@ class ListReader {
 
   /// A union holds only the member that was given last.
   InitialPart& current(const Level& level) const {
-    if (level.is_full()) fail(context_.peek(), "there are too many values for " + describe(level.type));
+    if (level.is_full())
+      fail(context_.peek(), "there are too many values for " + describe(level.type));
     if (level.type.record && level.type.record->is_union) {
       std::erase_if(level.whole->parts,
                     [&](const InitialPart& part) { return part.index != level.index; });
@@ -150,7 +151,8 @@ class ListReader {
 
   void descend(Path& path) const {
     InitialPart& part = current(path.back());
-    if (!part.text.empty()) fail(context_.peek(), "this part already has a value: give it only one");
+    if (!part.text.empty())
+      fail(context_.peek(), "this part already has a value: give it only one");
     path.push_back({current_type(path), &part});
   }
 
@@ -160,7 +162,8 @@ class ListReader {
     if (at.is("[")) {
       path.back().index = context_.constant().value;
       context_.expect("]");
-      if (!type.is(Type::Kind::array) || path.back().index < 0) fail(at, "there is no such element");
+      if (!type.is(Type::Kind::array) || path.back().index < 0)
+        fail(at, "there is no such element");
       return;
     }
     const Token& name = context_.take();
@@ -250,8 +253,9 @@ Value read_compound_literal(Context& context, const Type& type) {
 
 Value read_string(Context& context) {
   const InitialPart whole = characters(read_string_bytes(context), DType::i8);
-  const Type type = qualified(with_length(derived_type(Type::Kind::array, number_type(DType::i8)), whole),
-                              {.is_const = true, .space = Space::constant});
+  const Type type =
+      qualified(with_length(derived_type(Type::Kind::array, number_type(DType::i8)), whole),
+                {.is_const = true, .space = Space::constant});
   return {.type = type,
           .text = context.constant_data(type, list_text(type, whole)),
           .is_lvalue = true,

@@ -17,25 +17,24 @@ struct Operator {
 
 const Operator& operator_named(std::string_view symbol) {
   using enum Operator::Kind;
-  static constexpr std::array<Operator, 18> operators{
-      {{"+", "add", arithmetic},
-       {"-", "subtract", arithmetic},
-       {"*", "multiply", arithmetic},
-       {"/", "divide", division},
-       {"%", "modulo", integer},
-       {"<<", "shift_left", integer},
-       {">>", "shift_right", integer},
-       {"&", "bit_and", bitwise},
-       {"|", "bit_or", bitwise},
-       {"^", "bit_xor", bitwise},
-       {"==", "isequal", comparison},
-       {"!=", "isnotequal", comparison},
-       {"<", "isless", comparison},
-       {"<=", "islessequal", comparison},
-       {">", "isgreater", comparison},
-       {">=", "isgreaterequal", comparison},
-       {"&&", "both", comparison},
-       {"||", "either", comparison}}};
+  static constexpr std::array<Operator, 18> operators{{{"+", "add", arithmetic},
+                                                       {"-", "subtract", arithmetic},
+                                                       {"*", "multiply", arithmetic},
+                                                       {"/", "divide", division},
+                                                       {"%", "modulo", integer},
+                                                       {"<<", "shift_left", integer},
+                                                       {">>", "shift_right", integer},
+                                                       {"&", "bit_and", bitwise},
+                                                       {"|", "bit_or", bitwise},
+                                                       {"^", "bit_xor", bitwise},
+                                                       {"==", "isequal", comparison},
+                                                       {"!=", "isnotequal", comparison},
+                                                       {"<", "isless", comparison},
+                                                       {"<=", "islessequal", comparison},
+                                                       {">", "isgreater", comparison},
+                                                       {">=", "isgreaterequal", comparison},
+                                                       {"&&", "both", comparison},
+                                                       {"||", "either", comparison}}};
   return *std::ranges::find(operators, symbol, &Operator::symbol);
 }
 
@@ -57,8 +56,8 @@ Value arithmetic_operation(Context& context, const Operator& operation, const Va
   const Type& type = left.type;
   const bool compares = operation.kind == Operator::Kind::comparison;
   const bool in_order = !context.precedes_barrier(left);
-  Value result =
-      context.combine(compares ? comparison_type(type) : type, {left, right}, [&](const Strings& x) {
+  Value result = context.combine(
+      compares ? comparison_type(type) : type, {left, right}, [&](const Strings& x) {
         const std::string text =
             is_same_in_cpp(operation, type)
                 ? infix(x[0], operation.symbol, x[1])
@@ -128,9 +127,9 @@ Value pointer_operation(Context& context, std::string_view symbol, Value left, V
 /// the value `wanted`. The caller closes the block.
 std::string branch_prelude(Context& context, Value& condition, bool wanted, const Token& at) {
   std::string name = context.frame_temporary({Type::Kind::boolean, DType::u8});
-  context.body.prelude.insert(condition.prelude_size, name + " = " + truth_of(condition, at) +
-                                                          "; if (" + (wanted ? "" : "!") + name +
-                                                          ") { ");
+  context.body.prelude.insert(
+      condition.prelude_size,
+      name + " = " + truth_of(condition, at) + "; if (" + (wanted ? "" : "!") + name + ") { ");
   return name;
 }
 
@@ -164,9 +163,10 @@ Value vector_conditional(Context& context, const Value& condition, const Value& 
   if (is_float(condition.type)) fail(at, "a vector condition must hold integers: write v != 0");
   const std::string select =
       "select_lane<" + cpp_type(type.dtype) + ", " + cpp_type(condition.type.dtype) + ">";
-  return context.combine(
-      type, {condition, converted(yes, type, at), converted(no, type, at)},
-      [&](const Strings& x) { return lanewise(type.lanes, select, {x[2], x[1], x[0]}); });
+  return context.combine(type, {condition, converted(yes, type, at), converted(no, type, at)},
+                         [&](const Strings& x) {
+                           return lanewise(type.lanes, select, {x[2], x[1], x[0]});
+                         });
 }
 
 }  // namespace
@@ -221,7 +221,8 @@ Value unary_operation(Context& context, Value operand, const Token& at) {
   }
   if (at.is("+")) return operand;
   const bool is_plain = !is_vector(type) && (is_float(type) || at.is("~"));
-  const std::string function = (at.is("~") ? "complement<" : "negate<") + cpp_type(type.dtype) + ">";
+  const std::string function =
+      (at.is("~") ? "complement<" : "negate<") + cpp_type(type.dtype) + ">";
   return context.combine(type, {operand}, [&](const Strings& x) {
     return is_plain ? "(" + at.text + x[0] + ")" : lanewise(type.lanes, function, x);
   });

@@ -166,7 +166,8 @@ Value assignment_to(Context& context, Value place, Value value, const Token& at)
   if (needs_order) value = write.evaluated_now(std::move(value));
   if (at.is("=")) return write.store(std::move(value));
   const std::string symbol = at.text.substr(0, at.text.size() - 1);
-  return write.store(binary_operation(context, symbol, write.settled_place(), std::move(value), at));
+  return write.store(
+      binary_operation(context, symbol, write.settled_place(), std::move(value), at));
 }
 
 Value stepped(Context& context, Value place, bool gives_old_value, const Token& at) {

@@ -225,7 +225,8 @@ Type common_type(const Type& left, const Type& right, const Token& at) {
   const auto rank = [](DType dtype) {
     return std::tuple(dtype >= DType::f32, size_of(dtype), dtype);
   };
-  return number_type(std::ranges::max(promoted_type(left).dtype, promoted_type(right).dtype, {}, rank));
+  return number_type(
+      std::ranges::max(promoted_type(left).dtype, promoted_type(right).dtype, {}, rank));
 }
 
 }  // namespace locum::user

@@ -18,7 +18,7 @@ struct Value {
   bool has_effects = false;
   bool is_constant = false;    ///< It can be worked out outside any function.
   std::vector<int> swizzle{};  ///< If there are any, the value is these lanes of `text`.
-  int swizzled_lanes = 0;  ///< How many `text` then has.
+  int swizzled_lanes = 0;      ///< How many `text` then has.
   VariableId variable = 0;     ///< The one that this lvalue is, or is part of.
   /// Signed arithmetic wraps, which hides from compilers that addresses are consecutive. This is
   /// the text for use as an index, whose sums and products are taken not to overflow.
