@@ -14,7 +14,7 @@ target_compile_features(locum_headers INTERFACE cxx_std_20)
 set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
 
 add_library(locum_internals INTERFACE)
-target_include_directories(locum_internals INTERFACE src)
+target_include_directories(locum_internals INTERFACE . src)
 target_compile_definitions(locum_internals INTERFACE LOCUM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(locum_internals INTERFACE
   locum::headers locum_platform Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
@@ -35,6 +35,7 @@ add_library(locum_core OBJECT
   src/devices/selector.cpp src/devices/speed_model.cpp
   src/dispatch/call.cpp src/dispatch/dispatch.cpp src/dispatch/doctor.cpp src/dispatch/report.cpp
   src/dispatch/report_builder.cpp src/dispatch/route.cpp src/dispatch/runner.cpp
+  src/dispatch/users_faults.cpp
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
   src/api/job.cpp src/api/runtime.cpp)
@@ -55,6 +56,7 @@ set_target_properties(locum_worker PROPERTIES
 # kernels/ adds its sources to this.
 add_library(locum SHARED $<TARGET_OBJECTS:locum_hosting> $<TARGET_OBJECTS:locum_core>)
 add_library(locum::locum ALIAS locum)
+target_include_directories(locum PRIVATE .)
 target_link_libraries(locum PUBLIC locum::headers PRIVATE locum_platform Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(locum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 locum_seal(locum ${PROJECT_SOURCE_DIR}/cmake/library.exports)

@@ -10,6 +10,7 @@ from pathlib import Path
 CORE = ["base", "arrays", "sessions", "transfer", "devices", "dispatch", "resident", "api"]
 
 PUBLIC = ["platform/include", "core/include", "kernels/include", "analysis/include"]
+OF_THE_CORE = ["platform", "core/include", "core/internal"]
 PLUGIN_HEADERS = [
     "platform",
     "core/include/locum/plugin.h",
@@ -23,12 +24,13 @@ PLUGIN_HEADERS = [
 ALLOWED = {
     "platform": [],
     "core/include": PUBLIC[:1],
+    "core/internal": PUBLIC[:2],
     **{
-        f"core/src/{layer}": ["platform", "core/include", *(f"core/src/{x}" for x in CORE[:place])]
+        f"core/src/{layer}": [*OF_THE_CORE, *(f"core/src/{x}" for x in CORE[:place])]
         for place, layer in enumerate(CORE)
     },
     "kernels/include": PUBLIC[:2],
-    "kernels": ["platform", "core/include"],
+    "kernels": OF_THE_CORE,
     "analysis/include": PUBLIC[:3],
     "analysis": ["platform", "core/include", "kernels"],
     "plugins/common": PLUGIN_HEADERS,
@@ -51,7 +53,7 @@ INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
 
 def resolve(name: str, file: Path, files: set[Path]) -> Path | None:
     """The project's file that `name` means: the nearest one, or else a public header."""
-    for folder in [*file.parents, Path("kernels"), *map(Path, [*PUBLIC, "bindings/c/include"])]:
+    for folder in [*file.parents, *map(Path, ["kernels", "core", *PUBLIC, "bindings/c/include"])]:
         found = (folder / name).resolve()
         if found.is_relative_to(Path.cwd()) and found.relative_to(Path.cwd()) in files:
             return found.relative_to(Path.cwd())

@@ -19,6 +19,8 @@ struct Kernel {
   /// The LOCUM_VARIANT_ flags of a program. Throws an unsupported `Failure` for an unknown one.
   std::uint32_t (*flags)(std::string_view program);
   void (*run)(const Call& call);
+  /// The name of its one variant, if it is not compiled for each instruction set.
+  std::string_view only_variant{};
 };
 
 [[noreturn]] inline void unknown_program(std::string_view program) {
@@ -29,5 +31,6 @@ extern const Kernel elementwise;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
 extern const Kernel reduce;
+extern const Kernel user;
 
 }  // namespace locum::cpu

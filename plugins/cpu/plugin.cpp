@@ -9,7 +9,7 @@
 namespace locum::cpu {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce};
+constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user};
 
 class Backend {
  public:
@@ -26,7 +26,11 @@ class Backend {
 
   std::vector<plugin::Variant> variants(int, std::string_view kernel,
                                         std::string_view program) const {
-    const std::uint32_t flags = plugin::kernel_named(kernels, kernel).flags(program);
+    const Kernel& found = plugin::kernel_named(kernels, kernel);
+    const std::uint32_t flags = found.flags(program);
+    if (!found.only_variant.empty()) {
+      return {{std::string(found.only_variant), "", flags, speed_of(targets_.back()) * pool_.threads()}};
+    }
     std::vector<plugin::Variant> variants;
     variants.reserve(targets_.size());
     for (const Target target : targets_) {
@@ -38,9 +42,10 @@ class Backend {
 
   void run(int, std::string_view variant, const plugin::Task& task,
            const plugin::Control& control) {
-    const auto target = std::ranges::find(targets_, variant, name_of);
+    const Kernel& kernel = plugin::kernel_named(kernels, task.kernel());
+    const auto target = kernel.only_variant.empty() ? std::ranges::find(targets_, variant, name_of) : targets_.begin();
     if (target == targets_.end()) throw plugin::Failure(LOCUM_UNSUPPORTED, "no such variant");
-    plugin::kernel_named(kernels, task.kernel()).run({task, control, pool_, *target});
+    kernel.run({task, control, pool_, *target});
   }
 
  private:

@@ -1,7 +1,8 @@
 locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp
   plugin.cpp programs.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
-  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp)
+  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp user/groups.cpp
+  user/user.cpp)
 set(device_sources prelude.cl
   elementwise/complex.cl elementwise/run.cl ../common/bessel.h
   gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl
@@ -9,7 +10,7 @@ set(device_sources prelude.cl
   matrix_profile/afresh.cl matrix_profile/common.cl matrix_profile/search.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
   matrix_profile/mma_tables.cl matrix_profile/warp.cl
-  reduce/folds.cl reduce/numbers.cl reduce/pass.cl)
+  reduce/folds.cl reduce/numbers.cl reduce/pass.cl user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})
 
 # embedded.hpp names each file's text: gemm/tiled.cl is `embedded::gemm_tiled`.

@@ -1,6 +1,8 @@
 // Runs a task's launches, and checks that every work-group signed for its work.
 #include "device.hpp"
 
+#include "errors.hpp"
+
 namespace locum::opencl {
 
 OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& device)
@@ -28,37 +30,78 @@ void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugi
   receipt_in_step_ = true;
 }
 
-std::int64_t OpenDevice::use(const Source& source) {
+ProgramLimits OpenDevice::build(const Source& source) {
   BuiltKernel& built = programs_.get(source, task_->unproved());
   current_ = &built.kernel;
   control_->progress(0);  // The build and the launch each get the whole timeout.
   control_->throw_if_cancelled();
-  return built.group_limit;
+  return built.limits;
 }
 
 void OpenDevice::launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) {
   if (groups == 0) return;
-  facts_.require_arguments(std::ssize(arguments.values()));
   // Some devices count work-items in 32 bits, whatever they claim.
   if (groups > (std::int64_t{1} << 31) / items) {
     throw plugin::Failure(LOCUM_OUT_OF_MEMORY, "the task needs too many work-items for one launch");
   }
+  set_arguments(arguments, 0);
+  // Always with a local size: left to choose one, some drivers abort.
+  queue_.enqueueNDRangeKernel(*current_, cl::NullRange, cl::NDRange(groups * items),
+                              cl::NDRange(items));
+  expected_[0] += static_cast<cl_uint>(groups);
+}
+
+void OpenDevice::launch(const Arguments& arguments, const Grid& grid, std::uint64_t raw_sum) {
+  const auto range = [&](const Triple& sizes) {
+    return grid.dimensions == 1   ? cl::NDRange(sizes[0])
+           : grid.dimensions == 2 ? cl::NDRange(sizes[0], sizes[1])
+                                  : cl::NDRange(sizes[0], sizes[1], sizes[2]);
+  };
+  set_arguments(arguments, raw_sum);
+  try {
+    queue_.enqueueNDRangeKernel(*current_, range(grid.offset), range(grid.global), range(grid.local));
+  } catch (const cl::Error& error) {
+    if (error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_INVALID_WORK_ITEM_SIZE) throw;
+    // Any other refusal may be for these sizes alone.
+    const plugin::Failure failure = failure_from(error.err(), error.what());
+    throw plugin::Failure(failure.outcome(), failure.what(), failure.code(), LOCUM_STATUS_THIS_TASK_ONLY);
+  }
+  ++expected_[0];
+}
+
+void OpenDevice::set_arguments(const Arguments& arguments, std::uint64_t raw_sum) {
+  facts_.require_arguments(std::ssize(arguments.values()));
   cl_uint index = 0;
-  cl_ulong seal = 0x5EA1;
+  cl_ulong seal = 0x5EA1 + raw_sum;
   for (const Arguments::Value& value : arguments.values()) {
     if (const auto* number = std::get_if<std::int64_t>(&value)) {
       current_->setArg(index++, static_cast<cl_long>(*number));
       seal += static_cast<cl_ulong>(*number);
+    } else if (const auto* raw = std::get_if<Arguments::Raw>(&value)) {
+      current_->setArg(index++, raw->bytes, raw->data);
     } else {
       current_->setArg(index++, static_cast<const Allocation*>(std::get<void*>(value))->buffer);
     }
   }
   current_->setArg(index++, receipt_buffer_);
   current_->setArg(index, seal);
-  // Always with a local size: left to choose one, some drivers abort.
-  queue_.enqueueNDRangeKernel(*current_, cl::NullRange, cl::NDRange(groups * items),
-                              cl::NDRange(items));
-  expected_[0] += static_cast<cl_uint>(groups);
+}
+
+void OpenDevice::wait(double fraction_done) {
+  queue_.finish();
+  control_->progress(fraction_done);
+  control_->throw_if_cancelled();
+}
+
+void OpenDevice::write(void* buffer, std::span<const std::byte> bytes) {
+  memory_.write(*static_cast<const Allocation*>(buffer), 0, bytes.data(), std::ssize(bytes));
+}
+
+void OpenDevice::zero(void* buffer, std::int64_t bytes) {
+  const cl::Buffer& memory = static_cast<const Allocation*>(buffer)->buffer;
+  const std::int64_t in_words = bytes / 4 * 4;
+  if (in_words > 0) queue_.enqueueFillBuffer(memory, cl_uint{0}, 0, in_words);
+  if (bytes > in_words) queue_.enqueueFillBuffer(memory, cl_uchar{0}, in_words, bytes - in_words);
 }
 
 void* OpenDevice::scratch(std::int64_t bytes) {

@@ -17,13 +17,18 @@ class OpenDevice final : public Launcher {
            const plugin::Control& control);
 
   const Facts& facts() const override { return facts_; }
-  std::int64_t use(const Source& source) override;
+  ProgramLimits build(const Source& source) override;
   void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
+  void launch(const Arguments& arguments, const Grid& grid, std::uint64_t raw_sum) override;
+  void wait(double fraction_done) override;
+  void write(void* buffer, std::span<const std::byte> bytes) override;
+  void zero(void* buffer, std::int64_t bytes) override;
   void ran_as(std::string_view variant) override { control_->ran_as(std::string(variant)); }
   void* scratch(std::int64_t bytes) override;
   void* table(std::vector<std::int64_t> numbers) override;
 
  private:
+  void set_arguments(const Arguments& arguments, std::uint64_t raw_sum);
   void collect_receipt();
 
   const Facts& facts_;
@@ -37,8 +42,8 @@ class OpenDevice final : public Launcher {
   cl::Buffer receipt_buffer_;
   Receipt expected_{};
   Receipt received_{};
-  bool receipt_in_step_ =
-      false;  ///< False at first and after a failure, when it must be rewritten.
+  /// False at first and after a failure, when it must be rewritten.
+  bool receipt_in_step_ = false;
 
   const plugin::Task* task_ = nullptr;
   const plugin::Control* control_ = nullptr;

@@ -86,11 +86,12 @@ plugin::Device listing_of(const cl::Platform& platform, const cl::Device& device
   return listed;
 }
 
-std::int64_t group_limit_of(const cl::Device& device) {
-  const auto item_limits = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
-  const cl_ulong items = std::min(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
-                                  item_limits.empty() ? 1 : item_limits.front());
-  return std::max<std::int64_t>(1, bounded(items));
+Triple item_limits_of(const cl::Device& device) {
+  auto sizes = device.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>();
+  sizes.resize(3);
+  Triple limits{};
+  for (int d = 0; d < 3; ++d) limits[d] = std::max<std::int64_t>(1, bounded(sizes[d]));
+  return limits;
 }
 
 }  // namespace
@@ -98,8 +99,11 @@ std::int64_t group_limit_of(const cl::Device& device) {
 Facts::Facts(const cl::Platform& platform, const cl::Device& device)
     : listed(listing_of(platform, device)),
       extensions(trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()).insert(0, 1, ' ') + ' '),
-      group_limit(group_limit_of(device)),
+      most_items(std::max<std::int64_t>(1, bounded(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()))),
+      item_limits(item_limits_of(device)),
+      group_limit(std::min(most_items, item_limits[0])),
       local_bytes(bounded(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())),
+      constant_bytes(bounded(device.getInfo<CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE>())),
       parameter_bytes(bounded(device.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>())),
       compute_units(std::max<cl_uint>(1, device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>())),
       hertz(hertz_of(device)),

@@ -14,6 +14,8 @@ class Platform;
 
 namespace locum::opencl {
 
+using Triple = std::array<std::int64_t, 3>;
+
 /// What a device says of itself, and what is known of its driver. Any of it may be wrong, which
 /// proofs and fallback then catch.
 struct Facts : DriverTraits {
@@ -36,9 +38,12 @@ struct Facts : DriverTraits {
   /// For tuning.hpp, the most specific first, such as "nvidia/9", "nvidia" and "gpu". The last is
   /// always "cpu" or "gpu".
   std::vector<std::string> tuning_keys;
-  /// Every launch has one dimension, so this is the lower of the device's limit and that one's.
+  std::int64_t most_items = 1;  ///< In a group,
+  Triple item_limits{};         ///< and along each of its dimensions.
+  /// For the built-in kernels, whose launches have one dimension.
   std::int64_t group_limit = 1;
   std::int64_t local_bytes = 0;
+  std::int64_t constant_bytes = 0;
   std::int64_t parameter_bytes = 0;  ///< The most that a kernel's arguments may take together.
   std::int64_t compute_units = 1;
   double hertz = 0;             ///< 0 if the driver's figure cannot be true.

@@ -8,10 +8,14 @@
 
 namespace locum::opencl {
 
-/// A kernel's arguments: device buffers and 64-bit integers, and never a struct.
+/// A kernel's arguments. Built-in kernels take device buffers and 64-bit integers, never a struct.
 class Arguments {
  public:
-  using Value = std::variant<void*, std::int64_t>;
+  struct Raw {
+    const void* data;
+    std::int64_t bytes;
+  };
+  using Value = std::variant<void*, std::int64_t, Raw>;
 
   /// The buffer, and then the offset of the operand's first element.
   Arguments& operand(const locum_operand& operand) {
@@ -26,6 +30,11 @@ class Arguments {
     values_.insert(values_.end(), numbers.begin(), numbers.end());
     return *this;
   }
+  /// A value of any type that outlives the launch or, for null, that much local memory.
+  Arguments& raw(const void* data, std::int64_t bytes) {
+    values_.emplace_back(Raw{data, bytes});
+    return *this;
+  }
 
   const std::vector<Value>& values() const { return values_; }
 
@@ -33,15 +42,37 @@ class Arguments {
   std::vector<Value> values_;
 };
 
+/// What a built kernel allows, which may be far less than its device does.
+struct ProgramLimits {
+  std::int64_t items = 1;  ///< In a group.
+  std::int64_t spare_local_bytes = 0;
+};
+
+/// The work-items of one launch.
+struct Grid {
+  int dimensions = 1;
+  Triple offset{};
+  Triple global{};
+  Triple local{};
+};
+
 /// A device, while it runs one task.
 class Launcher {
  public:
   virtual const Facts& facts() const = 0;
-  /// Builds the program if need be, and makes it the current one. Returns its own group limit.
-  virtual std::int64_t use(const Source& source) = 0;
+  /// Builds the program if need be, and makes it the current one.
+  virtual ProgramLimits build(const Source& source) = 0;
+  /// The same. Returns the program's limit for a group of one dimension.
+  std::int64_t use(const Source& source) { return std::min(build(source).items, facts().group_limit); }
   /// Queues the current program. The task ends when all that it has queued is done and signed for.
   virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
-  /// Says that the task runs another variant's program.
+  /// The same, for a program that signs once. `raw_sum` is the raw arguments' part of the seal.
+  virtual void launch(const Arguments& arguments, const Grid& grid, std::uint64_t raw_sum) = 0;
+  /// Waits for what is queued, reports progress, and throws if the task is cancelled.
+  virtual void wait(double fraction_done) = 0;
+  virtual void write(void* buffer, std::span<const std::byte> bytes) = 0;
+  virtual void zero(void* buffer, std::int64_t bytes) = 0;
+  /// Says which variant's program the task runs.
   virtual void ran_as(std::string_view variant) = 0;
   /// Device memory that lasts until the task ends.
   virtual void* scratch(std::int64_t bytes) = 0;
@@ -82,5 +113,6 @@ extern const Kernel elementwise;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
 extern const Kernel reduce;
+extern const Kernel user;
 
 }  // namespace locum::opencl

@@ -9,7 +9,7 @@
 namespace locum::opencl {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce};
+constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user};
 
 class Backend {
  public:

@@ -28,10 +28,10 @@ BuiltKernel& Programs::get(const Source& source, bool from_source) {
   const std::string key =
       "opencl\n" + facts_.listed.key + '\n' + build_options + '\n' + source.text();
   if (const auto cached = from_source ? std::nullopt : load(key)) {
-    return built_[source.text()] = kernel_of(*cached, false);
+    return built_[source.text()] = kernel_of(*cached, source.kernel(), false);
   }
   const cl::Program program = compile(source);
-  BuiltKernel kernel = kernel_of(program, true);
+  BuiltKernel kernel = kernel_of(program, source.kernel(), true);
   save(key, program);
   return built_[source.text()] = std::move(kernel);
 }
@@ -80,8 +80,8 @@ void Programs::save(const std::string& key, const cl::Program& program) const {
   }
 }
 
-BuiltKernel Programs::kernel_of(const cl::Program& program, bool from_source) const {
-  cl::Kernel kernel(program, "run");
+BuiltKernel Programs::kernel_of(const cl::Program& program, const char* name, bool from_source) const {
+  cl::Kernel kernel(program, name);
   // Some drivers abort, rather than refuse, a launch that needs too much.
   const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
   if (local_bytes > static_cast<cl_ulong>(facts_.local_bytes)) {
@@ -90,8 +90,8 @@ BuiltKernel Programs::kernel_of(const cl::Program& program, bool from_source) co
                                                     std::to_string(facts_.local_bytes));
   }
   const std::size_t limit = std::clamp<std::size_t>(
-      kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, facts_.group_limit);
-  return {std::move(kernel), static_cast<std::int64_t>(limit), from_source};
+      kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, facts_.most_items);
+  return {std::move(kernel), {static_cast<std::int64_t>(limit), facts_.local_bytes - static_cast<std::int64_t>(local_bytes)}, from_source};
 }
 
 }  // namespace locum::opencl

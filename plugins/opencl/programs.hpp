@@ -4,15 +4,14 @@
 #include <unordered_map>
 
 #include "api.hpp"
-#include "facts.hpp"
-#include "source.hpp"
+#include "kernel.hpp"
 
 namespace locum::opencl {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): assigning throws only over an existing cl::Kernel.
 struct BuiltKernel {
   cl::Kernel kernel;
-  std::int64_t group_limit = 1;  ///< The kernel's own, which may be far below the device's.
+  ProgramLimits limits;
   bool from_source = false;
 };
 
@@ -29,7 +28,7 @@ class Programs {
   std::optional<cl::Program> load(const std::string& key) const;
   cl::Program compile(const Source& source) const;
   void save(const std::string& key, const cl::Program& program) const;
-  BuiltKernel kernel_of(const cl::Program& program, bool from_source) const;
+  BuiltKernel kernel_of(const cl::Program& program, const char* name, bool from_source) const;
 
   plugin::Host host_;
   const Facts& facts_;

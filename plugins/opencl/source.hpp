@@ -8,11 +8,14 @@
 
 namespace locum::opencl {
 
-/// The text of a program, with one kernel named `run`. Numbers are written whatever the locale.
+/// The text of a program, with one kernel. Numbers are written whatever the locale.
 class Source {
  public:
-  /// Starts with prelude.cl, in which `real` is double if `f64` and otherwise float.
+  /// Starts with prelude.cl, in which `real` is double if `f64` and otherwise float. Its
+  /// kernel is named `run`.
   explicit Source(bool f64);
+  /// Starts empty.
+  static Source bare(const char* kernel) { return {kernel, {}}; }
 
   Source& define(std::string_view name, std::int64_t value) {
     text_.append("#define ").append(name).append(" ").append(std::to_string(value)).append("\n");
@@ -23,10 +26,14 @@ class Source {
     return *this;
   }
 
+  const char* kernel() const { return kernel_; }
   const std::string& text() const { return text_; }
   std::string fingerprint() const { return std::to_string(std::hash<std::string>()(text_)); }
 
  private:
+  Source(const char* kernel, std::string text) : kernel_(kernel), text_(std::move(text)) {}
+
+  const char* kernel_ = "run";
   std::string text_;
 };
 

@@ -21,8 +21,7 @@ void Job::run(Stage& stage, const StageOptions& options) {
   const auto dispatch = [&] {
     return detail::Dispatch(*state_, state_->placement, stage, options).run();
   };
-  if (!state_->or_fail(dispatch, options))
-    state_->fail_for_want_of_a_device(stage.program(), options);
+  if (!state_->or_fail(dispatch, options)) state_->fail_for_want_of_a_device(stage, options);
 }
 
 ArrayView Job::use(const Input& input) {

@@ -15,6 +15,7 @@ struct Failure {
   std::int32_t code = 0;
   bool this_task_only = false;
   bool remembered = false;
+  bool overran = false;  ///< The bytes just past a result were changed.
 
   bool loses_device() const { return outcome >= Outcome::device_lost; }
   bool ends_call() const {

@@ -33,6 +33,8 @@ struct VariantRecord {
   SpeedModel speed;
   std::atomic<bool> proved = false;
   std::atomic<bool> lacks_cases = false;  ///< Its proof passed only because there was none to run.
+  /// For users' code: a cached binary has served well, here or in an earlier process.
+  std::atomic<bool> binary_trusted = false;
   KnownFailure known_failure;
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cache.hpp"
+#include "devices/barred_kernels.hpp"
 #include "devices/selector.hpp"
 
 namespace locum::detail {
@@ -27,6 +28,7 @@ class Engine {
   std::vector<std::unique_ptr<Backend>> backends;
   std::vector<Selector> chain;
   std::optional<Selector> last_resort;
+  BarredKernels barred_kernels;
   History& history;  ///< Only carried here, for the resident arrays.
   /// Seconds that `auto` has spent on the CPU which a GPU might have saved.
   std::atomic<double> missed_seconds = 0;

@@ -21,6 +21,13 @@ void Health::record_loss(Failure failure, double seconds) {
   last_failure_ = loss_ = std::move(failure);
 }
 
+void Health::record_loss_once(const Failure& failure, double seconds) {
+  std::unique_lock lock(mutex_);
+  if (resting_seconds() > 0) return;
+  lock.unlock();
+  record_loss(failure, seconds);
+}
+
 void Health::record_failure(const Failure& failure) {
   const std::lock_guard lock(mutex_);
   last_failure_ = failure;

@@ -17,13 +17,18 @@ void Call::fail(Outcome outcome, std::string message, const StageOptions& option
   throw Error(outcome, message, ReportBuilder(report).take(), output_committed);
 }
 
-void Call::fail_for_want_of_a_device(const Program& program, const StageOptions& options) {
-  std::string message = concat("no device could run ", program.kernel, ' ', program.key);
+void Call::fail_for_want_of_a_device(const Stage& stage, const StageOptions& options) {
+  const Program& program = stage.program();
+  const bool users = dynamic_cast<const UsersStage*>(&stage) != nullptr;
+  std::string message = users ? concat("no device could run the kernel ", report.so_far().kernel)
+                              : concat("no device could run ", program.kernel, ' ', program.key);
   Outcome outcome = Outcome::unsupported;
   if (report.so_far().attempts.empty()) message += ": no plugin was found";
   for (const Attempt& attempt : report.so_far().attempts) {
     message += "\n  " + describe(attempt);
-    if (attempt.outcome != Outcome::ok) outcome = attempt.outcome;
+    // That the CPU cannot stand in says less than why a device could not run the kernel.
+    const bool says_little = users && attempt.outcome == Outcome::unsupported;
+    if (attempt.outcome != Outcome::ok && !says_little) outcome = attempt.outcome;
   }
   fail(outcome, message, options);
 }

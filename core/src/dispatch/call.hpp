@@ -26,7 +26,7 @@ class Call {
   /// Ends the call with an `Error` that has the report.
   [[noreturn]] void fail(Outcome outcome, std::string message, const StageOptions& options = {});
   /// The same, with a message that lists what each device said.
-  [[noreturn]] void fail_for_want_of_a_device(const Program& program, const StageOptions& options);
+  [[noreturn]] void fail_for_want_of_a_device(const Stage& stage, const StageOptions& options);
 
   /// Calls `function`, and ends the call if that throws a `Failure`.
   template <class Function>

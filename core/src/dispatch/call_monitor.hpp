@@ -44,6 +44,7 @@ class CallMonitor final : public Monitor {
   }
 
   void ran_as(std::string_view variant) override { ran_as_ = variant; }
+  bool told_of_variant() const { return !ran_as_.empty(); }
   /// The variant whose code has run since `ran_as("")`, given the one that was asked for.
   const std::string& variant_run(const std::string& asked) const {
     return ran_as_.empty() ? asked : ran_as_;

@@ -21,9 +21,12 @@ Dispatch::Dispatch(Call& call, Placer& placer, Stage& stage, const StageOptions&
     : call_(call),
       placer_(placer),
       stage_(stage),
+      users_(dynamic_cast<const UsersStage*>(&stage)),
       options_(options),
       route_(call.engine, stage.program(), call.monitor, call.report, placer.home()),
-      total_operations_(stage.remaining().operations) {}
+      total_operations_(stage.remaining().operations) {
+  if (users_ != nullptr) users_faults_.emplace(call, *users_);
+}
 
 bool Dispatch::run() {
   while (!stage_.done()) {
@@ -39,6 +42,7 @@ Dispatch::Next Dispatch::try_device(Device& device) {
   attempt_start_ = Clock::now();
   try {
     device.health().throw_if_resting();
+    if (users_faults_) users_faults_->throw_if_barred(device);
     const auto record = device.record(stage_.program(), call_.monitor);
     record->known_failure.throw_if_failed();
     Connection connection;
@@ -46,7 +50,7 @@ Dispatch::Next Dispatch::try_device(Device& device) {
       // A device whose every variant has failed is not worth a new worker.
       if (!connection.session && record->best() != nullptr)
         connection = device.connect(call_.monitor);
-      const Next next = try_variant({device, connection, stage_.program(), variant}, *record);
+      const Next next = try_variant({device, connection, stage_.program(), variant, users_}, *record);
       if (next != Next::variant) return next;
     }
   } catch (const Failure& failure) {
@@ -72,16 +76,36 @@ Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record
       run_task(target);
     } while (!stage_.done() && route_.next(stage_.remaining()) == &target.device);
   } catch (const Failure& failure) {
-    call_.runner.blame(target, record, failure);
-    report(target.device, variant_run(target), failure);
-    if (failure.ends_call()) throw;
-    return failure.blames_variant() ? Next::variant : Next::device;
+    return after_failure(target, record, failure);
   }
   if (stage_.done()) {
     call_.report.finished_stage(options_.name, stage_.program().helper, target.device,
                                 variant_run(target), seconds_since(stage_start_));
   }
   return Next::ask_route;
+}
+
+Dispatch::Next Dispatch::after_failure(const Target& target, ProgramRecord& record, Failure failure) {
+  const bool in_doubt = users_faults_ && UsersFaults::in_doubt(target.device, failure);
+  if (users_faults_ && failure.overran) {
+    failure.message = "the kernel wrote past the end of an array, or the array came back garbled";
+    failure.this_task_only = true;
+  }
+  const bool began = call_.monitor.told_of_variant();
+  const double seconds = seconds_since(attempt_start_);
+  call_.runner.blame(target, record, failure);
+  report(target.device, variant_run(target), failure);
+  if (failure.ends_call()) throw Failure(failure);
+  if (in_doubt) {
+    const bool again = users_faults_->deserves_another_try(target.device, failure, began, seconds);
+    return again ? Next::ask_route : Next::device;
+  }
+  return failure.blames_variant() && !record.known_failure.failed() ? Next::variant : Next::device;
+}
+
+std::string_view Dispatch::caveat(const Target& target) const {
+  if (!target.variant.lacks_cases) return {};
+  return users_ != nullptr ? users_->why_unchecked() : not_proved;
 }
 
 void Dispatch::run_task(const Target& target) {
@@ -107,6 +131,7 @@ void Dispatch::run_task(const Target& target) {
   call_.output_committed |= options_.writes_callers_memory;
   placer_.committed();
   stage_.advance();
+  if (users_faults_) users_faults_->succeeded();
   target.device.health().record_success();
   const bool moved = !target.connection.session->shares_memory();
   speed.record(task_.operations, cost.seconds, moved ? transfer_seconds(cost.bytes_moved) : 0);
@@ -116,7 +141,7 @@ void Dispatch::run_task(const Target& target) {
   const auto now = Clock::now();
   call_.report.succeeded(target.device, variant_run(target),
                          std::chrono::duration<double>(now - attempt_start_).count(),
-                         target.variant.lacks_cases ? not_proved : "");
+                         caveat(target));
   attempt_start_ = now;
   if (!stage_.done()) call_.monitor.progress(1);
 }

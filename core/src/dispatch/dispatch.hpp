@@ -4,7 +4,7 @@
 #include "dispatch/call.hpp"
 #include "dispatch/placer.hpp"
 #include "dispatch/route.hpp"
-#include "dispatch/runner.hpp"
+#include "dispatch/users_faults.hpp"
 
 namespace locum::detail {
 
@@ -23,12 +23,16 @@ class Dispatch {
   Next try_variant(const Target& target, ProgramRecord& record);
   void run_task(const Target& target);
   const std::string& variant_run(const Target& target) const;
+  Next after_failure(const Target& target, ProgramRecord& record, Failure failure);
+  std::string_view caveat(const Target& target) const;
   bool shrink_tasks();
   void report(const Device& device, const std::string& variant, const Failure& failure);
 
   Call& call_;
   Placer& placer_;
   Stage& stage_;
+  const UsersStage* users_;  ///< The stage, if its code is the user's.
+  std::optional<UsersFaults> users_faults_;
   const StageOptions& options_;
   Route route_;
   double total_operations_;

@@ -17,8 +17,9 @@ bool trusted(const Target& target) { return target.device.unit().backend().trust
 
 std::string proof_key(const Target& target) {
   const ListedVariant& variant = target.variant.listed;
+  const std::string& key = target.users != nullptr ? target.users->code_key() : target.program.key;
   return concat("passed\n", target.device.unit().backend().name(), '\n', target.device.key(), '\n',
-                target.program.kernel, '\n', target.program.key, '\n', variant.name, '\n',
+                target.program.kernel, '\n', key, '\n', variant.name, '\n',
                 variant.fingerprint);
 }
 
@@ -48,20 +49,27 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
                          Transfer::Rules rules) {
   // An untrusted result must be checked before it is committed, so it cannot be written in place.
   rules.in_place = trusted(target) && target.variant.listed.in_place;
-  return run(target, stage, task, rules, false);
+  const Cost cost = run(target, stage, task, rules, false);
+  if (target.users != nullptr && !trusted(target) && !target.variant.binary_trusted.exchange(true)) {
+    engine_.proofs.store(proof_key(target), "ok");
+  }
+  return cost;
 }
 
 Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
-                         const Transfer::Rules& rules, bool proving) try {
+                         Transfer::Rules rules, bool proving) try {
   wrote_ = false;
   monitor_.throw_if_cancelled();
+  const bool users = target.users != nullptr;
+  rules.unchecked |= users;
+  rules.suspect = users && target.device.unit().backend().in_worker();
   Transfer transfer(target.connection, task, staging_, rules);
   const step::Run run{target.variant.listed.name.c_str(),
                       target.program.kernel.c_str(),
                       target.program.key.c_str(),
                       task.params,
                       {},
-                      proving};
+                      users ? !target.variant.binary_trusted : proving};
   double seconds = 0;
   try {
     seconds = transfer.execute(run, monitor_);
@@ -85,6 +93,7 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
 
 void Runner::ensure_proved(const Target& target) {
   if (target.variant.proved || trusted(target)) return;
+  if (target.users != nullptr) return prove_users_code(target);
   if (!target.variant.listed.fingerprint.empty() && engine_.proofs.load(proof_key(target))) {
     target.variant.proved = true;
   } else {
@@ -110,6 +119,18 @@ void Runner::prove(const Target& target) {
                            static_cast<int>(seconds_since(start) * 1e3), " ms"));
 }
 
+// The stand-in may have changed since another process proved the kernel, so what that process
+// stored only says that the cached binary is sound.
+void Runner::prove_users_code(const Target& target) {
+  if (engine_.proofs.load(proof_key(target))) target.variant.binary_trusted = true;
+  const std::vector<Case> cases = target.program.cases();
+  for (const Case& known : cases) run_case(target, known);
+  wrote_ = false;
+  const bool empty = !cases.empty() && target.users->proof_was_empty();
+  target.variant.lacks_cases = cases.empty() || empty;
+  target.variant.proved = !empty;
+}
+
 void Runner::run_case(const Target& target, const Case& known) try {
   const double bytes = task_bytes_limit(target.device, *target.connection.session);
   while (!known.stage->done()) {
@@ -121,7 +142,7 @@ void Runner::run_case(const Target& target, const Case& known) try {
   if (const Fault fault = known.verify()) throw Failure{Outcome::wrong_result, *fault};
 } catch (Failure& failure) {
   wrote_ = false;
-  if (failure.outcome == Outcome::wrong_result) {
+  if (failure.outcome == Outcome::wrong_result && target.users == nullptr) {
     failure.message = concat("known answer '", known.name, "': ", failure.message);
   }
   // The caller's arguments are not at fault: the plugin misreads a well-formed task.
@@ -131,13 +152,17 @@ void Runner::run_case(const Target& target, const Case& known) try {
 
 void Runner::blame(const Target& target, ProgramRecord& record, const Failure& failure) {
   if (failure.remembered || failure.ends_call()) return;
-  if (failure.outcome != Outcome::unsupported) target.device.health().record_failure(failure);
+  const bool users = target.users != nullptr;
+  if (failure.outcome != Outcome::unsupported && !users) target.device.health().record_failure(failure);
   if (failure.this_task_only) return;
-  if (failure.outcome == Outcome::unsupported) record.known_failure.set(failure);
+  // The variants of users' code share one source.
+  if (failure.outcome == Outcome::unsupported || (users && failure.outcome == Outcome::build_failed)) {
+    record.known_failure.set(failure);
+  }
   if (failure.blames_variant()) target.variant.known_failure.set(failure);
   // The fault may lie in a cached binary. Without its proof, it is built afresh.
   if (failure.blames_variant() || failure.loses_device()) {
-    target.variant.proved = false;
+    target.variant.proved = target.variant.binary_trusted = false;
     engine_.proofs.erase(proof_key(target));
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/engine.hpp"
+#include "internal/users_code.hpp"
 #include "transfer/transfer.hpp"
 
 namespace locum::detail {
@@ -12,6 +13,7 @@ struct Target {
   const Connection& connection;
   const Program& program;
   VariantRecord& variant;
+  const UsersStage* users = nullptr;  ///< The stage, if its code is the user's.
 };
 
 /// Said of a variant that `lacks_cases`.
@@ -47,8 +49,9 @@ class Runner {
   void blame(const Target& target, ProgramRecord& record, const Failure& failure);
 
  private:
-  Cost run(const Target& target, const Stage& stage, const Task& task, const Transfer::Rules& rules,
+  Cost run(const Target& target, const Stage& stage, const Task& task, Transfer::Rules rules,
            bool proving);
+  void prove_users_code(const Target& target);
   void run_case(const Target& target, const Case& known);
 
   Engine& engine_;

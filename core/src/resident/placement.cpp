@@ -35,9 +35,8 @@ ArrayView Placement::add(const Resident& array) {
   return value.view();
 }
 
-void Placement::set_output(Value* output) {
-  output_ = output;
-  written_ = writing_ = updating_ = false;
+bool Placement::on_device(const Value& output) const {
+  return std::ranges::any_of(outputs_, [&](const Output& one) { return one.value == &output && one.written; });
 }
 
 Device* Placement::home() const {
@@ -60,30 +59,36 @@ Value* Placement::input_containing(const ArrayView& view) const {
   return nullptr;
 }
 
-bool Placement::in_output(const ArrayView& view) const {
-  return output_ != nullptr && lies_within(view, output_->view());
+Placement::Output* Placement::output_containing(const ArrayView& view) {
+  for (Output& output : outputs_) {
+    if (output.value != nullptr && lies_within(view, output.value->view())) return &output;
+  }
+  return nullptr;
 }
 
 Transfer::Rules Placement::place(const Target& target, const Task& task, double whole_bytes) {
   Transfer::Rules rules{.whole_bytes = whole_bytes, .fresh = fresh_ ? &*fresh_ : nullptr};
-  if (inputs_.empty()) return rules;
-  if (updating_) throw OutputLost{};
-  writing_ = false;
+  if (inputs_.empty() && outputs_.empty()) return rules;
+  for (Output& output : outputs_) {
+    if (output.updating) throw OutputLost{};
+    output.writing = false;
+  }
   places_.assign(task.operands.size(), {});
   for (std::size_t i = 0; i < places_.size(); ++i) {
     const ArrayView& view = task.operands[i].view;
-    Value* value = in_output(view) ? output_ : input_containing(view);
+    Output* output = output_containing(view);
+    Value* value = output != nullptr ? output->value : input_containing(view);
     if (value == nullptr) continue;
-    const bool is_output = value == output_;
     const std::ptrdiff_t bytes = static_cast<const std::byte*>(view.data()) -
                                  static_cast<const std::byte*>(value->view().data());
-    places_[i] = {
-        is_output ? place_output(target, whole_bytes) : place_input(*value, target, whole_bytes),
-        bytes / size_of(view.dtype())};
+    places_[i] = {output != nullptr ? place_output(*output, target, whole_bytes)
+                                    : place_input(*value, target, whole_bytes),
+                  bytes / size_of(view.dtype())};
     if (!places_[i].buffer) continue;
     rules.unchecked |= !value->on_host();
-    writing_ |= is_output;
-    updating_ |= is_output && task.operands[i].access == Access::update;
+    if (output == nullptr) continue;
+    output->writing = true;
+    output->updating |= task.operands[i].access == Access::update;
   }
   rules.places = places_;
   return rules;
@@ -98,29 +103,32 @@ std::shared_ptr<DeviceBuffer> Placement::place_input(Value& input, const Target&
              : nullptr;
 }
 
-std::shared_ptr<DeviceBuffer> Placement::place_output(const Target& target, double whole_bytes) {
-  if (auto copy = copy_on(target, *output_)) return copy;
-  if (!written_ && fits(target, *output_, whole_bytes)) {
-    return output_->make_copy(target.device, target.connection, job_.monitor);
+std::shared_ptr<DeviceBuffer> Placement::place_output(Output& output, const Target& target,
+                                                      double whole_bytes) {
+  if (auto copy = copy_on(target, *output.value)) return copy;
+  if (!output.written && fits(target, *output.value, whole_bytes)) {
+    return output.value->make_copy(target.device, target.connection, job_.monitor);
   }
-  output_to_host();
+  output_to_host(output);
   return nullptr;
 }
 
-void Placement::output_to_host() {
-  if (updating_ || (written_ && !output_->download(job_))) throw OutputLost{};
-  output_->drop_copy();
-  set_output(nullptr);
+void Placement::output_to_host(Output& output) {
+  if (output.updating || (output.written && !output.value->download(job_))) throw OutputLost{};
+  output.value->drop_copy();
+  output = {};
 }
 
 void Placement::committed() {
-  written_ |= writing_;
-  updating_ = false;
+  for (Output& output : outputs_) {
+    output.written |= output.writing;
+    output.updating = false;
+  }
   places_.clear();
 }
 
 void Placement::to_host(const ArrayView& view) {
-  if (in_output(view)) output_to_host();
+  if (Output* output = output_containing(view)) output_to_host(*output);
   if (Value* input = input_containing(view)) input->bring_to_host(job_);
 }
 

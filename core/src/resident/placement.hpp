@@ -26,32 +26,37 @@ class Placement final : public Placer {
   ArrayView add(const Resident& array);
   /// The job is making this array, which outlives it.
   void set_fresh(const ArrayView& result) { fresh_ = result; }
-  /// Tasks may leave `output` on their device. Null ends that.
-  void set_output(Value* output);
+  /// Tasks may leave `output` on their device, until `clear_outputs`.
+  void add_output(Value& output) { outputs_.push_back({&output}); }
+  void clear_outputs() { outputs_.clear(); }
   /// The home of the largest operand that has one, or null.
   Device* home() const override;
   /// Whether tasks have written the output on a device, and not on the host.
-  bool output_on_device() const { return output_ != nullptr && written_; }
+  bool on_device(const Value& output) const;
 
   Transfer::Rules place(const Target& target, const Task& task, double whole_bytes) override;
   void committed() override;
   void to_host(const ArrayView& view);
 
  private:
+  struct Output {
+    Value* value = nullptr;  ///< Null once it is being made on the host.
+    bool written = false;    ///< A finished task has written its device memory.
+    bool writing = false;    ///< The task last placed does so.
+    bool updating = false;   ///< It reads what it overwrites, so it cannot simply be tried again.
+  };
+
   Value* input_containing(const ArrayView& view) const;
-  bool in_output(const ArrayView& view) const;
+  Output* output_containing(const ArrayView& view);
   std::shared_ptr<DeviceBuffer> place_input(Value& input, const Target& target, double whole_bytes);
-  std::shared_ptr<DeviceBuffer> place_output(const Target& target, double whole_bytes);
-  void output_to_host();
+  std::shared_ptr<DeviceBuffer> place_output(Output& output, const Target& target, double whole_bytes);
+  void output_to_host(Output& output);
 
   JobState& job_;
   std::vector<Resident> inputs_;
   std::vector<Place> places_;
   std::optional<ArrayView> fresh_;
-  Value* output_ = nullptr;  ///< Null if there is none, or it is being made on the host.
-  bool written_ = false;     ///< A finished task has written the output's device memory.
-  bool writing_ = false;     ///< The task last placed does so.
-  bool updating_ = false;    ///< It reads what it overwrites, so it cannot simply be tried again.
+  std::vector<Output> outputs_;
 };
 
 }  // namespace locum::detail

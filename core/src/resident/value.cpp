@@ -133,7 +133,7 @@ bool Value::download(JobState& job) {
     const auto buffer = copy();
     if (const auto session = buffer ? buffer->session() : nullptr) {
       read_back(*buffer, *session, job.monitor);
-      if (const auto made_by = origin()) {
+      if (const auto made_by = origin(); made_by && made_by->checkable) {
         LateSpotCheck::check(job, *device, *made_by, view(), seconds_since(start));
       }
       return true;

@@ -24,6 +24,7 @@ struct Origin {
   std::vector<std::shared_ptr<Value>> inputs;
   Recipe recipe;
   std::string variant;  ///< That finished it on the device.
+  bool checkable = true;  ///< Its stages have spot checks.
 };
 
 /// Any thread may use it. Functions that take a job throw `Failure`.

@@ -6,7 +6,7 @@
 namespace locum::detail {
 
 template <class Function>
-double Session::take_turn(int device, Monitor& monitor, const Function& function) {
+double Session::take_turn(int device, Monitor& monitor, bool suspect, const Function& function) {
   const auto turn = concurrent_ ? std::unique_lock<std::timed_mutex>() : monitor.lock(turn_);
   if (ended()) throw SessionEnded{};
   free_released();
@@ -16,7 +16,7 @@ double Session::take_turn(int device, Monitor& monitor, const Function& function
   } catch (const Failure& failure) {
     const bool killed = failure.outcome == Outcome::cancelled && ended();
     if ((failure.loses_device() || killed) && on_loss_) {
-      on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
+      if (!suspect) on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
       end();
     }
     throw;
@@ -27,12 +27,17 @@ double Session::take_turn(int device, Monitor& monitor, const Function& function
 std::vector<ListedVariant> Session::variants(int device, const char* kernel, const char* program,
                                              Monitor& monitor) {
   std::vector<ListedVariant> listed;
-  take_turn(device, monitor, [&] { listed = list_variants(device, kernel, program, monitor); });
+  take_turn(device, monitor, false, [&] { listed = list_variants(device, kernel, program, monitor); });
   return listed;
 }
 
-double Session::execute(int device, std::span<const Step> steps, Monitor& monitor) {
-  return take_turn(device, monitor, [&] { run_steps(device, steps, monitor); });
+double Session::execute(int device, std::span<const Step> steps, Monitor& monitor, bool suspect) {
+  return take_turn(device, monitor, suspect, [&] { run_steps(device, steps, monitor); });
+}
+
+void Session::discard(Monitor& monitor) {
+  const auto turn = monitor.lock(turn_);
+  if (!ended()) end();
 }
 
 void Session::release(BufferId buffer) {

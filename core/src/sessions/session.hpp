@@ -89,8 +89,11 @@ class Session {
 
   std::vector<ListedVariant> variants(int device, const char* kernel, const char* program,
                                       Monitor& monitor);
-  /// Returns the seconds that the steps took, without the wait for other callers.
-  double execute(int device, std::span<const Step> steps, Monitor& monitor);
+  /// Returns the seconds that the steps took, without the wait for other callers. If they are
+  /// `suspect`, a loss ends the session but is not held against the device.
+  double execute(int device, std::span<const Step> steps, Monitor& monitor, bool suspect = false);
+  /// Ends the session when its turn comes, for its memory can no longer be trusted.
+  void discard(Monitor& monitor);
 
   BufferId new_buffer_id() { return ++last_buffer_; }
   /// Never waits: the buffer is freed before the next steps, or by `tidy`.
@@ -112,7 +115,7 @@ class Session {
 
  private:
   template <class Function>
-  double take_turn(int device, Monitor& monitor, const Function& function);
+  double take_turn(int device, Monitor& monitor, bool suspect, const Function& function);
   void free_released() noexcept;
 
   std::timed_mutex turn_;

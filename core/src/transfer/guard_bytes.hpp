@@ -27,7 +27,7 @@ class GuardBytes {
 
   void check() const {
     if (std::memcmp(place_, text.data(), size) != 0) {
-      throw Failure{Outcome::wrong_result, "known bytes after the result came back changed"};
+      throw Failure{.outcome = Outcome::wrong_result, .message = "known bytes after the result came back changed", .overran = true};
     }
   }
 

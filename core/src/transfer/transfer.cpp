@@ -28,7 +28,7 @@ Transfer::Transfer(const Connection& connection, const Task& task, Staging& stag
   for (std::size_t i = 0; i < task.operands.size(); ++i) {
     const Operand& operand = task.operands[i];
     const Place* place = i < rules.places.size() ? &rules.places[i] : nullptr;
-    bound_.push_back(place && place->buffer                ? bind_to_resident(operand, *place)
+    bound_.push_back(place && place->buffer                ? bind_to_resident(i, *place)
                      : connection.session->shares_memory() ? bind_in_host(i)
                      : goes_whole(operand)                 ? bind_to_whole(operand)
                                                            : bind_to_copy(i));
@@ -50,7 +50,14 @@ BoundOperand Transfer::bind_in_host(std::size_t index) {
   return {staged, access, 0, 0, staged.data()};
 }
 
-BoundOperand Transfer::bind_to_resident(const Operand& operand, const Place& place) {
+BoundOperand Transfer::bind_to_resident(std::size_t index, const Place& place) {
+  const Operand& operand = task_.operands[index];
+  // Such an operand is a whole new array, whose memory came with guard bytes.
+  if (rules_.suspect && operand.access != Access::read) {
+    auto* guard = static_cast<std::byte*>(staging_.get(index, {DType::u8, {0}}).data());
+    guards_.push_back(GuardBytes::expect_at(guard));
+    after_.emplace_back(step::Read{place.buffer->id(), packed_bytes(operand.view), {guard, GuardBytes::size}});
+  }
   return {operand.view, operand.access, place.buffer->id(), place.offset};
 }
 
@@ -142,8 +149,13 @@ double Transfer::execute(step::Run run, Monitor& monitor) {
     before_.insert(before_.end(), after_.begin(), after_.end());
     steps = before_;
   }
-  const double seconds = connection_.session->execute(connection_.index, steps, monitor);
-  for (const GuardBytes& guard : guards_) guard.check();
+  const double seconds = connection_.session->execute(connection_.index, steps, monitor, rules_.suspect);
+  try {
+    for (const GuardBytes& guard : guards_) guard.check();
+  } catch (const Failure&) {
+    if (rules_.suspect) connection_.session->discard(monitor);
+    throw;
+  }
   for (const auto& [buffer, copy] : new_copies_) BufferState::of(*buffer).add(copy);
   return seconds;
 }

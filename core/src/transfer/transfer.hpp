@@ -37,6 +37,8 @@ class Transfer {
     bool unchecked = false;  ///< An operand is not on the host, so there can be no spot check.
     /// A new array that nobody has seen yet. Results may land in it before they are checked.
     const ArrayView* fresh = nullptr;
+    /// Users' code in a worker: it may overrun any result, and may be why the worker is lost.
+    bool suspect = false;
   };
 
   Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);
@@ -54,7 +56,7 @@ class Transfer {
   double bytes_moved() const { return bytes_moved_; }
 
  private:
-  static BoundOperand bind_to_resident(const Operand& operand, const Place& place);
+  BoundOperand bind_to_resident(std::size_t index, const Place& place);
   BoundOperand bind_in_host(std::size_t index);
   BoundOperand bind_to_copy(std::size_t index);
   BoundOperand bind_to_whole(const Operand& operand);

@@ -1,0 +1,1 @@
+target_sources(plugin_cpu PRIVATE user.cpp)
