@@ -7,6 +7,7 @@
 #include "locum/error.hpp"
 #include "locum/findings.hpp"
 #include "locum/gemm.hpp"
+#include "locum/launch.hpp"
 #include "locum/matrix_profile.hpp"
 #include "locum/reduce.hpp"
 #include "locum/report.hpp"

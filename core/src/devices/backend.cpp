@@ -75,7 +75,7 @@ std::shared_ptr<Session> Unit::start(Monitor& monitor) {
       settings.cache_folder, settings.threads,
       [&log = backend_.log_](LogLevel level, std::string_view text) { log.write(level, text); }};
   std::shared_ptr<Session> session;
-  if (backend_.wants_isolation() && settings.isolation) {
+  if (backend_.in_worker()) {
     const WorkerPlan plan{settings.worker,
                           with_settings(settings.worker_environment, listed_.environment),
                           settings.timeout, listed_.name};
@@ -100,9 +100,7 @@ Backend::Backend(const std::filesystem::path& file, const Settings& settings, Lo
   try {
     plugin_ = load_plugin(file);
     name_ = plugin_.name;
-    const auto units = wants_isolation() && settings.isolation
-                           ? list_units(plugin_)
-                           : std::vector<ListedUnit>{{name_, {}}};
+    const auto units = in_worker() ? list_units(plugin_) : std::vector<ListedUnit>{{name_, {}}};
     for (const ListedUnit& unit : units) units_.emplace_back(*this, unit);
   } catch (const Failure& failure) {
     if (plugin_.name != nullptr && failure.outcome == Outcome::unsupported) {

@@ -52,6 +52,7 @@ class Backend {
   const std::string& name() const { return name_; }
   bool loaded() const { return !load_failure_; }
   bool wants_isolation() const { return (plugin_.flags & LOCUM_PLUGIN_ISOLATE) != 0; }
+  bool in_worker() const { return wants_isolation() && settings_.isolation; }
   bool wants_last_resort() const { return (plugin_.flags & LOCUM_PLUGIN_LAST_RESORT) != 0; }
   void make_last_resort() { last_resort_ = true; }
   bool last_resort() const { return last_resort_; }

@@ -21,13 +21,6 @@ void Health::record_loss(Failure failure, double seconds) {
   last_failure_ = loss_ = std::move(failure);
 }
 
-void Health::record_loss_once(const Failure& failure, double seconds) {
-  std::unique_lock lock(mutex_);
-  if (resting_seconds() > 0) return;
-  lock.unlock();
-  record_loss(failure, seconds);
-}
-
 void Health::record_failure(const Failure& failure) {
   const std::lock_guard lock(mutex_);
   last_failure_ = failure;
@@ -35,6 +28,11 @@ void Health::record_failure(const Failure& failure) {
 
 double Health::resting_seconds() const {
   return losses_ == 0 ? 0 : std::max(0.0, pause_ - seconds_since(lost_at_));
+}
+
+bool Health::resting() const {
+  const std::lock_guard lock(mutex_);
+  return resting_seconds() > 0;
 }
 
 void Health::throw_if_resting() const {

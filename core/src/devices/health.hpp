@@ -21,14 +21,13 @@ class Health {
   /// an ever smaller share of the host's time. A cancelled call whose worker had to be killed
   /// counts only once such silences add up to the timeout: short deadlines must not hide a hang.
   void record_loss(Failure failure, double seconds);
-  /// The same, unless the device is resting already.
-  void record_loss_once(const Failure& failure, double seconds);
   void record_failure(const Failure& failure);
   void record_success() {
     losses_.store(0, std::memory_order_relaxed);
     silence_.store(0, std::memory_order_relaxed);
   }
 
+  bool resting() const;
   /// Throws the loss again, as remembered, until the pause is over.
   void throw_if_resting() const;
   void describe(DeviceInfo& info) const;

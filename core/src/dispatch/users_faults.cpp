@@ -14,8 +14,9 @@ bool UsersFaults::in_doubt(const Device& device, const Failure& failure) {
 
 bool UsersFaults::deserves_another_try(Device& device, const Failure& failure, bool began,
                                        double seconds) {
+  if (device.health().resting()) return false;  // It was lost outside the user's task.
   if (!driver_works(device)) {
-    if (failure.loses_device()) device.health().record_loss_once(failure, seconds);
+    if (!device.health().resting()) device.health().record_loss(failure, seconds);
     return false;
   }
   if (std::exchange(retried_, &device) != &device) return true;
@@ -66,7 +67,8 @@ void UsersFaults::throw_if_barred(const Device& device) const {
                                  : "a read or write outside an array";
   throw Failure{Outcome::unsupported,
                 concat("the kernel was kept out of the host's process, because it failed twice "
-                       "where a built-in kernel works; look for ", likely)};
+                       "where a built-in kernel works; look for ",
+                       likely)};
 }
 
 void UsersFaults::succeeded() const { call_.engine.barred_kernels.remove(stage_.code_key()); }

@@ -72,9 +72,12 @@ class Siblings {
   Siblings(std::span<const Layout> layouts, Recipes remake)
       : layouts_(layouts.begin(), layouts.end()), remake_(std::move(remake)) {}
 
-  void rebuild(std::size_t which, Job& job, std::span<const ArrayView> inputs, const MutableView& output) {
-    const auto turn = JobState::of(job).or_fail([&] { return JobState::of(job).monitor.lock(mutex_); });
-    if (!spare_.empty()) return copy(std::exchange(spare_[which], Array()), output);
+  void rebuild(std::size_t which, Job& job, std::span<const ArrayView> inputs,
+               const MutableView& output) {
+    const auto turn =
+        JobState::of(job).or_fail([&] { return JobState::of(job).monitor.lock(mutex_); });
+    if (!spare_.empty() && spare_[which].size() > 0)
+      return copy(std::exchange(spare_[which], Array()), output);
     std::vector<Array> made(layouts_.size());
     std::vector<MutableView> outputs;
     for (std::size_t i = 0; i < made.size(); ++i) {
@@ -152,7 +155,8 @@ std::vector<Resident> produce_several(Job& job, std::span<const Input> inputs,
   report = job.finish();
   std::vector<Resident> made;
   made.reserve(results.size());
-  for (const auto& result : results) made.push_back(ResidentState::make(state.runtime, result, report));
+  for (const auto& result : results)
+    made.push_back(ResidentState::make(state.runtime, result, report));
   return made;
 }
 

@@ -152,8 +152,15 @@ class LOCUM_API Kernel {
   std::shared_ptr<const detail::KernelState> state_;
 };
 
-// The rest is for the code that locum_add_kernels generates.
+// The rest is for locum's own bindings, and for the code that locum_add_kernels generates.
 namespace detail {
+
+struct ParameterUse {
+  std::string name;
+  std::optional<DType> dtype;
+  bool by_value, written, local;
+};
+LOCUM_API std::vector<ParameterUse> parameters_of(const Kernel& kernel);
 
 /// `source` is preprocessed, and `compiled` is its kernel `name` as the host's compiler built it.
 LOCUM_API Kernel compiled_kernel(std::string_view source, std::string_view name,

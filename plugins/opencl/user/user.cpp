@@ -17,7 +17,7 @@ struct Shape {
 };
 
 std::vector<Shape> shapes_for(const Facts& facts, std::string_view program) {
-  if (program.find("/fixed=") != std::string_view::npos) return {{"tuned", facts.most_items}};
+  if (program.find("/fixed=") != std::string_view::npos) return {{"tuned", 256}};
   std::vector<Shape> shapes;
   if (facts.most_items > 1) shapes.push_back({"tuned", 256});
   for (const Shape& shape : {Shape{"portable", 64}, Shape{"small", 8}}) {
@@ -46,8 +46,7 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts, program)) {
     const double busy = facts.is_cpu() ? 1 : std::min(1.0, static_cast<double>(shape.items) / 64);
-    offered.push_back({std::string(shape.name), fingerprint,
-                       0, facts.speed(f64) * busy / 4});
+    offered.push_back({std::string(shape.name), fingerprint, 0, facts.speed(f64) * busy / 4});
   }
   return offered;
 }
@@ -65,16 +64,18 @@ class UsersLaunch {
     const auto rest = task.param_bytes().subspan(sizeof launch_);
     const auto listed = std::as_writable_bytes(std::span(arguments_));
     std::ranges::copy(rest.first(listed.size()), listed.begin());
-    text_ = {reinterpret_cast<const char*>(rest.data()) + listed.size(), rest.size() - listed.size()};
+    text_ = {reinterpret_cast<const char*>(rest.data()) + listed.size(),
+             rest.size() - listed.size()};
   }
 
   void run(std::string_view variant) {
     const Facts& facts = device_.facts();
     require_constant_memory();
     const Shape shape = named(shapes_for(facts, task_.program()), variant);
+    const std::int64_t items = has(LOCUM_USER_FIXED_GROUP) ? facts.most_items : shape.items;
     const ProgramLimits own = device_.build(source());
     local_ = group_for(launch_, arguments_,
-                       {std::min(shape.items, own.items), facts.item_limits, own.spare_local_bytes},
+                       {std::min(items, own.items), facts.item_limits, own.spare_local_bytes},
                        facts.is_cpu());
     for (int d = 0; d < 3; ++d) groups_[d] = divide_up(launch_.global[d], local_[d]);
     const locum_user_coverage coverage = coverage_of(groups_, local_, launch_.sample_items);
@@ -101,10 +102,11 @@ class UsersLaunch {
       if (argument.kind == LOCUM_USER_CONSTANT) bytes = std::max(bytes, argument.bytes);
     }
     if (bytes <= device_.facts().constant_bytes) return;
-    throw plugin::Failure(LOCUM_UNSUPPORTED,
-                          concat("an argument needs ", bytes, " bytes of constant memory, and the device has ",
-                                 device_.facts().constant_bytes),
-                          0, LOCUM_STATUS_THIS_TASK_ONLY);
+    throw plugin::Failure(
+        LOCUM_UNSUPPORTED,
+        concat("an argument needs ", bytes, " bytes of constant memory, and the device has ",
+               device_.facts().constant_bytes),
+        0, LOCUM_STATUS_THIS_TASK_ONLY);
   }
 
   void prepare_outputs(const locum_user_coverage& coverage) {
@@ -137,7 +139,8 @@ class UsersLaunch {
       if (!paced || first == end) continue;
       device_.wait(static_cast<double>(first) / static_cast<double>(product(groups_)));
       const std::chrono::duration<double> took = std::chrono::steady_clock::now() - start;
-      const double fitting = static_cast<double>(product(box.count)) * target_seconds / took.count();
+      const double fitting =
+          static_cast<double>(product(box.count)) * target_seconds / took.count();
       const double grown = std::min(fitting, 4 * static_cast<double>(next));
       next = std::clamp(static_cast<std::int64_t>(grown), fewest, most);
     }
@@ -164,7 +167,8 @@ class UsersLaunch {
       if (one.kind == LOCUM_USER_VALUE) {
         all.raw(one.value, one.bytes);
       } else if (one.kind == LOCUM_USER_LOCAL) {  // OpenCL refuses none.
-        all.raw(nullptr, std::max<std::int64_t>(one.bytes + one.bytes_per_item * product(local_), 1));
+        all.raw(nullptr,
+                std::max<std::int64_t>(one.bytes + one.bytes_per_item * product(local_), 1));
       } else {
         all.buffer(task_.operand(one.operand).buffer);
       }
