@@ -21,13 +21,11 @@ bool can_be_sampled(const detail::KernelState& kernel, const Plan& plan) {
   return kernel.compiled != nullptr && !may_wait;
 }
 
-locum_user_threads threads_of(detail::ThreadTeam& team) {
-  return {&team, team.size(),
-          [](void* context, std::int64_t pieces, void (*body)(void*, std::int64_t), void* work) {
-            static_cast<detail::ThreadTeam*>(context)->for_each(
-                pieces, [&](std::int64_t piece) { body(work, piece); });
-            return 0;
-          }};
+std::int32_t share_in_team(void* team, std::int64_t pieces, void (*body)(void*, std::int64_t), void* work) {
+  static_cast<detail::ThreadTeam*>(team)->share(pieces, 1, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t piece = first; piece < first + count; ++piece) body(work, piece);
+  });
+  return 0;
 }
 
 }  // namespace
@@ -125,7 +123,7 @@ Fault Proof::verify() {
   const auto ran = coverage();
   if (!ran) return "the proof's own record came back garbled";
   const Arrays expected = starting_arrays();
-  HostRun(kernel_, plan_, expected).replay(*ran, threads_of(job_.thread_team()));
+  HostRun(kernel_, plan_, expected).replay(*ran, {&job_.thread_team(), 1, share_in_team});
   std::optional<Arrays> backwards;
   for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
     if (plan_.slots[slot].access == Access::read) continue;

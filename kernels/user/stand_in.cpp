@@ -52,10 +52,8 @@ bool is_aligned(const Signature& kernel, const Plan& plan, std::size_t slot, con
 }
 
 void fill_with_zeros(const MutableView& row, detail::ThreadTeam& team) {
-  constexpr std::int64_t each = std::int64_t{2} << 20;
-  team.for_each((row.size() + each - 1) / each, [&](std::int64_t piece) {
-    std::memset(row.data<std::uint8_t>() + piece * each, 0,
-                std::min(each, row.size() - piece * each));
+  team.share(row.size(), 4 * detail::ThreadTeam::least_bytes, [&](std::int64_t first, std::int64_t count) {
+    std::fill_n(static_cast<std::byte*>(row.data()) + first, count, std::byte{0});
   });
 }
 
