@@ -1,4 +1,4 @@
-add_library(locum_c SHARED calls.cpp handles.cpp)
+add_library(locum_c SHARED calls.cpp handles.cpp own_kernels.cpp)
 add_library(locum::c ALIAS locum_c)
 target_link_libraries(locum_c PRIVATE locum::locum)
 target_include_directories(locum_c PUBLIC

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -33,6 +34,7 @@ struct locum_result {
   locum::Report report;
   bool output_committed = false;
   std::optional<locum::Resident> value;
+  std::list<locum_result> outputs;  ///< Of a user's kernel.
   std::map<std::string, std::pair<locum::ArrayView, std::shared_ptr<const void>>> arrays;
   mutable std::once_flag json_made;
   mutable std::string json;  ///< Made from the report when first asked for, unless it is set.

@@ -4,7 +4,8 @@ find_package(nanobind CONFIG REQUIRED)
 find_program(PATCHELF patchelf REQUIRED)
 
 nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS
-  native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/time_series.cpp)
+  native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/own_kernels.cpp
+  native/time_series.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(locum_native PRIVATE locum::locum locum_platform)
 set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH "$ORIGIN/lib")

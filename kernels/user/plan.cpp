@@ -85,6 +85,10 @@ class Matcher {
     plan_.layouts.back() = !parameter.dtype      ? Layout(DType::u8, {parameter.bytes})
                            : parameter.lanes > 1 ? Layout(*parameter.dtype, {parameter.lanes})
                                                  : Layout(*parameter.dtype, {});
+    if (std::holds_alternative<std::complex<double>>(given.value()) &&
+        parameter.dtype >= DType::f32) {
+      plan_.layouts.back() = Layout(parameter.dtype == DType::f32 ? DType::c64 : DType::c128, {});
+    }
   }
 
   void add_local(const Parameter& parameter, const Argument& given) {

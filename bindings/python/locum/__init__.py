@@ -1,4 +1,4 @@
-"""Matrix profiles, reductions, complex expressions and GEMM, on the best device that works.
+"""Matrix profiles, reductions, expressions, GEMM and your own kernels, on the best device that works.
 
 Kernels take NumPy arrays (without a copy), lists, pandas series and `Resident` arrays, and three
 keywords: `runtime`; `timeout`, in seconds; and `progress`, a function of the share done. They
@@ -7,6 +7,7 @@ release the GIL, and stop on Ctrl-C. Every result has a `report`.
 
 from . import _native
 from ._array import Resident, evaluate, evaluate_into, gemm, gemm_into, reduce, reduce_into, upload
+from ._kernel import Kernel, Launch, Local, Output
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
 from ._runtime import Runtime, devices, doctor
 from ._stump import StumpResult, stump
@@ -34,7 +35,11 @@ __all__ = [
     "DeviceError",
     "Error",
     "Finding",
+    "Kernel",
+    "Launch",
+    "Local",
     "Match",
+    "Output",
     "Profile",
     "Regimes",
     "Report",

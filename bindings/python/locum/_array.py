@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._convert import as_array, as_output, inexact
+from ._convert import as_array, as_output, dtype_named, inexact
 from ._report import Report, parse_report
 from ._runtime import Progress, Runtime, call, chosen
 from ._ufuncs import reflected_operator
@@ -59,8 +59,7 @@ class Resident:
 
     @property
     def dtype(self) -> "np.dtype[Any]":
-        name = self._native.dtype()
-        return np.dtype(f"{name[0]}{int(name[1:]) // 8}")
+        return dtype_named(self._native.dtype())
 
     @property
     def device(self) -> str | None:

@@ -12,6 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 _NESTED = (list, tuple, deque)
 _MOST_DIMENSIONS = 64  # NumPy's limit. It refuses deeper lists, and those that hold themselves.
 _NUMBER_KINDS = "biufc"
+_OWN_TYPES = "bhilqBHILQfdFD"
 # By name, so that pandas is not imported.
 _MISSING_TYPES = ("NoneType", "NAType", "MaskedConstant")
 
@@ -118,11 +119,22 @@ def series_in(data: Any) -> Any:
 
 
 def as_output(out: object) -> NDArray[Any]:
-    if not isinstance(out, np.ndarray) or out.dtype.char not in "bhilqBHILQfdFD":
+    if not isinstance(out, np.ndarray) or out.dtype.char not in _OWN_TYPES:
         raise TypeError("the output must be a NumPy array of integers, floats or complex numbers")
     if not out.flags.writeable or not _viewable(out):
         raise ValueError("the output must be writable, aligned, and in native byte order")
     return out
+
+
+def dtype_named(name: str) -> "np.dtype[Any]":
+    """From locum's own name for it, such as "f32"."""
+    return np.dtype(f"{name[0]}{int(name[1:]) // 8}")
+
+
+def name_of(dtype: "np.dtype[Any]") -> str:
+    if dtype.char not in _OWN_TYPES:
+        raise TypeError(f"locum has no type for {dtype}")
+    return f"{dtype.kind}{dtype.itemsize * 8}"
 
 
 def inexact(*dtypes: "np.dtype[Any]") -> "np.dtype[Any]":

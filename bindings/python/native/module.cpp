@@ -121,5 +121,6 @@ NB_MODULE(_native, module) {
   bind_exit(module);
   bind_arrays(module);
   bind_kernels(module);
+  bind_own_kernels(module);
   bind_time_series(module);
 }

@@ -184,6 +184,60 @@ LOCUM_C_API locum_outcome locum_gemm(locum_runtime* runtime, const locum_array* 
                                      const locum_array* out, const locum_gemm_options* options,
                                      const locum_call* call, locum_result** result);
 
+/* ---- Kernels of your own, in OpenCL C ------------------------------------------------------ */
+
+typedef struct locum_kernel locum_kernel;
+
+typedef struct locum_launch_options {
+  size_t struct_size;
+  int64_t global[3]; /* Work-items. The first size is get_global_id(0)'s. */
+  int64_t local[3];  /* The size of a work-group. With zeros, locum picks one. */
+  int32_t dimensions;
+  int32_t separable; /* The work-groups may run in any number of launches. */
+} locum_launch_options;
+
+/* Set `array`, or `output`, or the counts. */
+typedef struct locum_argument {
+  size_t struct_size;
+  const locum_array* array;  /* For a pointer; or a number, as an array of rank 0. */
+  const locum_array* output; /* The dtype and shape of a new array of zeros. */
+  int64_t local_count;       /* Elements of local memory, */
+  int64_t local_per_item;    /* and so many more for each work-item of a group. */
+} locum_argument;
+
+typedef struct locum_kernel_options {
+  size_t struct_size;
+  const char* const* defines; /* Each NAME=VALUE or NAME, ending in null. */
+  const double* tolerance;
+  /* Does a whole launch on the host, and returns 0 unless it fails. It gets the kernel's arguments
+   * without the local ones, dense, and writes the outputs in place. Any thread may call it, for as
+   * long as the kernel or one of its outputs lives. */
+  int32_t (*stand_in)(void* context, int32_t dimensions, const int64_t* global, size_t count,
+                      const locum_array* const* arguments);
+  void* context;
+  /* Called once, when `context` is no longer needed, even if no kernel is made. */
+  void (*release)(void* context);
+  /* The launch that each device is proved on. Without it, the first real one serves. */
+  const locum_launch_options* example;
+  const locum_argument* const* example_arguments;
+  size_t example_count;
+} locum_kernel_options;
+
+/* Reads the kernel `name` from `source`, and touches no device. */
+LOCUM_C_API locum_outcome locum_kernel_create(const char* source, const char* name,
+                                              const locum_kernel_options* options,
+                                              locum_kernel** kernel, locum_result** result);
+/* Its results stay valid. */
+LOCUM_C_API void locum_kernel_free(locum_kernel* kernel);
+
+/* The result's "value" is the first output, if there is one. */
+LOCUM_C_API locum_outcome locum_launch(locum_runtime* runtime, const locum_kernel* kernel,
+                                       const locum_launch_options* options, size_t count,
+                                       const locum_argument* const* arguments,
+                                       const locum_call* call, locum_result** result);
+/* A result whose "value" is that output, or null if there are fewer. It is freed with `result`. */
+LOCUM_C_API const locum_result* locum_result_output(const locum_result* result, size_t index);
+
 #ifdef __cplusplus
 }
 #endif
