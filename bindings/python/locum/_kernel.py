@@ -225,4 +225,7 @@ class Kernel:
             return _argument(parameter, value)
         except (TypeError, ValueError, OverflowError) as error:
             message = f"kernel {self.name}: parameter {parameter.name!r}: {error}"
-            raise ArgumentError(message, "bad_argument", Report(kernel=self.name)) from None
+            refusal = ArgumentError(message)
+            refusal.outcome, refusal.output_committed = "bad_argument", False
+            refusal.report = Report(self.name, None, None, 0, _native.version, "f32", [], [], [], [])
+            raise refusal from None
