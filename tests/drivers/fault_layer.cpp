@@ -104,9 +104,24 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
   return intercept("clSetKernelArg", rule, below.clSetKernelArg, kernel, index, size, value);
 }
 
+void note_transfer(std::size_t size) {
+  auto& largest = Script::shared().largest_transfer;
+  largest = std::max(largest.load(), static_cast<std::int64_t>(size));
+}
+
+cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,
+                    std::size_t size, const void* data, cl_uint waits, const cl_event* wait_list,
+                    cl_event* event) {
+  note_transfer(size);
+  const Rule* rule = nullptr;
+  return intercept("clEnqueueWriteBuffer", rule, below.clEnqueueWriteBuffer, queue, buffer,
+                   blocking, offset, size, data, waits, wait_list, event);
+}
+
 cl_int read_buffer(cl_command_queue queue, cl_mem buffer, cl_bool, std::size_t offset,
                    std::size_t size, void* data, cl_uint waits, const cl_event* wait_list,
                    cl_event* event) {
+  note_transfer(size);
   const Rule* rule = nullptr;
   const cl_int code =
       intercept("clEnqueueReadBuffer", rule, below.clEnqueueReadBuffer, queue, buffer,
@@ -185,7 +200,7 @@ void hook_every_function() {
   HOOK(clReleaseMemObject), HOOK(clCreateProgramWithBinary);
   HOOK(clGetProgramInfo), HOOK(clGetProgramBuildInfo), HOOK(clRetainProgram);
   HOOK(clReleaseProgram), HOOK(clCreateKernel), HOOK(clRetainKernel), HOOK(clReleaseKernel);
-  HOOK(clEnqueueWriteBuffer), HOOK(clEnqueueMapBuffer);
+  HOOK(clEnqueueFillBuffer), HOOK(clEnqueueMapBuffer);
   HOOK(clEnqueueUnmapMemObject), HOOK(clWaitForEvents), HOOK(clReleaseEvent), HOOK(clFlush);
   HOOK(clFinish);
   ours.clGetDeviceInfo = get_device_info;
@@ -194,6 +209,7 @@ void hook_every_function() {
   ours.clEnqueueNDRangeKernel = launch;
   ours.clCreateProgramWithSource = create_program;
   ours.clSetKernelArg = set_argument;
+  ours.clEnqueueWriteBuffer = write_buffer;
   ours.clEnqueueReadBuffer = read_buffer;
 }
 
