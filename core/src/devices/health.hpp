@@ -27,6 +27,7 @@ class Health {
     silence_.store(0, std::memory_order_relaxed);
   }
 
+  bool resting() const;
   /// Throws the loss again, as remembered, until the pause is over.
   void throw_if_resting() const;
   void describe(DeviceInfo& info) const;
