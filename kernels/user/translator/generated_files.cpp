@@ -61,7 +61,8 @@ std::string typed_function(const Signature& kernel, const std::string& home,
                             ? name
                             : "static_cast<const ::locum::Argument&>(" + name + ")");
   }
-  Strings making{home + "::source()", string_literal(kernel.name), home + "::run_" + kernel.name};
+  Strings making{home + "::source_of_" + kernel.name + "()", string_literal(kernel.name),
+                 home + "::run_" + kernel.name};
   if (!options.tolerance.empty()) making.push_back(options.tolerance);
   // The kernel is never destroyed, as a thread may launch it while the process exits.
   return "\n/// " + call_text(kernel.name, declarations) + "\ninline ::locum::Launch " +
@@ -78,14 +79,17 @@ std::string entry_head(const std::string& kernel) {
   return "const char* run_" + kernel + "(const locum_group_range* range)";
 }
 
+std::string source_head(const std::string& kernel) {
+  return "const char* source_of_" + kernel + "()";
+}
+
 /// Numbers, since some compilers limit the length of a string.
-std::string source_function(const std::string& text) {
+std::string source_array(const std::string& text) {
   std::string bytes;
   for (std::size_t i = 0; i < text.size(); ++i) {
     bytes += std::to_string(static_cast<unsigned char>(text[i])) + (i % 32 == 31 ? ",\n" : ",");
   }
-  return "const char* source() {\n  static const unsigned char text[] = {\n" + bytes +
-         "0};\n  return reinterpret_cast<const char*>(text);\n}\n";
+  return "static const unsigned char source[] = {\n" + bytes + "0};\n";
 }
 
 }  // namespace
@@ -96,13 +100,14 @@ GeneratedFiles generate_files(const Source& source, const GeneratedOptions& opti
   // Tests reach a compiled kernel as locum_compiled::run_name.
   const std::string opening = "namespace locum_compiled {\ninline namespace " + file + " {\n";
   const std::string closing = "}\n}\n";
-  std::string declarations = "const char* source();\n";
+  std::string declarations;
   std::string functions;
   std::string entries;
   for (const std::string& name : source.kernel_names()) {
-    declarations += entry_head(name) + ";\n";
+    declarations += entry_head(name) + ";\n" + source_head(name) + ";\n";
     functions += typed_function(source.signature(name), "::locum_compiled::" + file, options);
     entries += entry_head(name) + " { return ::locum::opencl_c::entry_" + name + "(range); }\n";
+    entries += source_head(name) + " { return reinterpret_cast<const char*>(source); }\n";
   }
   return {
       std::string(notice) + "#pragma once\n\n#include \"locum/launch.hpp\"\n\n" + opening +
@@ -112,7 +117,7 @@ GeneratedFiles generate_files(const Source& source, const GeneratedOptions& opti
           "#include \"locum/opencl_c/convert.hpp\"\n#include \"locum/opencl_c/geometry.hpp\"\n"
           "#include \"locum/opencl_c/memory.hpp\"\n#include \"locum/opencl_c/work_items.hpp\"\n\n"
           "namespace locum::opencl_c {\nnamespace {\n" +
-          translate(source) + closing + opening + entries + source_function(text) + closing};
+          translate(source) + closing + opening + source_array(text) + entries + closing};
 }
 
 }  // namespace locum::user
