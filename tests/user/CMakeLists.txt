@@ -22,7 +22,10 @@ add_library(plain_opencl STATIC plain_opencl.cpp)
 target_include_directories(plain_opencl PUBLIC ..)
 target_link_libraries(plain_opencl PUBLIC locum::locum PRIVATE OpenCL::OpenCL)
 
-locum_test_program(user_kernels SOURCES examples_test.cpp
+locum_test_program(user_kernels SOURCES conformance_test.cpp examples_test.cpp ranges_test.cpp
   LIBRARIES user_examples plain_opencl)
+locum_add_kernels(test_user_kernels
+  conformance/builtins.cl conformance/groups.cl conformance/language.cl conformance/ranges.cl
+  DEFINES SLOTS=140 N_FROM_CMAKE NAMESPACE conformance TOLERANCE 1e-4)
 locum_add_test(user.kernels COMMAND test_user_kernels COST 40 LABELS opencl
   ENVIRONMENT OCL_ICD_VENDORS=pocl.icd POCL_DEVICES=pthread)
