@@ -5,6 +5,7 @@ function(locum_unify_target target)
   get_target_property(sources ${target} SOURCES)
   get_target_property(home ${target} SOURCE_DIR)
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "\\.cl\\.cpp$")  # From locum_add_kernels, and not yet written.
   foreach(source IN LISTS sources)
     cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home} NORMALIZE)
     # Highway includes such a file again for each vector target, so it must stand alone.

@@ -30,7 +30,7 @@ Request read_request(std::span<char*> arguments) {
     if (flag == "-D") {
       const std::size_t equals = value.find('=');
       request.source.defines[value.substr(0, equals)] =
-          equals == std::string::npos ? "1" : value.substr(equals + 1);
+          equals == std::string::npos ? std::string("1") : value.substr(equals + 1);
     } else if (flag == "-I") {
       request.include_folders.emplace_back(value);
     } else if (flag == "-N") {
@@ -90,7 +90,7 @@ void translate_file(Request request) {
   }
   const GeneratedFiles files = generate_files(source, request.generated);
   std::string rule = escaped_for_make(request.output + ".cpp") + ":";
-  for (const std::string& path : read) rule += " " + escaped_for_make(path);
+  for (const std::string& path : read) rule.append(" ").append(escaped_for_make(path));
   write_whole(request.output + ".hpp", files.header);
   write_whole(request.output + ".cpp", files.code);
   write_whole(request.output + ".d", rule + "\n");
