@@ -1,12 +1,8 @@
-# A kernel of the host's own, and a plugin for it. Neither changes locum.
+# A kernel of the host's own, in one binary. It runs with or without an OpenCL driver.
 cmake_minimum_required(VERSION 3.22)
 project(own_kernel CXX)
 find_package(locum REQUIRED)
 
-add_library(horner MODULE plugin.cpp)
-target_link_libraries(horner PRIVATE locum::headers)
-set_target_properties(horner PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)
-
-add_executable(polynomial host.cpp)
-target_link_libraries(polynomial PRIVATE locum::locum)
-target_compile_definitions(polynomial PRIVATE PLUGINS="${PROJECT_BINARY_DIR}/plugins")
+add_executable(heat host.cpp)
+target_link_libraries(heat PRIVATE locum::locum)
+locum_add_kernels(heat stencil.cl)

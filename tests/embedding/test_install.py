@@ -166,8 +166,14 @@ class Install(Outside):
         )
         self.check_gemm_plugin(folder, "old")
 
-    def test_a_hosts_own_kernel_gets_proofs_and_fallback(self):
-        program = self.build(ROOT / "examples/own-kernel", self.found) / "polynomial"
+    def test_a_hosts_own_kernel_runs_with_and_without_a_driver(self):
+        program = self.build(ROOT / "examples/own-kernel", self.found) / "heat"
+        for vendors, device in (("pocl.icd", "opencl:0"), ("/dev/null", "cpu:0")):
+            printed = run(program, OCL_ICD_VENDORS=vendors, LOCUM_BACKEND="opencl,cpu")
+            self.assertEqual(printed, f"13.000, on {device}\n")
+
+    def test_a_hosts_own_stage_gets_proofs_and_fallback(self):
+        program = self.build(ROOT / "examples/own-stage", self.found) / "polynomial"
         self.assertEqual(run(program), "horner:0 ok\n3\n9\n19\n")
         for fault, outcome in (("wrong", "wrong_result"), ("crash", "crashed")):
             self.assertEqual(

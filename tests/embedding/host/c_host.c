@@ -90,6 +90,52 @@ static void arrays(locum_runtime* runtime) {
   locum_result_free(sum);
 }
 
+static int32_t scale_on_host(void* context, int32_t dimensions, const int64_t* global, size_t count,
+                             const locum_array* const* all) {
+  if (dimensions != 1 || count != 3 || context == NULL) return 1;
+  for (int64_t i = 0; i < global[0]; ++i)
+    ((double*)all[1]->data)[i] = ((const double*)all[0]->data)[i] * *(const float*)all[2]->data;
+  return 0;
+}
+
+static void note_release(void* context) { ++*(int*)context; }
+
+static void own_kernel(locum_runtime* runtime) {
+  const char* const source =
+      "kernel void scale(global const T* x, global T* y, float by, local int* unused) {"
+      "  y[get_global_id(0)] = x[get_global_id(0)] * by; }";
+  const char* const defines[] = {"T=double", NULL};
+  int released = 0;
+  const locum_kernel_options options = {.struct_size = sizeof options,
+                                        .defines = defines,
+                                        .stand_in = scale_on_host,
+                                        .context = &released,
+                                        .release = note_release};
+  const locum_array x = f64(four, 2, square), shape = f64(NULL, 2, square),
+                    by = f64(four + 2, 0, NULL);
+  const size_t size = sizeof(locum_argument);
+  const locum_argument given[] = {{size, &x, NULL, 0, 0},
+                                  {size, NULL, &shape, 0, 0},
+                                  {size, &by, NULL, 0, 0},
+                                  {size, NULL, NULL, 0, 1}};
+  const locum_argument* const arguments[] = {given, given + 1, given + 2, given + 3};
+  const locum_launch_options launch = {
+      .struct_size = sizeof launch, .global = {4}, .dimensions = 1};
+  locum_kernel* kernel = NULL;
+  locum_result* result = NULL;
+
+  CHECK(locum_kernel_create(source, "absent", &options, &kernel, NULL) == LOCUM_BAD_ARGUMENT);
+  CHECK(kernel == NULL && released == 1);
+  CHECK(locum_kernel_create(source, "scale", &options, &kernel, NULL) == LOCUM_OK);
+  CHECK(locum_launch(runtime, kernel, &launch, 3, arguments, NULL, NULL) == LOCUM_BAD_ARGUMENT);
+  CHECK(locum_launch(runtime, kernel, &launch, 4, arguments, NULL, &result) == LOCUM_OK);
+  CHECK(element(locum_result_output(result, 0), "value", 3) == 12 && released == 1);
+  CHECK(locum_result_output(result, 1) == NULL);
+  locum_result_free(result);
+  locum_kernel_free(kernel);
+  CHECK(released == 2);
+}
+
 static void errors(locum_runtime* runtime) {
   const locum_array matrix = f64(four, 2, square), nowhere = f64(NULL, 2, square), unsized = {0};
   locum_array odd = matrix;
@@ -160,6 +206,7 @@ int main(void) {
   CHECK(locum_runtime_create(&options, &runtime, NULL) == LOCUM_OK);
   time_series(runtime);
   arrays(runtime);
+  own_kernel(runtime);
   errors(runtime);
   stopped_read();
   CHECK(warnings > 0);
