@@ -1,43 +1,9 @@
-// `Kernel`: reads a user's source, and takes each call from its arguments to its results.
-#include <atomic>
-
-#include "locum/error.hpp"
-#include "locum/text.hpp"
+// `Kernel`: takes each call from its arguments to its results.
 #include "user/launch_stage.hpp"
 
 namespace locum {
 namespace user {
 namespace {
-
-constexpr std::size_t most_source_bytes = std::size_t{4} << 20;
-
-Source read_source(std::string_view text, const KernelOptions& options) try {
-  if (text.size() > most_source_bytes) {
-    throw Error(Outcome::bad_argument, "a kernel's source may have at most 4 MiB");
-  }
-  return {text, {.defines = options.defines}};
-} catch (const SourceError& error) {
-  throw Error(Outcome::build_failed, error.what());
-}
-
-std::string code_key_of(const Signature& kernel, const std::string& text) {
-  std::string key = detail::concat(kernel.name, '/', std::hash<std::string>()(text));
-  if (kernel.uses_f64) key += "/f64";
-  for (const std::string& extension : kernel.extensions) key += '/' + extension;
-  return key;
-}
-
-detail::KernelState::Example keep_example(const Signature& kernel,
-                                          const KernelOptions::Example& example) try {
-  CheckedCall call = check_call(kernel, example.size, example.arguments);
-  if (call.plan.items() == 0) throw Refusal("it has no work-items");
-  std::vector<Array> inputs;
-  for (const Input& input : call.inputs)
-    copy(input.view(), inputs.emplace_back(input.dtype(), input.shape()));
-  return {std::move(call.plan), std::move(inputs)};
-} catch (const Refusal& refusal) {
-  throw Error(Outcome::bad_argument, detail::concat("the example is wrong: ", refusal.what()));
-}
 
 Job job_for(Runtime& runtime, const Control& control, const Signature& kernel,
             std::span<const Argument> arguments) {
@@ -94,24 +60,6 @@ Launch run_with_outputs(Job& job, const std::shared_ptr<const detail::KernelStat
 
 namespace detail {
 
-KernelState::KernelState(std::string_view source, std::string_view name,
-                         const KernelOptions& options, locum_compiled_kernel built)
-    : compiled(built), function(options.stand_in), tolerance(options.tolerance) {
-  static std::atomic<std::uint64_t> last_serial = 0;
-  serial = ++last_serial;
-  if (tolerance && !(*tolerance >= 0))
-    throw Error(Outcome::bad_argument, "the tolerance must be 0 or more");
-  const user::Source read = user::read_source(source, options);
-  try {
-    signature = read.signature(name);
-    text = read.for_device(name);
-  } catch (const user::SourceError& error) {
-    throw Error(Outcome::bad_argument, error.what());
-  }
-  code_key = user::code_key_of(signature, text);
-  if (options.example) example = user::keep_example(signature, *options.example);
-}
-
 Kernel compiled_kernel(std::string_view source, std::string_view name,
                        locum_compiled_kernel compiled, std::optional<double> tolerance) {
   return KernelState::wrap(std::make_shared<const KernelState>(
@@ -138,7 +86,7 @@ Launch Kernel::operator()(Runtime& runtime, const LaunchOptions& options,
   Job job = user::job_for(runtime, control, state_->signature, arguments);
   user::CheckedCall call;
   try {
-    call = user::check_call(state_->signature, options, arguments);
+    call = state_->check(options, arguments);
   } catch (const user::Refusal& refusal) {
     job.reject(refusal.what());
   }

@@ -18,6 +18,7 @@ std::string key_for(const detail::KernelState& kernel, const Plan& plan) {
   const auto& local = plan.launch.local;
   if (plan.has(LOCUM_USER_FIXED_GROUP))
     key += detail::concat("/fixed=", local[0], 'x', local[1], 'x', local[2]);
+  for (const std::size_t parameter : plan.own) key += detail::concat("/own=", parameter);
   if (kernel.has_stand_in()) key += detail::concat("/stand-in=", kernel.serial);
   return key;
 }
@@ -77,7 +78,7 @@ void LaunchStage::cut(const Work&, Task& task) {
   };
   task.set_params(launch);
   append_bytes(task.params, std::span(plan_.arguments));
-  append_bytes(task.params, std::span(kernel_.text));
+  append_bytes(task.params, std::span(kernel_.text_for(plan_)));
   for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
     task.operands.push_back({arrays_[slot], plan_.slots[slot].access, nullptr});
   }
@@ -98,9 +99,8 @@ bool LaunchStage::stand_in(void* const* operands, const locum_user_threads& thre
     } else {
       work.add(row);
     }
-    if (access == Access::write) fill_with_zeros(work[slot], job_.thread_team());
   }
-  if (!HostRun(kernel_, plan_, work).run_all(threads)) return false;
+  if (!HostRun(kernel_, plan_, work).run_all(threads, job_.thread_team())) return false;
   for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
     if (plan_.slots[slot].access == Access::read || work[slot].data() == operands[slot]) continue;
     copy(work[slot], {operands[slot], arrays_[slot]});

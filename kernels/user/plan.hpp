@@ -1,6 +1,7 @@
 // A user's call, checked against its kernel's signature and put in the form that tasks take.
 #pragma once
 
+#include <set>
 #include <stdexcept>
 
 #include "locum/kernel.hpp"
@@ -32,6 +33,8 @@ struct Plan {
   /// For each argument, what a stand-in function sees. Null for local memory.
   std::vector<std::optional<Layout>> layouts{};
   std::vector<Slot> slots{};  ///< One for each of a task's operands.
+  /// The outputs that need no zeros first, by parameter: see language/own_elements.hpp.
+  std::set<std::size_t> own{};
 };
 
 struct CheckedCall {

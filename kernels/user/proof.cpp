@@ -21,10 +21,12 @@ bool can_be_sampled(const detail::KernelState& kernel, const Plan& plan) {
   return kernel.compiled != nullptr && !may_wait;
 }
 
-std::int32_t share_in_team(void* team, std::int64_t pieces, void (*body)(void*, std::int64_t), void* work) {
-  static_cast<detail::ThreadTeam*>(team)->share(pieces, 1, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t piece = first; piece < first + count; ++piece) body(work, piece);
-  });
+std::int32_t share_in_team(void* team, std::int64_t pieces, void (*body)(void*, std::int64_t),
+                           void* work) {
+  static_cast<detail::ThreadTeam*>(team)->share(
+      pieces, 1, [&](std::int64_t first, std::int64_t count) {
+        for (std::int64_t piece = first; piece < first + count; ++piece) body(work, piece);
+      });
   return 0;
 }
 
@@ -45,6 +47,7 @@ Proof::Proof(Job& job, const detail::KernelState& kernel,
     given_.add(
         {const_cast<void*>(data), Layout(DType::u8, {plan_.arguments[slot.parameter].bytes})});
   }
+  plan_.own = call.own;
   // The kernel may work only in groups of the size that its caller fixes.
   const bool divides =
       std::ranges::equal(plan_.launch.global, call.launch.local,

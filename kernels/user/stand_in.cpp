@@ -52,12 +52,20 @@ bool is_aligned(const Signature& kernel, const Plan& plan, std::size_t slot, con
 }
 
 void fill_with_zeros(const MutableView& row, detail::ThreadTeam& team) {
-  team.share(row.size(), 4 * detail::ThreadTeam::least_bytes, [&](std::int64_t first, std::int64_t count) {
-    std::fill_n(static_cast<std::byte*>(row.data()) + first, count, std::byte{0});
-  });
+  team.share(row.size(), 4 * detail::ThreadTeam::least_bytes,
+             [&](std::int64_t first, std::int64_t count) {
+               std::fill_n(static_cast<std::byte*>(row.data()) + first, count, std::byte{0});
+             });
 }
 
-bool HostRun::run_all(const locum_user_threads& threads) const {
+bool HostRun::run_all(const locum_user_threads& threads, detail::ThreadTeam& team) {
+  zeroes_as_it_goes_ = kernel_.compiled != nullptr && !plan_.has(LOCUM_USER_SEES_GROUPS);
+  for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
+    if (plan_.slots[slot].access != Access::write) continue;
+    const locum_user_argument& output = plan_.arguments[plan_.slots[slot].parameter];
+    const std::int64_t later = zeroes_as_it_goes_ ? output.bytes_per_item * plan_.items() : 0;
+    fill_with_zeros(arrays_[slot].slice(0, later, output.bytes - later), team);
+  }
   locum_user_coverage all{};
   std::ranges::copy(plan_.launch.local, all.local);
   if (!plan_.has(LOCUM_USER_SEES_GROUPS)) {
@@ -117,8 +125,31 @@ bool HostRun::share_groups(const std::int64_t (&local)[3], std::int64_t first, s
       std::max<std::int64_t>(most_items / (local[0] * local[1] * local[2]), 1);
   const std::int64_t each = std::clamp<std::int64_t>(count / 32 / threads.count, 1, most);
   return share_pieces(threads, (count + each - 1) / each, [&](std::int64_t piece) {
-    run_groups(local, first + piece * each, std::min(each, count - piece * each));
+    const std::int64_t length = std::min(each, count - piece * each);
+    if (zeroes_as_it_goes_) zero_own_elements(local, first + piece * each, length);
+    run_groups(local, first + piece * each, length);
   });
+}
+
+// The groups of `run_all` are parts of a row, whole rows or whole planes, so they have no gaps.
+void HostRun::zero_own_elements(const std::int64_t (&local)[3], std::int64_t first,
+                                std::int64_t count) const {
+  const auto first_item = [&](std::int64_t group) {
+    std::int64_t item = 0;
+    for (std::int64_t d = 0, stride = 1; d < 3; stride *= plan_.launch.global[d++]) {
+      const std::int64_t groups = (plan_.launch.global[d] + local[d] - 1) / local[d];
+      item += (d < 2 ? group % groups : group) * local[d] * stride;
+      group /= groups;
+    }
+    return std::min(item, plan_.items());
+  };
+  const std::int64_t begin = first_item(first);
+  const std::int64_t end = first_item(first + count);
+  for (const std::size_t parameter : plan_.own) {
+    const locum_user_argument& output = plan_.arguments[parameter];
+    std::memset(arrays_[output.operand].data<std::uint8_t>() + begin * output.bytes_per_item, 0,
+                (end - begin) * output.bytes_per_item);
+  }
 }
 
 void HostRun::run_groups(const std::int64_t (&local)[3], std::int64_t first,

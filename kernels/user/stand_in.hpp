@@ -13,9 +13,11 @@ class HostRun {
   HostRun(const detail::KernelState& kernel, const Plan& plan, const Arrays& arrays)
       : kernel_(kernel), plan_(plan), arrays_(arrays) {}
 
-  /// These return false if the threads were withdrawn before the end.
-  bool run_all(const locum_user_threads& threads) const;
-  /// The groups that a device ran. A stand-in function does the whole launch.
+  /// Fills the outputs with zeros, and does the launch. It returns false if the threads were
+  /// withdrawn before the end.
+  bool run_all(const locum_user_threads& threads, detail::ThreadTeam& team);
+  /// The groups that a device ran, on arrays that are ready. A stand-in function does the whole
+  /// launch.
   bool replay(const locum_user_coverage& coverage, const locum_user_threads& threads) const;
   /// The same groups on this thread, from the last to the first. Only for a compiled kernel.
   void replay_backwards(const locum_user_coverage& coverage) const;
@@ -24,11 +26,15 @@ class HostRun {
   void call_function() const;
   bool share_groups(const std::int64_t (&local)[3], std::int64_t first, std::int64_t count,
                     const locum_user_threads& threads) const;
+  void zero_own_elements(const std::int64_t (&local)[3], std::int64_t first,
+                         std::int64_t count) const;
   void run_groups(const std::int64_t (&local)[3], std::int64_t first, std::int64_t count) const;
 
   const detail::KernelState& kernel_;
   const Plan& plan_;
   const Arrays& arrays_;
+  /// Each piece zeroes its own elements, which are then in the cache when the kernel writes them.
+  bool zeroes_as_it_goes_ = false;
 };
 
 /// How many groups of this size cover the launch.

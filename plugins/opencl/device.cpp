@@ -59,12 +59,15 @@ void OpenDevice::launch(const Arguments& arguments, const Grid& grid, std::uint6
   };
   set_arguments(arguments, raw_sum);
   try {
-    queue_.enqueueNDRangeKernel(*current_, range(grid.offset), range(grid.global), range(grid.local));
+    queue_.enqueueNDRangeKernel(*current_, range(grid.offset), range(grid.global),
+                                range(grid.local));
   } catch (const cl::Error& error) {
-    if (error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_INVALID_WORK_ITEM_SIZE) throw;
+    if (error.err() == CL_INVALID_WORK_GROUP_SIZE || error.err() == CL_INVALID_WORK_ITEM_SIZE)
+      throw;
     // Any other refusal may be for these sizes alone.
     const plugin::Failure failure = failure_from(error.err(), error.what());
-    throw plugin::Failure(failure.outcome(), failure.what(), failure.code(), LOCUM_STATUS_THIS_TASK_ONLY);
+    throw plugin::Failure(failure.outcome(), failure.what(), failure.code(),
+                          LOCUM_STATUS_THIS_TASK_ONLY);
   }
   ++expected_[0];
 }
@@ -97,11 +100,12 @@ void OpenDevice::write(void* buffer, std::span<const std::byte> bytes) {
   memory_.write(*static_cast<const Allocation*>(buffer), 0, bytes.data(), std::ssize(bytes));
 }
 
-void OpenDevice::zero(void* buffer, std::int64_t bytes) {
+void OpenDevice::zero(void* buffer, std::int64_t offset, std::int64_t bytes) {
   const cl::Buffer& memory = static_cast<const Allocation*>(buffer)->buffer;
-  const std::int64_t in_words = bytes / 4 * 4;
-  if (in_words > 0) queue_.enqueueFillBuffer(memory, cl_uint{0}, 0, in_words);
-  if (bytes > in_words) queue_.enqueueFillBuffer(memory, cl_uchar{0}, in_words, bytes - in_words);
+  const std::int64_t in_words = offset % 4 == 0 ? bytes / 4 * 4 : 0;
+  if (in_words > 0) queue_.enqueueFillBuffer(memory, cl_uint{0}, offset, in_words);
+  if (bytes > in_words)
+    queue_.enqueueFillBuffer(memory, cl_uchar{0}, offset + in_words, bytes - in_words);
 }
 
 void* OpenDevice::scratch(std::int64_t bytes) {

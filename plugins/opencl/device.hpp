@@ -22,7 +22,7 @@ class OpenDevice final : public Launcher {
   void launch(const Arguments& arguments, const Grid& grid, std::uint64_t raw_sum) override;
   void wait(double fraction_done) override;
   void write(void* buffer, std::span<const std::byte> bytes) override;
-  void zero(void* buffer, std::int64_t bytes) override;
+  void zero(void* buffer, std::int64_t offset, std::int64_t bytes) override;
   void ran_as(std::string_view variant) override { control_->ran_as(std::string(variant)); }
   void* scratch(std::int64_t bytes) override;
   void* table(std::vector<std::int64_t> numbers) override;

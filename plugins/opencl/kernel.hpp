@@ -63,7 +63,9 @@ class Launcher {
   /// Builds the program if need be, and makes it the current one.
   virtual ProgramLimits build(const Source& source) = 0;
   /// The same. Returns the program's limit for a group of one dimension.
-  std::int64_t use(const Source& source) { return std::min(build(source).items, facts().group_limit); }
+  std::int64_t use(const Source& source) {
+    return std::min(build(source).items, facts().group_limit);
+  }
   /// Queues the current program. The task ends when all that it has queued is done and signed for.
   virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
   /// The same, for a program that signs once. `raw_sum` is the raw arguments' part of the seal.
@@ -71,7 +73,7 @@ class Launcher {
   /// Waits for what is queued, reports progress, and throws if the task is cancelled.
   virtual void wait(double fraction_done) = 0;
   virtual void write(void* buffer, std::span<const std::byte> bytes) = 0;
-  virtual void zero(void* buffer, std::int64_t bytes) = 0;
+  virtual void zero(void* buffer, std::int64_t offset, std::int64_t bytes) = 0;
   /// Says which variant's program the task runs.
   virtual void ran_as(std::string_view variant) = 0;
   /// Device memory that lasts until the task ends.

@@ -157,6 +157,7 @@ TEST_F(Faults, ResidentArraysPassBetweenKernelsWithNoTransfer) {
   step();
   step();
   EXPECT_LT(script.largest_transfer, 1000);
+  EXPECT_EQ(script.count("clEnqueueFillBuffer"), 0);  // Each work-item writes its own element.
   EXPECT_EQ(value.device(), "opencl:0");
   EXPECT_THAT(value.values<float>(), Each(22));
   EXPECT_GE(script.largest_transfer, count);

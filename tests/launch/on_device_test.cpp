@@ -99,6 +99,36 @@ TEST_F(OnDevice, AnOutputStartsAsZerosInMemoryThatIsUsedAgain) {
   }
 }
 
+TEST_F(OnDevice, AnOutputStartsAsZerosHoweverItIsIndexed) {
+  using Writer = void (*)(int* out, int x, int y);
+  const std::vector<std::pair<std::string, Writer>> cases{
+      {"if (x % 3 == 0) return; out[y * w + x] += 5; out[(x) + w * y]++;",
+       [](int* o, int x, int y) { o[y * 7 + x] = x % 3 == 0 ? 0 : 6; }},
+      {"out[x * 5 + y] = x;", [](int* o, int x, int y) { o[x * 5 + y] = x; }},
+      {"out[y * w + x + 1] = 1;", [](int* o, int x, int y) { o[y * 7 + x + 1] = 1; }},
+      {"int i = y * w + x; (i) += 2; out[i] = 1;",
+       [](int* o, int x, int y) { o[y * 7 + x + 2] = 1; }},
+      {"w++; out[y * w + x] = 1;", [](int* o, int x, int y) { o[y * 8 + x] = 1; }},
+      {"{ int w = 8; out[y * w + x] = 1; }", [](int* o, int x, int y) { o[y * 8 + x] = 1; }},
+      {"int i = y * w + x; (&out[i])[3] = 1;", [](int* o, int x, int y) { o[y * 7 + x + 3] = 1; }},
+      {"int i = y * w + x; out += 3; out[i] = 1;",
+       [](int* o, int x, int y) { o[y * 7 + x + 3] = 1; }}};
+  const Kernel soil("kernel void k(global int* out) { out[get_global_id(0)] = -1; }", "k");
+  for (const auto& [body, on_host] : cases) {
+    run(soil, {{50}}, {Output({50}, DType::i32)});
+    const Kernel kernel(
+        "kernel void k(global int* out, int w) { const int x = get_global_id(0), y = "
+        "get_global_id(1);" +
+            body + "}",
+        "k");
+    std::vector<int> expected(50);
+    for (int i = 0; i < 35; ++i) on_host(expected.data(), i % 7, i / 7);
+    EXPECT_THAT(run(kernel, {{7, 5}}, {Output({50}, DType::i32), 7}).outputs.at(0).values<int>(),
+                ElementsAreArray(expected))
+        << body;
+  }
+}
+
 TEST_F(OnDevice, WithoutAStandInTheReportSaysThatValuesWereUnchecked) {
   const std::vector<int> x(3);
   const Launch done = run(Kernel(twice_source, "twice"), {{3}}, {x, Output({3}, DType::i32), 1});

@@ -1,7 +1,7 @@
 # It needs no symbol of liblocum, so that the build tool can have it too.
 add_library(locum_language OBJECT
-  constant.cpp declarations.cpp device_text.cpp macros.cpp outline.cpp predefined.cpp
-  preprocessor.cpp signature.cpp source.cpp token.cpp types.cpp)
+  constant.cpp declarations.cpp device_text.cpp macros.cpp outline.cpp own_elements.cpp
+  predefined.cpp preprocessor.cpp signature.cpp source.cpp token.cpp types.cpp)
 target_include_directories(locum_language INTERFACE ${PROJECT_SOURCE_DIR}/kernels)
 target_link_libraries(locum_language PUBLIC locum::headers)
 

@@ -28,13 +28,28 @@ std::string sum_of_value_bits(const Signature& kernel) {
   return sum;
 }
 
+std::string opencl_type(const Parameter& array) {
+  static constexpr std::array names{"char",   "short", "int",   "long",  "uchar",
+                                    "ushort", "uint",  "ulong", "float", "double"};
+  return names.at(static_cast<std::size_t>(array.dtype.value())) +
+         (array.lanes > 1 ? std::to_string(array.lanes) : "");
+}
+
 class DeviceWriter {
  public:
-  DeviceWriter(const Outline& outline, const Signature& kernel)
+  DeviceWriter(const Outline& outline, const Signature& kernel, const std::set<std::size_t>& own)
       : outline_(outline),
         tokens_(outline.tokens()),
         kernel_(kernel),
-        take_range_(outline.functions_reaching(needs_range)) {}
+        take_range_(outline.functions_reaching(needs_range)) {
+    for (const std::size_t index : own) {
+      const Parameter& array = kernel.parameters[index];
+      const std::string variable = "locum_own_" + std::to_string(index);
+      own_[array.name] = variable;
+      enter_ += " " + opencl_type(array) + " " + variable + " = 0;";
+      leave_.insert(0, array.name + "[LOCUM_OWN_INDEX] = " + variable + "; ");
+    }
+  }
 
   std::string write() {
     const std::size_t entry = outline_.kernel(kernel_.name);
@@ -125,11 +140,18 @@ class DeviceWriter {
          ++at) {
       copy(at);
     }
-    add(at - 1, " LOCUM_ENTER(" + sum_of_value_bits(kernel_) + ");");
+    add(at - 1, " LOCUM_ENTER(" + sum_of_value_bits(kernel_) + ");" + enter_);
     for (; at < item.last; ++at) {
-      at = tokens_[at].is("return") ? write_return(item, at) : pass_range(item, at);
+      at = tokens_[at].is("return") ? write_return(item, at) : write_in_kernel(item, at);
     }
-    add(item.last, "LOCUM_LEAVE; }");
+    add(item.last, leave_ + " }");
+  }
+
+  std::size_t write_in_kernel(const Item& item, std::size_t at) {
+    const auto own = tokens_[at].is_word() ? own_.find(tokens_[at].text) : own_.end();
+    if (own == own_.end()) return pass_range(item, at);
+    add(at, " " + own->second);
+    return closer(at + 1);
   }
 
   /// It may return a call of type void, which must come before the hook.
@@ -137,9 +159,9 @@ class DeviceWriter {
     add(at, "{");
     for (++at; !tokens_[at].is(";"); ++at) {
       if (at >= item.last) fail(tokens_[item.last], "expected ';' after 'return'");
-      at = pass_range(item, at);
+      at = write_in_kernel(item, at);
     }
-    add(at, "; LOCUM_LEAVE; return; }");
+    add(at, "; " + leave_ + " return; }");
     return at;
   }
 
@@ -147,13 +169,17 @@ class DeviceWriter {
   const Tokens& tokens_;
   const Signature& kernel_;
   std::set<std::string> take_range_;
+  std::map<std::string, std::string> own_;  ///< For an array, the variable with its element.
+  std::string enter_;
+  std::string leave_ = "LOCUM_LEAVE;";
   Tokens out_;
 };
 
 }  // namespace
 
-std::string device_text(const Outline& outline, const Signature& kernel) {
-  return DeviceWriter(outline, kernel).write();
+std::string device_text(const Outline& outline, const Signature& kernel,
+                        const std::set<std::size_t>& own) {
+  return DeviceWriter(outline, kernel, own).write();
 }
 
 }  // namespace locum::user

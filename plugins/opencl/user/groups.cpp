@@ -12,7 +12,8 @@ namespace {
 std::int64_t local_bytes_for(std::span<const locum_user_argument> arguments, std::int64_t items) {
   std::int64_t bytes = 0;
   for (const locum_user_argument& argument : arguments) {
-    if (argument.kind == LOCUM_USER_LOCAL) bytes += argument.bytes + argument.bytes_per_item * items;
+    if (argument.kind == LOCUM_USER_LOCAL)
+      bytes += argument.bytes + argument.bytes_per_item * items;
   }
   return bytes;
 }
@@ -28,7 +29,8 @@ Triple padded_group(const locum_user_launch& launch, const GroupLimits& limits, 
   };
   // A CPU runs each group on one core, so a few heavy work-items must not share a group.
   const std::int64_t all = launch.global[0] * launch.global[1] * launch.global[2];
-  const std::int64_t items = is_cpu ? std::clamp<std::int64_t>(all / 64, 1, limits.items) : limits.items;
+  const std::int64_t items =
+      is_cpu ? std::clamp<std::int64_t>(all / 64, 1, limits.items) : limits.items;
   const std::int64_t rows = is_cpu ? 1 : along(1, std::clamp<std::int64_t>(items / 64, 1, 2));
   const std::int64_t x = along(0, items / rows);
   const std::int64_t y = along(1, items / x);
@@ -38,19 +40,22 @@ Triple padded_group(const locum_user_launch& launch, const GroupLimits& limits, 
 }
 
 void require_fit(const Triple& group, std::int64_t local_bytes, const GroupLimits& limits) {
-  const auto text = [](const Triple& sizes) { return concat(sizes[0], 'x', sizes[1], 'x', sizes[2]); };
+  const auto text = [](const Triple& sizes) {
+    return detail::concat(sizes[0], 'x', sizes[1], 'x', sizes[2]);
+  };
   const bool too_long = !std::ranges::equal(group, limits.along, std::less_equal());
   if (too_long || product(group) > limits.items) {
     throw plugin::Failure(LOCUM_LAUNCH_REFUSED,
-                          concat("groups of ", text(group), " were asked for, and the device allows this kernel ",
-                                 limits.items, " work-items, within ", text(limits.along)),
+                          detail::concat("groups of ", text(group),
+                                         " were asked for, and the device allows this kernel ",
+                                         limits.items, " work-items, within ", text(limits.along)),
                           CL_INVALID_WORK_GROUP_SIZE);
   }
   if (local_bytes > limits.local_bytes) {
     throw plugin::Failure(LOCUM_LAUNCH_REFUSED,
-                          concat("the arguments need ", local_bytes,
-                                 " bytes of local memory, and the device has ", limits.local_bytes,
-                                 " to spare"),
+                          detail::concat("the arguments need ", local_bytes,
+                                         " bytes of local memory, and the device has ",
+                                         limits.local_bytes, " to spare"),
                           CL_OUT_OF_RESOURCES, LOCUM_STATUS_THIS_TASK_ONLY);
   }
 }
@@ -61,11 +66,13 @@ Triple group_for(const locum_user_launch& launch, std::span<const locum_user_arg
                  const GroupLimits& limits, bool is_cpu) {
   Triple group = std::to_array(launch.local);
   const bool fixed = (launch.flags & LOCUM_USER_FIXED_GROUP) != 0;
-  if (!fixed && (launch.flags & LOCUM_USER_SEES_GROUPS) == 0) return padded_group(launch, limits, is_cpu);
+  if (!fixed && (launch.flags & LOCUM_USER_SEES_GROUPS) == 0)
+    return padded_group(launch, limits, is_cpu);
   if (!fixed) {
     for (int d = 0; d < 3; ++d) group[d] = power_of_two_within(std::min(group[d], limits.along[d]));
-    while (product(group) > 1 && (product(group) > limits.items ||
-                                  local_bytes_for(arguments, product(group)) > limits.local_bytes)) {
+    while (product(group) > 1 &&
+           (product(group) > limits.items ||
+            local_bytes_for(arguments, product(group)) > limits.local_bytes)) {
       *std::max_element(group.rbegin(), group.rend()) /= 2;
     }
   }

@@ -23,6 +23,10 @@ size_t locum_group_id(locum_Range range, uint d) {
   LOCUM_THREE(locum_size), LOCUM_THREE(locum_groups), LOCUM_THREE(locum_first), \
       LOCUM_THREE(locum_last), global uint *locum_receipt, ulong locum_seal
 
+// It is used only where it fits 31 bits.
+#define LOCUM_OWN_INDEX \
+  (((uint)get_global_id(2) * (uint)locum_size1 + (uint)get_global_id(1)) * (uint)locum_size0 + (uint)get_global_id(0))
+
 // Before a barrier, even a return that is never taken slows some compilers' code.
 #if LOCUM_PADDED
 #define LOCUM_LEAVE_PADDING \

@@ -33,7 +33,7 @@ void require_extensions(const Facts& facts, std::string_view program) {
     ++at;
     const std::string_view name = program.substr(at, program.find('/', at) - at);
     if (!facts.has_extension(name)) {
-      throw plugin::Failure(LOCUM_UNSUPPORTED, concat("the device lacks ", name));
+      throw plugin::Failure(LOCUM_UNSUPPORTED, detail::concat("the device lacks ", name));
     }
   }
 }
@@ -50,8 +50,6 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   }
   return offered;
 }
-
-std::int64_t bytes_of(const locum_operand& operand) { return operand.shape[0]; }
 
 /// One task, from its parameters to its last launch.
 class UsersLaunch {
@@ -102,21 +100,25 @@ class UsersLaunch {
       if (argument.kind == LOCUM_USER_CONSTANT) bytes = std::max(bytes, argument.bytes);
     }
     if (bytes <= device_.facts().constant_bytes) return;
-    throw plugin::Failure(
-        LOCUM_UNSUPPORTED,
-        concat("an argument needs ", bytes, " bytes of constant memory, and the device has ",
-               device_.facts().constant_bytes),
-        0, LOCUM_STATUS_THIS_TASK_ONLY);
+    throw plugin::Failure(LOCUM_UNSUPPORTED,
+                          detail::concat("an argument needs ", bytes,
+                                         " bytes of constant memory, and the device has ",
+                                         device_.facts().constant_bytes),
+                          0, LOCUM_STATUS_THIS_TASK_ONLY);
   }
 
   void prepare_outputs(const locum_user_coverage& coverage) {
-    int count = task_.operand_count();
-    if (has(LOCUM_USER_PROOF)) {
-      device_.write(task_.operand(--count).buffer, std::as_bytes(std::span(&coverage, 1)));
+    const bool proof = has(LOCUM_USER_PROOF);
+    if (proof) {
+      device_.write(task_.operand(task_.operand_count() - 1).buffer,
+                    std::as_bytes(std::span(&coverage, 1)));
     }
-    for (int i = 0; i < count; ++i) {
-      const locum_operand& operand = task_.operand(i);
-      if (operand.access == LOCUM_WRITE) device_.zero(operand.buffer, bytes_of(operand));
+    const std::int64_t items = proof ? 0 : product(std::to_array(launch_.global));
+    for (const locum_user_argument& one : arguments_) {
+      if (one.kind != LOCUM_USER_GLOBAL || task_.operand(one.operand).access != LOCUM_WRITE)
+        continue;
+      const std::int64_t covered = items * one.bytes_per_item;
+      device_.zero(task_.operand(one.operand).buffer, covered, one.bytes - covered);
     }
   }
 

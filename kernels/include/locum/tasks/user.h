@@ -1,12 +1,13 @@
 /* The tasks of the kernel "user": one task is one whole launch of a user's own kernel.
  *
  * A program's key is NAME/HASH, and then any of: /f64; /cl_... for each extension that the kernel
- * needs; /fixed=XxYxZ if its group size is given; and /stand-in=N if the host can stand in.
+ * needs; /fixed=XxYxZ if its group size is given; /own=... for each rewritten source; and
+ * /stand-in=N if the host can stand in.
  *
  * The parameters are a locum_user_launch, a locum_user_argument for each of the kernel's
- * parameters, and the source. Operands are rows of bytes. One that is only written starts as zeros, which
- * is the plugin's job. A plugin calls ran_as just before the user's code first runs, so that the
- * host can tell the kernel's crash from the compiler's.
+ * parameters, and the source. Operands are rows of bytes. One that is only written starts as zeros,
+ * which is the plugin's job. A plugin calls ran_as just before the user's code first runs, so that
+ * the host can tell the kernel's crash from the compiler's.
  *
  * The source is the user's OpenCL C, preprocessed, with these hooks for the plugin to define first.
  * A launch may be padded to whole groups or cut into several, so the hooks supply the true sizes.
@@ -16,6 +17,7 @@
  *                       by-value arguments, each widened with zeros. It declares `locum_range`,
  *                       a variable of the type locum_Range, and may return.
  *   LOCUM_LEAVE;        comes before each of its returns, and at its end.
+ *   LOCUM_OWN_INDEX     is the work-item's number, with the first dimension changing fastest.
  *   locum_global_size(locum_range, d), locum_num_groups, locum_group_id and locum_global_offset
  *                       stand for the work-item functions of those names. Functions that need
  *                       `locum_range` take it as an added first parameter.
@@ -66,8 +68,11 @@ enum { LOCUM_USER_VALUE, LOCUM_USER_GLOBAL, LOCUM_USER_CONSTANT, LOCUM_USER_LOCA
 typedef struct locum_user_argument {
   int32_t kind;
   int32_t operand; /* For a global or constant pointer. Arguments may share one. */
-  int64_t bytes;   /* Of the value, the array or the local memory, */
-  int64_t bytes_per_item; /* which has this much more for each work-item of a group. */
+  int64_t bytes;   /* Of the value, the array or the local memory. */
+  /* Local memory has this much more for each work-item of a group. In an array that is only
+   * written, each work-item writes this much, from the start, so that part need not be zeros first.
+   */
+  int64_t bytes_per_item;
   unsigned char value[128];
 } locum_user_argument;
 
