@@ -115,21 +115,24 @@ class Install(Outside):
         ):
             with self.subTest(arguments):
                 settings = {"OCL_ICD_VENDORS": "pocl.icd"}
-                self.attempts(*arguments, "--out", "want.csv", **settings)
-                attempts = self.attempts(
-                    *arguments, "--out", "got.csv", command=command, **settings
-                )
+                suffix = ".csv" if arguments[0] == "profile" else ".npy"
+                want, got = (self.folder / (name + suffix) for name in ("want", "got"))
+                self.attempts(*arguments, "--out", want.name, **settings)
+                attempts = self.attempts(*arguments, "--out", got.name, command=command, **settings)
                 self.assertIn("opencl:0 ok", attempts)
-                self.assert_same_numbers("got.csv", "want.csv", column=arguments[0] == "profile")
+                if suffix == ".npy":
+                    self.assertEqual(got.read_bytes(), want.read_bytes())
+                else:
+                    self.assert_same_distances(got, want)
 
-    def assert_same_numbers(self, *names, column):
-        """Neighbours may tie, so of a profile only the distances are compared."""
-        tables = [(self.folder / name).read_text().splitlines() for name in names]
-        if not column:
-            return self.assertEqual(*tables)
-        got, want = ([row["distance"] for row in csv.DictReader(table)] for table in tables)
+    def assert_same_distances(self, *files):
+        """Either may pick a near tie, within the manual's bound of 1e-6 of the squared distance."""
+        tables = (csv.DictReader(file.read_text().splitlines()) for file in files)
+        got, want = ([row["distance"] for row in table] for table in tables)
         for one, other in zip(got, want, strict=True):
-            self.assertTrue(one == other or abs(float(one) - float(other)) < 1e-7, (one, other))
+            if one != other:
+                gap = abs(float(one) - float(other))
+                self.assertLess(gap, 1e-7 + 5e-7 * float(other), (one, other))
 
     def check_gemm_plugin(self, folder, name):
         chosen = {"LOCUM_PLUGIN_PATH": folder, "LOCUM_BACKEND": name}
@@ -163,8 +166,14 @@ class Install(Outside):
         )
         self.check_gemm_plugin(folder, "old")
 
-    def test_a_hosts_own_kernel_gets_proofs_and_fallback(self):
-        program = self.build(ROOT / "examples/own-kernel", self.found) / "polynomial"
+    def test_a_hosts_own_kernel_runs_with_and_without_a_driver(self):
+        program = self.build(ROOT / "examples/own-kernel", self.found) / "heat"
+        for vendors, device in (("pocl.icd", "opencl:0"), ("/dev/null", "cpu:0")):
+            printed = run(program, OCL_ICD_VENDORS=vendors, LOCUM_BACKEND="opencl,cpu")
+            self.assertEqual(printed, f"13.000, on {device}\n")
+
+    def test_a_hosts_own_stage_gets_proofs_and_fallback(self):
+        program = self.build(ROOT / "examples/own-stage", self.found) / "polynomial"
         self.assertEqual(run(program), "horner:0 ok\n3\n9\n19\n")
         for fault, outcome in (("wrong", "wrong_result"), ("crash", "crashed")):
             self.assertEqual(
