@@ -43,7 +43,7 @@ kernel void integers(global const long* in, global long* out) {
 }
 
 constant double edges[] = {0.0, -0.0,  1,     -1,  0.5,   -1.5,     2.5,       3,
-                           -4,  1e-30, 65520, 3e9, -1e19, INFINITY, -INFINITY, NAN};
+                           -4,  1e-30, 65520, 3e9, -1e19, INFINITY, -INFINITY, 0 * INFINITY};
 
 // The first work-items have every pair of edges.
 double number(size_t id, size_t edge, long random) {

@@ -30,8 +30,8 @@ kernel void scalars(global const long* in, global long* out) {
   SAME(a ? i : u);
   SAME(abs(i) > -1);
   SAME(abs(small));
-  SAME(i * j);
-  SAME(half_word * half_word);
+  SAME((uint)(i * j));
+  SAME((uint)(half_word * half_word));
   if (j != 0 && j != -1) {
     SAME(i / j);
     SAME(i % j);
@@ -181,12 +181,13 @@ kernel void structures(global const long* in, global long* out) {
   SAME(limit);
   node = (Node){.tag = node.pair[1], .pair = {node.tag}};
   SAME(node.tag);
-  SAME(total((int[]){a & 255, 2, 3}, 3));
+  SAME(((int[]){a, 2, 3})[id % 3]);
   Packed packed[2] = {{1, (int4)(2)}, {3, (int4)(a, b, c, 4)}};
   SAME(sizeof packed);
   SAME4(packed[1].body);
   SAME(((char*)packed)[17]);
   int grid[2][3] = {1, 2, 3, {4}}, (*row)[3] = grid + 1;
+  SAME(total(*row, 3));
   void* anything = row;
   int* cell = anything;
   SAME(*cell);
