@@ -17,6 +17,8 @@ function(_locum_kernel_options result)
       -fno-strict-aliasing -fno-finite-loops)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
       list(APPEND options -fno-aggressive-loop-optimizations -Wno-psabi)
+      # It turns conditional moves into branches, which random data mispredicts.
+      list(APPEND options -fno-split-paths)
     else()
       list(APPEND options -fbracket-depth=4096)
     endif()
