@@ -76,18 +76,14 @@ class Matcher {
 
   void add_value(const Parameter& parameter, const Argument& given) {
     locum_user_argument& argument = plan_.arguments.back();
-    if (parameter.bytes > std::ssize(argument.value)) {
-      throw Refusal("is larger than 128 bytes: pass a constant pointer to it");
-    }
     argument.bytes = parameter.bytes;
     plan_.launch.value_sum +=
         convert_value(parameter, given, std::span(argument.value).first(parameter.bytes));
-    plan_.layouts.back() = !parameter.dtype      ? Layout(DType::u8, {parameter.bytes})
-                           : parameter.lanes > 1 ? Layout(*parameter.dtype, {parameter.lanes})
-                                                 : Layout(*parameter.dtype, {});
-    if (std::holds_alternative<std::complex<double>>(given.value()) &&
-        parameter.dtype >= DType::f32) {
-      plan_.layouts.back() = Layout(parameter.dtype == DType::f32 ? DType::c64 : DType::c128, {});
+    const DType dtype = parameter.dtype.value();
+    if (std::holds_alternative<std::complex<double>>(given.value()) && dtype >= DType::f32) {
+      plan_.layouts.back() = Layout(dtype == DType::f32 ? DType::c64 : DType::c128, {});
+    } else {
+      plan_.layouts.back() = Layout(dtype, parameter.lanes > 1 ? Dims{parameter.lanes} : Dims{});
     }
   }
 

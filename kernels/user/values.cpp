@@ -78,20 +78,10 @@ To converted(const Number& number) {
       number);
 }
 
-void copy_struct(const Argument& given, std::span<unsigned char> bytes) {
-  const auto array = small_array(given, std::ssize(bytes));
-  if (!array || array->size() * size_of(array->dtype()) != std::ssize(bytes)) {
-    throw Refusal(detail::concat("takes an array of its ", bytes.size(), " bytes, and got ",
-                                 describe(given)));
-  }
-  std::memcpy(bytes.data(), array->view().data(), bytes.size());
-}
-
 }  // namespace
 
 std::uint64_t convert_value(const Parameter& parameter, const Argument& given,
                             std::span<unsigned char> bytes) {
-  if (!parameter.dtype) return copy_struct(given, bytes), 0;
   const std::vector<Number> lanes = lanes_of(given, parameter.lanes);
   if (std::ssize(lanes) != parameter.lanes) {
     const std::string wanted =
@@ -99,7 +89,7 @@ std::uint64_t convert_value(const Parameter& parameter, const Argument& given,
     throw Refusal(detail::concat("takes ", wanted, ", and got ", describe(given)));
   }
   std::uint64_t sum = 0;
-  with_type(*parameter.dtype, [&]<class T>(T) {
+  with_type(parameter.dtype.value(), [&]<class T>(T) {
     if constexpr (std::is_arithmetic_v<T>) {
       for (std::size_t lane = 0; lane < lanes.size(); ++lane) {
         const T value = converted<T>(lanes[lane]);

@@ -59,7 +59,7 @@ TEST_F(Arguments, AWrongCountOrKindNamesTheParameter) {
   EXPECT_THAT(refusal(twice, {{6}}, {x, fixed, 1}), testing::ContainsRegex("'y'.*read-only"));
   EXPECT_THAT(refusal(twice, {{6}}, {x, runtime.upload(x), 1}),
               testing::ContainsRegex("'y'.*resident"));
-  EXPECT_THAT(refusal(twice, {{6}}, {x, y, x}), testing::ContainsRegex("'offset'.*an array"));
+  EXPECT_THAT(refusal(twice, {{6}}, {x, y, x}), testing::ContainsRegex("'offset'.*array of i32"));
   EXPECT_THAT(refusal(twice, {{6}}, {x, y, Local{4}}), testing::ContainsRegex("'offset'.*a Local"));
   EXPECT_THAT(refusal(twice, {{6}}, {ArrayView(nullptr, Layout(DType::i32, {6})), y, 1}),
               testing::ContainsRegex("'x'.*null"));

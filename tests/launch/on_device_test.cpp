@@ -75,15 +75,13 @@ TEST_F(OnDevice, EveryKindOfValueArrives) {
   };
   const Kernel gather(R"(
     typedef struct { int count; float weight; } Pair;
-    kernel void gather(global float* out, char a, ushort b, long c, float3 d, Pair e, constant Pair* f) {
-      out[0] = a, out[1] = b, out[2] = c, out[3] = d.z, out[4] = e.weight, out[5] = f[1].count + SHIFT;
+    kernel void gather(global float* out, char a, ushort b, long c, float3 d, constant Pair* f) {
+      out[0] = a, out[1] = b, out[2] = c, out[3] = d.z, out[4] = f->weight, out[5] = f[1].count + SHIFT;
     })",
                       "gather", {.defines = {{"SHIFT", "10"}}});
-  const std::vector<Pair> one{{1, 0.5}};
-  const std::vector<Pair> two{{2, 0}, {3, 0}};
-  const Launch done =
-      run(gather, {{1}},
-          {Output({6}, DType::f32), -1, 65535, -(1LL << 40), std::vector{1, 2, 3}, one, two});
+  const std::vector<Pair> two{{2, 0.5}, {3, 0}};
+  const Launch done = run(
+      gather, {{1}}, {Output({6}, DType::f32), -1, 65535, -(1LL << 40), std::vector{1, 2, 3}, two});
   EXPECT_THAT(done.outputs.at(0).values<float>(),
               ElementsAreArray<float>({-1, 65535, -0x1p40, 3, 0.5, 13}));
 }
