@@ -13,3 +13,8 @@ target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threa
 
 add_executable(locum_costs costs.cpp)
 target_link_libraries(locum_costs PRIVATE locum::locum hwy::hwy ${CMAKE_DL_LIBS})
+
+if(TARGET plain_opencl)
+  add_executable(locum_own_stencil own_stencil.cpp)
+  target_link_libraries(locum_own_stencil PRIVATE user_examples plain_opencl hwy::hwy)
+endif()

@@ -45,11 +45,11 @@ void require_fit(const Triple& group, std::int64_t local_bytes, const GroupLimit
   };
   const bool too_long = !std::ranges::equal(group, limits.along, std::less_equal());
   if (too_long || product(group) > limits.items) {
-    throw plugin::Failure(LOCUM_LAUNCH_REFUSED,
-                          detail::concat("groups of ", text(group),
-                                         " were asked for, and the device allows this kernel ",
-                                         limits.items, " work-items, within ", text(limits.along)),
-                          CL_INVALID_WORK_GROUP_SIZE);
+    throw plugin::Failure(
+        LOCUM_LAUNCH_REFUSED,
+        detail::concat("groups of ", text(group), " were asked for, and the device allows ",
+                       limits.items, " work-items, within ", text(limits.along)),
+        CL_INVALID_WORK_GROUP_SIZE);
   }
   if (local_bytes > limits.local_bytes) {
     throw plugin::Failure(LOCUM_LAUNCH_REFUSED,

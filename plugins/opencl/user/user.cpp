@@ -70,10 +70,11 @@ class UsersLaunch {
     const Facts& facts = device_.facts();
     require_constant_memory();
     const Shape shape = named(shapes_for(facts, task_.program()), variant);
-    const std::int64_t items = has(LOCUM_USER_FIXED_GROUP) ? facts.most_items : shape.items;
     const ProgramLimits own = device_.build(source());
-    local_ = group_for(launch_, arguments_,
-                       {std::min(items, own.items), facts.item_limits, own.spare_local_bytes},
+    // NVIDIA's driver takes larger groups than it says a kernel can have, so it gets to decide.
+    const std::int64_t items =
+        has(LOCUM_USER_FIXED_GROUP) ? facts.most_items : std::min(shape.items, own.items);
+    local_ = group_for(launch_, arguments_, {items, facts.item_limits, own.spare_local_bytes},
                        facts.is_cpu());
     for (int d = 0; d < 3; ++d) groups_[d] = divide_up(launch_.global[d], local_[d]);
     const locum_user_coverage coverage = coverage_of(groups_, local_, launch_.sample_items);
