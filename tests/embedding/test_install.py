@@ -37,6 +37,15 @@ class Install(Outside):
             run(build / "host", LOCUM_BACKEND="opencl", OCL_ICD_VENDORS="pocl.icd"), "opencl:0\n"
         )
         self.assertEqual(run(build / "c_host"), "")
+        self.assertEqual(run(build / "kernel_host"), "6\n")
+
+        included = build.parent / "kernels/factor.cl"
+        included.write_text("#define FACTOR 5\n")
+        run("cmake", "--build", build)
+        self.assertEqual(run(build / "kernel_host"), "15\n")
+        included.write_text("#define FACTOR missing\n")
+        with self.assertRaisesRegex(AssertionError, "scale.cl:4: 'missing' is not declared"):
+            run("cmake", "--build", build)
 
     def test_the_manuals_examples_build_with_pkg_config_and_run(self):
         for language, compiler, package in (

@@ -55,6 +55,10 @@ TEST(Preprocessor, ExpandsMacrosAsC99Does) {
   EXPECT_EQ(expansion("#define L 1 \\\r\n + 2 // 3", "L /* 4 */ __LINE__"), "1+23");
 }
 
+TEST(Preprocessor, GivesLongLongLiterals64Bits) {
+  EXPECT_EQ(expansion("", "1ULL + 2ll + 3LLu + 4L"), "1UL+2l+3Lu+4L");
+}
+
 TEST(Preprocessor, ChoosesBranches) {
   const auto holds = [](const std::string& condition) {
     return expansion("#define A 2\n#if " + condition + "\n#define R y\n#else\n#define R n\n#endif",

@@ -1,4 +1,9 @@
 // Compiled kernels run the work-items that they are asked to, and never trap.
+// Only generated files use these, so they are here for the warnings and for clang-tidy.
+#include "locum/opencl_c/convert.hpp"
+#include "locum/opencl_c/geometry.hpp"
+#include "locum/opencl_c/memory.hpp"
+#include "locum/opencl_c/work_items.hpp"
 #include "ranges.cl.hpp"
 #include "support/harness.hpp"
 

@@ -59,6 +59,13 @@ std::optional<Integer> converted(Integer number, const Type& type) {
   return Integer{value, type.dtype >= DType::u32, spare == 0};
 }
 
+/// Drivers accept `typedef unsigned int uint`, which headers that are shared with C often have.
+bool restates_builtin(const Token& name, const Type& type) {
+  const std::optional<Type> builtin = builtin_type(name.text);
+  return builtin && name.text[0] == 'u' && builtin->kind == type.kind &&
+         builtin->dtype == type.dtype && builtin->lanes == type.lanes;
+}
+
 }  // namespace
 
 const Symbol* DeclarationReader::find(const std::string& name) const {
@@ -300,7 +307,9 @@ Declared DeclarationReader::declarator_of(Type type, Attributes& found) {
   }
   Declared declared{.name_at = position()};
   if (peek().is_word() && !is_attribute(peek())) {
-    if (is_reserved_word(peek().text)) fail(peek(), shown(peek()) + " is reserved in OpenCL C");
+    if (is_reserved_word(peek().text) && !restates_builtin(peek(), type)) {
+      fail(peek(), shown(peek()) + " is reserved in OpenCL C");
+    }
     declared.name = take().text;
   }
   declared.type = suffixes(type);

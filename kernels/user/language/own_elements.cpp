@@ -23,7 +23,9 @@ bool names_wide_integer(const Token& word) {
 class IndexReader {
  public:
   IndexReader(const Outline& outline, const Signature& kernel)
-      : tokens_(outline.tokens()), item_(outline.items()[outline.kernel(kernel.name)]), kernel_(kernel) {}
+      : tokens_(outline.tokens()),
+        item_(outline.items()[outline.kernel(kernel.name)]),
+        kernel_(kernel) {}
 
   std::vector<Formula> indices_of(const std::string& array) {
     std::vector<Formula> all;
@@ -31,7 +33,8 @@ class IndexReader {
       const std::size_t before = outside_brackets(at, -1);
       // After a word it may be a declaration, which hides the parameter.
       const bool declared = tokens_[before].is_word() && !tokens_[before].is_any({"else", "do"});
-      if (!tokens_[at + 1].is("[") || tokens_[before].is_any({"&", ".", "->"}) || declared) throw NotUnderstood{};
+      if (!tokens_[at + 1].is("[") || tokens_[before].is_any({"&", ".", "->"}) || declared)
+        throw NotUnderstood{};
       formula_.clear();
       if (!tokens_[sum(at + 2)].is("]")) throw NotUnderstood{};
       all.push_back(formula_);
@@ -61,7 +64,8 @@ class IndexReader {
     const bool assigned = after.text.ends_with('=') && !after.is_any({"==", "!=", "<=", ">="});
     const bool is_member = tokens_[at - 1].is_any({".", "->"});
     // In `if (x) ++y` this is wrong, but only on the safe side.
-    return !is_member && (assigned || after.is_any({"++", "--"}) || before.is_any({"++", "--", "&"}));
+    return !is_member &&
+           (assigned || after.is_any({"++", "--"}) || before.is_any({"++", "--", "&"}));
   }
 
   /// Whether `at` is a name in a declaration of integers, in a block that lasts until `use`.
@@ -72,8 +76,10 @@ class IndexReader {
     while (names_wide_integer(tokens_[name])) ++name;
     int brackets = 0;
     for (std::size_t i = name; i < at; ++i) brackets += tokens_[i].is("(") - tokens_[i].is(")");
-    const bool typed = name > start + tokens_[start].is("const") && tokens_[name + 1].is_any({"=", ","});
-    if (!typed || brackets != 0 || (at != name && !tokens_[at - 1].is(",")) || at >= use) return false;
+    const bool typed =
+        name > start + tokens_[start].is("const") && tokens_[name + 1].is_any({"=", ","});
+    if (!typed || brackets != 0 || (at != name && !tokens_[at - 1].is(",")) || at >= use)
+      return false;
     for (int depth = 0; at < use; ++at) {
       depth += tokens_[at].is("{") - tokens_[at].is("}");
       if (depth < 0) return false;
@@ -126,7 +132,8 @@ class IndexReader {
       return is_cast ? factor(end + 1) : end + 1;
     }
     if (token.is_any({"get_global_id", "get_global_size"})) {
-      if (!tokens_[at + 2].is_any({"0", "1", "2"}) || !tokens_[at + 3].is(")")) throw NotUnderstood{};
+      if (!tokens_[at + 2].is_any({"0", "1", "2"}) || !tokens_[at + 3].is(")"))
+        throw NotUnderstood{};
       add(token.is("get_global_id") ? StepKind::id : StepKind::size, tokens_[at + 2].text[0] - '0');
       return at + 4;
     }
@@ -153,7 +160,9 @@ class IndexReader {
 using Affine = std::array<std::int64_t, 4>;
 
 std::optional<Affine> combined(StepKind kind, Affine left, Affine right) {
-  const auto is_constant = [](const Affine& one) { return one[0] == 0 && one[1] == 0 && one[2] == 0; };
+  const auto is_constant = [](const Affine& one) {
+    return one[0] == 0 && one[1] == 0 && one[2] == 0;
+  };
   if (kind == StepKind::multiply && !is_constant(right)) std::swap(left, right);
   if (kind == StepKind::multiply && !is_constant(right)) return std::nullopt;
   for (std::size_t i = 0; i < left.size(); ++i) {
@@ -167,7 +176,8 @@ std::optional<Affine> combined(StepKind kind, Affine left, Affine right) {
 /// Within this range, every integer type of 32 bits or more computes the same.
 bool stays_small(const Affine& value, std::span<const std::int64_t, 3> global) {
   constexpr std::int64_t most = (std::int64_t{1} << 31) - 1;
-  if (std::ranges::any_of(value, [](std::int64_t one) { return one < 0 || one > most; })) return false;
+  if (std::ranges::any_of(value, [](std::int64_t one) { return one < 0 || one > most; }))
+    return false;
   std::int64_t largest = value[3];
   for (int d = 0; d < 3; ++d) largest += value[d] * std::min(global[d] - 1, most / 4);
   return largest <= most && std::ranges::max(global) <= most / 4;
@@ -185,7 +195,9 @@ std::optional<Affine> evaluate(const Formula& formula, std::span<const std::int6
     } else if (kind == StepKind::id) {
       stack.emplace_back()[value] = global[value] > 1;  // Otherwise it is always 0.
     } else {
-      stack.emplace_back()[3] = kind == StepKind::number ? value : kind == StepKind::size ? global[value] : values[value];
+      stack.emplace_back()[3] = kind == StepKind::number ? value
+                                : kind == StepKind::size ? global[value]
+                                                         : values[value];
     }
     if (!stays_small(stack.back(), global)) return std::nullopt;
   }
@@ -210,8 +222,10 @@ bool OwnElements::hold_for(std::size_t parameter, std::span<const std::int64_t, 
                            std::span<const std::int64_t> values) const {
   const auto found = indices_.find(parameter);
   if (found == indices_.end() || found->second.empty()) return false;
-  const Affine own{global[0] > 1, global[1] > 1 ? global[0] : 0, global[2] > 1 ? global[0] * global[1] : 0, 0};
-  return std::ranges::all_of(found->second, [&](const Formula& index) { return evaluate(index, global, values) == own; });
+  const Affine own{global[0] > 1, global[1] > 1 ? global[0] : 0,
+                   global[2] > 1 ? global[0] * global[1] : 0, 0};
+  return std::ranges::all_of(
+      found->second, [&](const Formula& index) { return evaluate(index, global, values) == own; });
 }
 
 }  // namespace locum::user

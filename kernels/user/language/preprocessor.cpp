@@ -28,6 +28,14 @@ void check_is_token(const Token& token) {
   }
 }
 
+/// OpenCL reserves `long long`, and some drivers give it 128 bits. Whoever writes 1ULL means 64.
+Token without_long_long(Token token) {
+  if (token.kind != Token::Kind::number) return token;
+  const std::size_t first = token.text.find_first_of("lL");
+  if (first != token.text.find_last_of("lL")) token.text.erase(first, 1);
+  return token;
+}
+
 class Preprocessor {
  public:
   Preprocessor(std::string_view text, const SourceOptions& options) : options_(options) {
@@ -47,7 +55,7 @@ class Preprocessor {
         out.push_back(pragma_operator(expanded, i));
         i += 3;
       } else {
-        out.push_back(std::move(expanded[i]));
+        out.push_back(without_long_long(std::move(expanded[i])));
       }
     }
     out.push_back(placed(files_[0].tokens.back()));

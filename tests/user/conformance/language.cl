@@ -1,6 +1,8 @@
 // What C++ would read otherwise, or not at all.
 #include "record.cl"
 
+typedef unsigned int uint;
+
 kernel void scalars(global const long* in, global long* out) {
   START;
   const int i = a, j = b;
@@ -19,6 +21,7 @@ kernel void scalars(global const long* in, global long* out) {
   SAME(sizeof(i < j));
   SAME(sizeof(1L));
   SAME(sizeof(long));
+  SAME(a * 6364136223846793005ULL >> 33);
   SAME(sizeof(0xFFFFFFFF));
   SAME(4294967295 + 1);
   SAME(0xFFFFFFFF + 1);
