@@ -157,7 +157,7 @@ Value read_unary(Context& context) {
   context.take();
   Value operand = read_unary(context);
   if (at.is("*")) return dereferenced(std::move(operand), at);
-  if (at.is("&")) return address_of(context, std::move(operand), at);
+  if (at.is("&")) return address_of(context, operand, at);
   if (at.is_any({"++", "--"})) return stepped(context, std::move(operand), false, at);
   return unary_operation(context, std::move(operand), at);
 }

@@ -121,7 +121,7 @@ Value dereferenced(Value pointer, const Token& at) {
           .is_constant = pointer.is_constant};
 }
 
-Value address_of(Context& context, Value place, const Token& at) {
+Value address_of(Context& context, const Value& place, const Token& at) {
   if (!place.is_lvalue || !place.swizzle.empty()) {
     fail(at, "this has no address: copy it to a variable first");
   }

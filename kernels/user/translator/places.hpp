@@ -6,7 +6,7 @@
 namespace locum::user {
 
 Value dereferenced(Value pointer, const Token& at);
-Value address_of(Context& context, Value place, const Token& at);
+Value address_of(Context& context, const Value& place, const Token& at);
 
 /// An element of an array, or a lane of a vector. `base` must have been marked.
 Value subscripted(Context& context, Value base, Value index, const Token& at);
