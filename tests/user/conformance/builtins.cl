@@ -42,12 +42,13 @@ kernel void integers(global const long* in, global long* out) {
   SAME4(min(as_short4(a), (short)c));
 }
 
-constant double edges[] = {0.0, -0.0,  1,     -1,  0.5,   -1.5,     2.5,       3,
-                           -4,  1e-30, 65520, 3e9, -1e19, INFINITY, -INFINITY, 0 * INFINITY};
+constant double edges[] = {0.0, -0.0,  1,     -1,  0.5,   -1.5,     2.5,      3,
+                           -4,  1e-30, 65520, 3e9, -1e19, INFINITY, -INFINITY};
 
 // The first work-items have every pair of edges.
 double number(size_t id, size_t edge, long random) {
-  return id < 256 ? edges[edge % 16] : (int)(random >> 20) * 0x1p-28;
+  if (id >= 256) return (int)(random >> 20) * 0x1p-28;
+  return edge % 16 == 15 ? NAN : edges[edge % 16];
 }
 
 #define T float
