@@ -1,8 +1,8 @@
 locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp
   plugin.cpp programs.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
-  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp user/groups.cpp
-  user/user.cpp)
+  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp
+  user/build_log.cpp user/groups.cpp user/user.cpp)
 set(device_sources prelude.cl
   elementwise/complex.cl elementwise/run.cl ../common/bessel.h
   gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl

@@ -44,7 +44,7 @@ class DeviceWriter {
         take_range_(outline.functions_reaching(needs_range)) {
     for (const std::size_t index : own) {
       const Parameter& array = kernel.parameters[index];
-      const std::string variable = "locum_own_" + std::to_string(index);
+      const std::string variable = "locum_element_of_" + array.name;
       own_[array.name] = variable;
       enter_ += " " + opencl_type(array) + " " + variable + " = 0;";
       leave_.insert(0, array.name + "[LOCUM_OWN_INDEX] = " + variable + "; ");

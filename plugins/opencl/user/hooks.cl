@@ -5,7 +5,8 @@ typedef struct {
 } locum_Range;
 
 #define LOCUM_THREE(name) ulong name##0, ulong name##1, ulong name##2
-#define LOCUM_LIST(name) {name##0, name##1, name##2}
+#define LOCUM_LIST(name) \
+  { name##0, name##1, name##2 }
 #define LOCUM_SUM(name) (name##0 + name##1 + name##2)
 
 // Selecting, and not indexing, keeps the range in registers.
@@ -19,34 +20,44 @@ size_t locum_group_id(locum_Range range, uint d) {
   return LOCUM_PICK(range.first_group, d, 0) + get_group_id(d);
 }
 
-#define LOCUM_PARAMETERS                                                          \
+#define LOCUM_PARAMETERS                                                        \
   LOCUM_THREE(locum_size), LOCUM_THREE(locum_groups), LOCUM_THREE(locum_first), \
       LOCUM_THREE(locum_last), global uint *locum_receipt, ulong locum_seal
 
 // It is used only where it fits 31 bits.
-#define LOCUM_OWN_INDEX \
-  (((uint)get_global_id(2) * (uint)locum_size1 + (uint)get_global_id(1)) * (uint)locum_size0 + (uint)get_global_id(0))
+#define LOCUM_OWN_INDEX                                                                        \
+  (((uint)get_global_id(2) * (uint)locum_size1 + (uint)get_global_id(1)) * (uint)locum_size0 + \
+   (uint)get_global_id(0))
+
+// A GPU takes several instructions over a number of 64 bits, which a light kernel would feel.
+#if LOCUM_WIDE
+#define LOCUM_COMPARE(d, relation) (get_global_id(d) relation locum_last##d)
+#else
+#define LOCUM_COMPARE(d, relation) ((uint)get_global_id(d) relation(uint) locum_last##d)
+#endif
 
 // Before a barrier, even a return that is never taken slows some compilers' code.
 #if LOCUM_PADDED
 #define LOCUM_LEAVE_PADDING \
-  if (get_global_id(0) >= locum_size0 || get_global_id(1) >= locum_size1) return
+  if (LOCUM_COMPARE(0, >) || LOCUM_COMPARE(1, >)) return
 #else
 #define LOCUM_LEAVE_PADDING
 #endif
 
 // The receipt is prelude.cl's, but only a launch's last work-item signs, and only if the by-value
-// arguments arrived whole. An atomic from every group would slow a light kernel.
-#define LOCUM_ENTER(sum)                                                                      \
-  const locum_Range locum_range = {LOCUM_LIST(locum_size), LOCUM_LIST(locum_groups),          \
-                                   LOCUM_LIST(locum_first)};                                  \
-  if (get_global_id(0) == locum_last0 && get_global_id(1) == locum_last1 &&                   \
-      get_global_id(2) == locum_last2 &&                                                      \
-      locum_seal == (sum) + LOCUM_SUM(locum_size) + LOCUM_SUM(locum_groups) +                 \
-                        LOCUM_SUM(locum_first) + LOCUM_SUM(locum_last) + 0x5EA1UL) {          \
-    atomic_inc(locum_receipt);                                                                \
-  }                                                                                           \
-  LOCUM_LEAVE_PADDING
+// arguments arrived whole. An atomic from every group would slow a light kernel. Nearly all
+// work-items pass with the one test.
+#define LOCUM_ENTER(sum)                                                               \
+  const locum_Range locum_range = {LOCUM_LIST(locum_size), LOCUM_LIST(locum_groups),   \
+                                   LOCUM_LIST(locum_first)};                           \
+  if (LOCUM_COMPARE(0, >=) | LOCUM_COMPARE(1, >)) {                                    \
+    LOCUM_LEAVE_PADDING;                                                               \
+    if (LOCUM_COMPARE(1, ==) && LOCUM_COMPARE(2, ==) &&                                \
+        locum_seal == (sum) + LOCUM_SUM(locum_size) + LOCUM_SUM(locum_groups) +        \
+                          LOCUM_SUM(locum_first) + LOCUM_SUM(locum_last) + 0x5EA1UL) { \
+      atomic_inc(locum_receipt);                                                       \
+    }                                                                                  \
+  }
 
 // A driver that has begun to cut a work-item's loops short will cut this one too.
 #if LOCUM_LOOPS_ARE_LIMITED

@@ -4,6 +4,7 @@
 #include "api.hpp"
 #include "embedded.hpp"
 #include "locum/text.hpp"
+#include "user/build_log.hpp"
 #include "user/groups.hpp"
 
 namespace locum::opencl {
@@ -70,7 +71,7 @@ class UsersLaunch {
     const Facts& facts = device_.facts();
     require_constant_memory();
     const Shape shape = named(shapes_for(facts, task_.program()), variant);
-    const ProgramLimits own = device_.build(source());
+    const ProgramLimits own = build();
     // NVIDIA's driver takes larger groups than it says a kernel can have, so it gets to decide.
     const std::int64_t items =
         has(LOCUM_USER_FIXED_GROUP) ? facts.most_items : std::min(shape.items, own.items);
@@ -86,13 +87,19 @@ class UsersLaunch {
  private:
   bool has(std::uint32_t flag) const { return (launch_.flags & flag) != 0; }
 
-  Source source() const {
+  ProgramLimits build() const {
     Source source = Source::bare("locum_run");
-    source.define("LOCUM_PADDED", !has(LOCUM_USER_SEES_GROUPS))
+    source.define("LOCUM_WIDE", std::ranges::max(launch_.global) >= 1LL << 31)
+        .define("LOCUM_PADDED", !has(LOCUM_USER_SEES_GROUPS))
         .define("LOCUM_LOOPS_ARE_LIMITED", device_.facts().loop_limit > 0)
         .add(embedded::user_hooks)
         .add(text_);
-    return source;
+    try {
+      return device_.build(source);
+    } catch (const plugin::Failure& failure) {
+      throw plugin::Failure(failure.outcome(), with_users_lines(failure.what(), source.text()),
+                            failure.code(), failure.flags());
+    }
   }
 
   void require_constant_memory() const {
