@@ -10,7 +10,7 @@ namespace locum::reduction {
 namespace {
 
 using Real = long double;
-using Element = std::complex<double>;  ///< Which holds a number of any work type.
+using WideElement = std::complex<double>;  ///< Which holds a number of any work type.
 constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 struct Precision {
@@ -39,7 +39,7 @@ bool has_nan(const T& z) {
 Real size(const Wide& z) { return std::abs(z.real()) + std::abs(z.imag()); }
 Real squared(const Wide& z) { return z.real() * z.real() + z.imag() * z.imag(); }
 
-bool has_part_below(const Element& z, double limit) {
+bool has_part_below(const WideElement& z, double limit) {
   return (z.real() != 0 && std::abs(z.real()) < limit) ||
          (z.imag() != 0 && std::abs(z.imag()) < limit);
 }
@@ -57,7 +57,7 @@ class Reader {
 
   explicit Reader(const Line& line) : line_(line) {}
 
-  std::span<const Element> from(std::int64_t first) {
+  std::span<const WideElement> from(std::int64_t first) {
     const Line part = line_.part(first, batch);
     with_type(part.dtype, [&]<class T>(T) {
       for (std::int64_t i = 0; i < part.length; ++i) {
@@ -71,14 +71,14 @@ class Reader {
 
  private:
   Line line_;
-  std::array<Element, batch> elements_;
+  std::array<WideElement, batch> elements_;
 };
 
 template <class Function>
 void for_each_kept(const Problem& problem, const Line& line, const Function& function) {
   Reader reader(line);
   for (std::int64_t first = 0; first < line.length; first += Reader::batch) {
-    for (const Element& value : reader.from(first)) {
+    for (const WideElement& value : reader.from(first)) {
       if (!(problem.skip_nan && has_nan(value))) function(value);
     }
   }
@@ -109,7 +109,7 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   Terms terms;
   bool may_flush = false;
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     terms.add(value);
     may_flush |= has_part_below(value, precision.least / precision.epsilon);
   });
@@ -121,8 +121,8 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
 }
 
 /// How far flushing or overflow may move a product.
-Real slack_of_product(const Problem& problem, const Precision& precision, const Element& a,
-                      const Element& b) {
+Real slack_of_product(const Problem& problem, const Precision& precision, const WideElement& a,
+                      const WideElement& b) {
   // Beside an infinite part, one that overflows can turn infinity into NaN.
   const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
   if (size(a) * size(b) > precision.greatest / 2 && !plainly_infinite) return infinity;
@@ -138,9 +138,9 @@ reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
   Reader left(x);
   Reader right(y);
   for (std::int64_t first = 0; first < x.length; first += Reader::batch) {
-    const Element* next = right.from(first).data();
-    for (const Element& a : left.from(first)) {
-      const Element& b = *next++;
+    const WideElement* next = right.from(first).data();
+    for (const WideElement& a : left.from(first)) {
+      const WideElement& b = *next++;
       if (problem.skip_nan && (has_nan(a) || has_nan(b))) continue;
       slack += slack_of_product(problem, precision, a, b);
       const Wide term = times(problem, problem.reduction == Reduction::vdot ? std::conj(a) : a, b);
@@ -159,7 +159,7 @@ reference::Estimate product(const Problem& problem, const Line& x) {
     const auto held = static_cast<int>(std::clamp<std::int64_t>(by, -99999, 99999));
     return Wide(std::ldexp(mantissa.real(), held), std::ldexp(mantissa.imag(), held));
   };
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     unpredictable |= has_part_below(value, precision.least);
     unpredictable |=
         is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));
@@ -179,9 +179,9 @@ reference::Estimate product(const Problem& problem, const Line& x) {
 reference::Estimate variance(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   std::int64_t kept = 0;
-  Element first;
+  WideElement first;
   Wide mean;
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     if (kept++ == 0) first = value;
     mean += Wide(value) - Wide(first);
   });
