@@ -98,7 +98,7 @@ std::optional<locum_user_coverage> Proof::coverage() const {
   std::memcpy(&ran, of_device_[plan_.slots.size()].data(), sizeof ran);
   for (int d = 0; d < 3; ++d) {
     const bool sees = plan_.has(LOCUM_USER_SEES_GROUPS);
-    if (ran.local[d] < 1 || ran.local[d] > (sees ? plan_.launch.local[d] : 1 << 16))
+    if (ran.local[d] < 1 || ran.local[d] > (sees ? plan_.launch.local[d] : 1 << 20))
       return std::nullopt;
     if (sees && plan_.launch.global[d] % ran.local[d] != 0) return std::nullopt;
   }

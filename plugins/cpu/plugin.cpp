@@ -29,7 +29,8 @@ class Backend {
     const Kernel& found = plugin::kernel_named(kernels, kernel);
     const std::uint32_t flags = found.flags(program);
     if (!found.only_variant.empty()) {
-      return {{std::string(found.only_variant), "", flags, speed_of(targets_.back()) * pool_.threads()}};
+      return {{std::string(found.only_variant), "", flags,
+               speed_of(targets_.back()) * pool_.threads()}};
     }
     std::vector<plugin::Variant> variants;
     variants.reserve(targets_.size());
@@ -43,7 +44,8 @@ class Backend {
   void run(int, std::string_view variant, const plugin::Task& task,
            const plugin::Control& control) {
     const Kernel& kernel = plugin::kernel_named(kernels, task.kernel());
-    const auto target = kernel.only_variant.empty() ? std::ranges::find(targets_, variant, name_of) : targets_.begin();
+    const auto target = kernel.only_variant.empty() ? std::ranges::find(targets_, variant, name_of)
+                                                    : targets_.begin();
     if (target == targets_.end()) throw plugin::Failure(LOCUM_UNSUPPORTED, "no such variant");
     kernel.run({task, control, pool_, *target});
   }

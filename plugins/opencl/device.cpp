@@ -11,7 +11,7 @@ OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& 
       queue_(context_, device),
       programs_(host, facts, context_, device),
       memory_(facts, context_, queue_, host.threads()),
-      receipt_buffer_(context_, CL_MEM_READ_WRITE, sizeof(Receipt)) {}
+      receipt_{{context_, CL_MEM_READ_WRITE, sizeof(Receipt)}, sizeof(Receipt)} {}
 
 void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,
                      const plugin::Control& control) {
@@ -19,7 +19,7 @@ void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugi
   control_ = &control;
   if (!receipt_in_step_) {
     expected_ = {0, 0, 3};
-    queue_.enqueueWriteBuffer(receipt_buffer_, CL_TRUE, 0, sizeof expected_, expected_.data());
+    queue_.enqueueWriteBuffer(receipt_.buffer, CL_TRUE, 0, sizeof expected_, expected_.data());
   }
   receipt_in_step_ = false;
   scratch_.clear();
@@ -86,7 +86,7 @@ void OpenDevice::set_arguments(const Arguments& arguments, std::uint64_t raw_sum
       current_->setArg(index++, static_cast<const Allocation*>(std::get<void*>(value))->buffer);
     }
   }
-  current_->setArg(index++, receipt_buffer_);
+  current_->setArg(index++, receipt_.buffer);
   current_->setArg(index, seal);
 }
 
@@ -122,8 +122,8 @@ void* OpenDevice::table(std::vector<std::int64_t> numbers) {
 
 void OpenDevice::collect_receipt() {
   received_ = {};
-  queue_.enqueueReadBuffer(receipt_buffer_, CL_FALSE, 0, sizeof received_, received_.data());
-  queue_.finish();
+  memory_.read(receipt_, 0, received_.data(), sizeof received_);
+  queue_.finish();  // Some drivers report a failed launch only here.
   if (received_ == expected_) return;
   if (received_[0] == expected_[0] && received_[2] == expected_[2]) {
     throw plugin::Failure(LOCUM_LAUNCH_REFUSED, "the driver cut the kernel's loops short", 0,

@@ -39,7 +39,7 @@ class OpenDevice final : public Launcher {
 
   // See prelude.cl: groups that have signed, items whose loops were cut, and the number 3.
   using Receipt = std::array<cl_uint, 3>;
-  cl::Buffer receipt_buffer_;
+  Allocation receipt_;
   Receipt expected_{};
   Receipt received_{};
   /// False at first and after a failure, when it must be rewritten.

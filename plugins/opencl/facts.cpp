@@ -99,7 +99,8 @@ Triple item_limits_of(const cl::Device& device) {
 Facts::Facts(const cl::Platform& platform, const cl::Device& device)
     : listed(listing_of(platform, device)),
       extensions(trimmed(device.getInfo<CL_DEVICE_EXTENSIONS>()).insert(0, 1, ' ') + ' '),
-      most_items(std::max<std::int64_t>(1, bounded(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()))),
+      most_items(
+          std::max<std::int64_t>(1, bounded(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()))),
       item_limits(item_limits_of(device)),
       group_limit(std::min(most_items, item_limits[0])),
       local_bytes(bounded(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())),

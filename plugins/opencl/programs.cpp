@@ -80,7 +80,8 @@ void Programs::save(const std::string& key, const cl::Program& program) const {
   }
 }
 
-BuiltKernel Programs::kernel_of(const cl::Program& program, const char* name, bool from_source) const {
+BuiltKernel Programs::kernel_of(const cl::Program& program, const char* name,
+                                bool from_source) const {
   cl::Kernel kernel(program, name);
   // Some drivers abort, rather than refuse, a launch that needs too much.
   const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device_);
@@ -91,7 +92,10 @@ BuiltKernel Programs::kernel_of(const cl::Program& program, const char* name, bo
   }
   const std::size_t limit = std::clamp<std::size_t>(
       kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device_), 1, facts_.most_items);
-  return {std::move(kernel), {static_cast<std::int64_t>(limit), facts_.local_bytes - static_cast<std::int64_t>(local_bytes)}, from_source};
+  return {std::move(kernel),
+          {static_cast<std::int64_t>(limit),
+           facts_.local_bytes - static_cast<std::int64_t>(local_bytes)},
+          from_source};
 }
 
 }  // namespace locum::opencl

@@ -50,7 +50,8 @@ Dispatch::Next Dispatch::try_device(Device& device) {
       // A device whose every variant has failed is not worth a new worker.
       if (!connection.session && record->best() != nullptr)
         connection = device.connect(call_.monitor);
-      const Next next = try_variant({device, connection, stage_.program(), variant, users_}, *record);
+      const Next next =
+          try_variant({device, connection, stage_.program(), variant, users_}, *record);
       if (next != Next::variant) return next;
     }
   } catch (const Failure& failure) {
@@ -85,7 +86,8 @@ Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record
   return Next::ask_route;
 }
 
-Dispatch::Next Dispatch::after_failure(const Target& target, ProgramRecord& record, Failure failure) {
+Dispatch::Next Dispatch::after_failure(const Target& target, ProgramRecord& record,
+                                       Failure failure) {
   const bool in_doubt = users_faults_ && UsersFaults::in_doubt(target.device, failure);
   if (users_faults_ && failure.overran) {
     failure.message = "the kernel wrote past the end of an array, or the array came back garbled";

@@ -19,8 +19,7 @@ std::string proof_key(const Target& target) {
   const ListedVariant& variant = target.variant.listed;
   const std::string& key = target.users != nullptr ? target.users->code_key() : target.program.key;
   return concat("passed\n", target.device.unit().backend().name(), '\n', target.device.key(), '\n',
-                target.program.kernel, '\n', key, '\n', variant.name, '\n',
-                variant.fingerprint);
+                target.program.kernel, '\n', key, '\n', variant.name, '\n', variant.fingerprint);
 }
 
 }  // namespace
@@ -50,7 +49,8 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
   // An untrusted result must be checked before it is committed, so it cannot be written in place.
   rules.in_place = trusted(target) && target.variant.listed.in_place;
   const Cost cost = run(target, stage, task, rules, false);
-  if (target.users != nullptr && !trusted(target) && !target.variant.binary_trusted.exchange(true)) {
+  if (target.users != nullptr && !trusted(target) &&
+      !target.variant.binary_trusted.exchange(true)) {
     engine_.proofs.store(proof_key(target), "ok");
   }
   return cost;
@@ -153,10 +153,12 @@ void Runner::run_case(const Target& target, const Case& known) try {
 void Runner::blame(const Target& target, ProgramRecord& record, const Failure& failure) {
   if (failure.remembered || failure.ends_call()) return;
   const bool users = target.users != nullptr;
-  if (failure.outcome != Outcome::unsupported && !users) target.device.health().record_failure(failure);
+  if (failure.outcome != Outcome::unsupported && !users)
+    target.device.health().record_failure(failure);
   if (failure.this_task_only) return;
   // The variants of users' code share one source.
-  if (failure.outcome == Outcome::unsupported || (users && failure.outcome == Outcome::build_failed)) {
+  if (failure.outcome == Outcome::unsupported ||
+      (users && failure.outcome == Outcome::build_failed)) {
     record.known_failure.set(failure);
   }
   if (failure.blames_variant()) target.variant.known_failure.set(failure);

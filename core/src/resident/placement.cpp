@@ -36,7 +36,8 @@ ArrayView Placement::add(const Resident& array) {
 }
 
 bool Placement::on_device(const Value& output) const {
-  return std::ranges::any_of(outputs_, [&](const Output& one) { return one.value == &output && one.written; });
+  return std::ranges::any_of(
+      outputs_, [&](const Output& one) { return one.value == &output && one.written; });
 }
 
 Device* Placement::home() const {

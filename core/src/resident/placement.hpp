@@ -49,7 +49,8 @@ class Placement final : public Placer {
   Value* input_containing(const ArrayView& view) const;
   Output* output_containing(const ArrayView& view);
   std::shared_ptr<DeviceBuffer> place_input(Value& input, const Target& target, double whole_bytes);
-  std::shared_ptr<DeviceBuffer> place_output(Output& output, const Target& target, double whole_bytes);
+  std::shared_ptr<DeviceBuffer> place_output(Output& output, const Target& target,
+                                             double whole_bytes);
   void output_to_host(Output& output);
 
   JobState& job_;

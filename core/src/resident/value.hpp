@@ -23,7 +23,7 @@ struct Origin {
   std::vector<Dims> shapes;
   std::vector<std::shared_ptr<Value>> inputs;
   Recipe recipe;
-  std::string variant;  ///< That finished it on the device.
+  std::string variant;    ///< That finished it on the device.
   bool checkable = true;  ///< Its stages have spot checks.
 };
 

@@ -16,7 +16,8 @@ double Session::take_turn(int device, Monitor& monitor, bool suspect, const Func
   } catch (const Failure& failure) {
     const bool killed = failure.outcome == Outcome::cancelled && ended();
     if ((failure.loses_device() || killed) && on_loss_) {
-      if (!suspect) on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
+      if (!suspect)
+        on_loss_(devices_.at(static_cast<std::size_t>(device)), failure, seconds_since(start));
       end();
     }
     throw;
@@ -27,7 +28,8 @@ double Session::take_turn(int device, Monitor& monitor, bool suspect, const Func
 std::vector<ListedVariant> Session::variants(int device, const char* kernel, const char* program,
                                              Monitor& monitor) {
   std::vector<ListedVariant> listed;
-  take_turn(device, monitor, false, [&] { listed = list_variants(device, kernel, program, monitor); });
+  take_turn(device, monitor, false,
+            [&] { listed = list_variants(device, kernel, program, monitor); });
   return listed;
 }
 

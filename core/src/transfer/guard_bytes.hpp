@@ -27,7 +27,9 @@ class GuardBytes {
 
   void check() const {
     if (std::memcmp(place_, text.data(), size) != 0) {
-      throw Failure{.outcome = Outcome::wrong_result, .message = "known bytes after the result came back changed", .overran = true};
+      throw Failure{.outcome = Outcome::wrong_result,
+                    .message = "known bytes after the result came back changed",
+                    .overran = true};
     }
   }
 

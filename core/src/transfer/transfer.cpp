@@ -56,7 +56,8 @@ BoundOperand Transfer::bind_to_resident(std::size_t index, const Place& place) {
   if (rules_.suspect && operand.access != Access::read) {
     auto* guard = static_cast<std::byte*>(staging_.get(index, {DType::u8, {0}}).data());
     guards_.push_back(GuardBytes::expect_at(guard));
-    after_.emplace_back(step::Read{place.buffer->id(), packed_bytes(operand.view), {guard, GuardBytes::size}});
+    after_.emplace_back(
+        step::Read{place.buffer->id(), packed_bytes(operand.view), {guard, GuardBytes::size}});
   }
   return {operand.view, operand.access, place.buffer->id(), place.offset};
 }
@@ -149,7 +150,8 @@ double Transfer::execute(step::Run run, Monitor& monitor) {
     before_.insert(before_.end(), after_.begin(), after_.end());
     steps = before_;
   }
-  const double seconds = connection_.session->execute(connection_.index, steps, monitor, rules_.suspect);
+  const double seconds =
+      connection_.session->execute(connection_.index, steps, monitor, rules_.suspect);
   try {
     for (const GuardBytes& guard : guards_) guard.check();
   } catch (const Failure&) {

@@ -6,7 +6,8 @@ namespace locum::user {
 namespace {
 
 bool needs_range(const Token& word) {
-  return word.is_any({"get_global_size", "get_num_groups", "get_group_id", "get_global_offset"});
+  return word.is_any(
+      {"get_global_id", "get_global_size", "get_num_groups", "get_group_id", "get_global_offset"});
 }
 
 std::string sum_of_value_bits(const Signature& kernel) {
@@ -47,8 +48,9 @@ class DeviceWriter {
       const std::string variable = "locum_element_of_" + array.name;
       own_[array.name] = variable;
       enter_ += " " + opencl_type(array) + " " + variable + " = 0;";
-      leave_.insert(0, array.name + "[LOCUM_OWN_INDEX] = " + variable + "; ");
+      leave_ += array.name + "[LOCUM_OWN_INDEX] = " + variable + "; ";
     }
+    if (kernel.sees_groups) leave_ += "LOCUM_LEAVE;";
   }
 
   std::string write() {
@@ -122,25 +124,54 @@ class DeviceWriter {
     }
   }
 
+  /// A kernel that cannot see its groups becomes a function, to be called any number of times.
   void write_kernel(const Item& item) {
+    const std::string enter = " LOCUM_ENTER(" + sum_of_value_bits(kernel_) + ");";
+    if (kernel_.sees_groups) {
+      write_head(item);
+      return write_body(item, enter + enter_);
+    }
+    // Only a kernel may declare constant variables, and some drivers dislike a call of one.
+    const bool has_constants =
+        std::any_of(&tokens_[item.body], &tokens_[item.last], [](const Token& token) {
+          return token.is_any({"constant", "__constant"});
+        });
+    add(item.first, has_constants ? "__kernel void locum_item(" : "void locum_item(");
+    write_parameters(item);
+    add(item.body, "locum_Range locum_range) {");
+    write_body(item, enter_);
+    write_head(item);
+    std::string call = "locum_item(";
+    for (const Parameter& parameter : kernel_.parameters) call += parameter.name + ", ";
+    add(item.body, enter + " LOCUM_FOR_EACH_ITEM " + call + "locum_range); LOCUM_LEAVE; }");
+  }
+
+  void write_head(const Item& item) {
     add(item.first, "__kernel");
     if (const auto& group = kernel_.required_group; !group.empty()) {
       add(item.first, " __attribute__((reqd_work_group_size(" + std::to_string(group[0]) + ", " +
                           std::to_string(group[1]) + ", " + std::to_string(group[2]) + ")))");
     }
     add(item.function.name_at, " void locum_run(");
+    write_parameters(item);
+    add(item.body, "LOCUM_PARAMETERS) {");
+  }
+
+  void write_parameters(const Item& item) {
     for (const Declared& parameter : *item.function.type.parameters) {
       for (std::size_t at = parameter.first; at < parameter.last; ++at) copy(at);
       add(parameter.last, ",");
     }
-    add(item.body, "LOCUM_PARAMETERS) {");
+  }
+
+  void write_body(const Item& item, const std::string& enter) {
     // This pragma is allowed only at the start of a block.
     std::size_t at = item.body + 1;
     for (; tokens_[at].kind == Token::Kind::pragma && tokens_[at].text.starts_with("OPENCL");
          ++at) {
       copy(at);
     }
-    add(at - 1, " LOCUM_ENTER(" + sum_of_value_bits(kernel_) + ");" + enter_);
+    add(at - 1, enter);
     for (; at < item.last; ++at) {
       at = tokens_[at].is("return") ? write_return(item, at) : write_in_kernel(item, at);
     }
@@ -171,7 +202,7 @@ class DeviceWriter {
   std::set<std::string> take_range_;
   std::map<std::string, std::string> own_;  ///< For an array, the variable with its element.
   std::string enter_;
-  std::string leave_ = "LOCUM_LEAVE;";
+  std::string leave_;
   Tokens out_;
 };
 

@@ -80,6 +80,17 @@ Triple group_for(const locum_user_launch& launch, std::span<const locum_user_arg
   return group;
 }
 
+std::int64_t rounds_for(const locum_user_launch& launch, const Triple& group, std::int64_t most,
+                        std::int64_t compute_units) {
+  // With fewer groups than this for each compute unit, the last to finish would set the time.
+  constexpr std::int64_t groups_to_keep = 128;
+  const std::int64_t groups = product(std::to_array(launch.global)) / product(group);
+  const std::int64_t across = divide_up(launch.global[0], group[0]);
+  const std::int64_t rounds =
+      std::clamp<std::int64_t>(groups / groups_to_keep / compute_units, 1, most);
+  return divide_up(across, divide_up(across, rounds));  // The same groups, with the least padding.
+}
+
 Box box_at(const Triple& groups, std::int64_t first, std::int64_t most) {
   Box box{{first % groups[0], first / groups[0] % groups[1], first / groups[0] / groups[1]},
           {1, 1, 1}};

@@ -22,6 +22,10 @@ struct GroupLimits {
 Triple group_for(const locum_user_launch& launch, std::span<const locum_user_argument> arguments,
                  const GroupLimits& limits, bool is_cpu);
 
+/// How many groups side by side each real one should do the work of.
+std::int64_t rounds_for(const locum_user_launch& launch, const Triple& group, std::int64_t most,
+                        std::int64_t compute_units);
+
 /// Work-groups that one launch can take.
 struct Box {
   Triple first{};

@@ -71,12 +71,16 @@ class UsersLaunch {
     const Facts& facts = device_.facts();
     require_constant_memory();
     const Shape shape = named(shapes_for(facts, task_.program()), variant);
-    const ProgramLimits own = build();
+    const bool loops = !has(LOCUM_USER_SEES_GROUPS) && !facts.is_cpu() && shape.name == "tuned";
+    const std::int64_t most_rounds = loops ? 8 : 1;
+    const ProgramLimits own = build(most_rounds);
     // NVIDIA's driver takes larger groups than it says a kernel can have, so it gets to decide.
     const std::int64_t items =
         has(LOCUM_USER_FIXED_GROUP) ? facts.most_items : std::min(shape.items, own.items);
     local_ = group_for(launch_, arguments_, {items, facts.item_limits, own.spare_local_bytes},
                        facts.is_cpu());
+    rounds_ = rounds_for(launch_, local_, most_rounds, facts.compute_units);
+    local_[0] *= rounds_;
     for (int d = 0; d < 3; ++d) groups_[d] = divide_up(launch_.global[d], local_[d]);
     const locum_user_coverage coverage = coverage_of(groups_, local_, launch_.sample_items);
     prepare_outputs(coverage);
@@ -87,10 +91,10 @@ class UsersLaunch {
  private:
   bool has(std::uint32_t flag) const { return (launch_.flags & flag) != 0; }
 
-  ProgramLimits build() const {
+  ProgramLimits build(std::int64_t most_rounds) const {
     Source source = Source::bare("locum_run");
     source.define("LOCUM_WIDE", std::ranges::max(launch_.global) >= 1LL << 31)
-        .define("LOCUM_PADDED", !has(LOCUM_USER_SEES_GROUPS))
+        .define("LOCUM_MOST_ROUNDS", most_rounds)
         .define("LOCUM_LOOPS_ARE_LIMITED", device_.facts().loop_limit > 0)
         .add(embedded::user_hooks)
         .add(text_);
@@ -158,17 +162,18 @@ class UsersLaunch {
 
   void launch_box(const Box& box) {
     Grid grid{.dimensions = launch_.dimensions, .local = local_};
+    grid.local[0] /= rounds_;
     Triple last{};
     for (int d = 0; d < 3; ++d) {
       grid.offset[d] = box.first[d] * local_[d];
-      grid.global[d] = box.count[d] * local_[d];
-      last[d] = std::min(grid.offset[d] + grid.global[d], launch_.global[d]) - 1;
+      grid.global[d] = box.count[d] * grid.local[d];
+      last[d] = grid.offset[d] + grid.global[d] - 1;
     }
     Arguments arguments = users_arguments();
     for (const Triple& three : {std::to_array(launch_.global), groups_, box.first, last}) {
       arguments.numbers({three[0], three[1], three[2]});
     }
-    device_.launch(arguments, grid, launch_.value_sum);
+    device_.launch(arguments.numbers({rounds_}), grid, launch_.value_sum);
   }
 
   Arguments users_arguments() const {
@@ -191,7 +196,8 @@ class UsersLaunch {
   locum_user_launch launch_;
   std::vector<locum_user_argument> arguments_;
   std::string_view text_;
-  Triple local_{};
+  Triple local_{};  ///< What a group covers in all of its rounds.
+  std::int64_t rounds_ = 1;
   Triple groups_{};
 };
 

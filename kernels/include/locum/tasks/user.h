@@ -15,11 +15,13 @@
  *   LOCUM_PARAMETERS    ends the parameters of the one kernel, which is named locum_run.
  *   LOCUM_ENTER(sum);   starts its body. `sum` is a ulong: that of the bits of every lane of its
  *                       by-value arguments, each widened with zeros. It declares `locum_range`,
- *                       a variable of the type locum_Range, and may return.
+ *                       a variable of the type locum_Range.
+ *   LOCUM_FOR_EACH_ITEM comes before the one call that does a work-item's work, in a kernel that
+ *                       cannot see its groups. It may run the call any number of times.
  *   LOCUM_LEAVE;        comes before each of its returns, and at its end.
  *   LOCUM_OWN_INDEX     is the work-item's number, with the first dimension changing fastest.
- *   locum_global_size(locum_range, d), locum_num_groups, locum_group_id and locum_global_offset
- *                       stand for the work-item functions of those names. Functions that need
+ *   locum_global_id(locum_range, d), locum_global_size, locum_num_groups, locum_group_id and
+ *   locum_global_offset stand for the work-item functions of those names. Functions that need
  *                       `locum_range` take it as an added first parameter.
  */
 #ifndef LOCUM_TASKS_USER_H
