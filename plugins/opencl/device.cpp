@@ -122,6 +122,7 @@ void* OpenDevice::table(std::vector<std::int64_t> numbers) {
 
 void OpenDevice::collect_receipt() {
   received_ = {};
+  // It blocks, because NVIDIA's driver takes 60 microseconds longer over a read that does not.
   memory_.read(receipt_, 0, received_.data(), sizeof received_);
   queue_.finish();  // Some drivers report a failed launch only here.
   if (received_ == expected_) return;

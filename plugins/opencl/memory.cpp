@@ -10,7 +10,6 @@ namespace {
 
 constexpr std::int64_t slot_bytes = std::int64_t{4} << 20;
 constexpr std::int64_t least_staged_bytes = std::int64_t{1} << 18;
-constexpr std::int64_t page_bytes = 4096;
 constexpr std::size_t most_spare_buffers = 64;
 
 }  // namespace
@@ -20,13 +19,10 @@ Memory::Memory(const Facts& facts, const cl::Context& context, const cl::Command
     : team_(threads, os::usable_cores()), facts_(facts), context_(context), queue_(queue) {}
 
 Memory::~Memory() {
-  for (const auto& [buffer, data] :
-       {std::pair(pinned_(), slots_.front().data), {pinned_page_(), page_}}) {
-    if (data == nullptr) continue;
-    // Nothing could be done about a failure here.
-    clEnqueueUnmapMemObject(queue_(), buffer, data, 0, nullptr, nullptr);
-    clFinish(queue_());
-  }
+  if (slots_.front().data == nullptr) return;
+  // Nothing could be done about a failure here.
+  clEnqueueUnmapMemObject(queue_(), pinned_(), slots_.front().data, 0, nullptr, nullptr);
+  clFinish(queue_());
 }
 
 std::unique_ptr<Allocation> Memory::allocate(std::int64_t bytes) {
@@ -66,18 +62,15 @@ void Memory::Slot::await() {
   if (event() != nullptr) event.wait();
 }
 
-std::byte* Memory::pin(cl::Buffer& buffer, std::size_t bytes) {
-  buffer = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, bytes);
-  return static_cast<std::byte*>(
-      queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes));
-}
-
 // A card with memory of its own reads pinned memory ten times as fast as ordinary memory, and does
 // so while the host copies the next piece. With unified memory, staging would only add a copy.
 bool Memory::staged(std::int64_t bytes) {
   if (facts_.unified_memory || bytes < least_staged_bytes) return false;
   if (slots_.front().data != nullptr) return true;
-  std::byte* data = pin(pinned_, slots_.size() * slot_bytes);
+  const std::size_t total = slots_.size() * slot_bytes;
+  pinned_ = cl::Buffer(context_, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, total);
+  auto* data = static_cast<std::byte*>(
+      queue_.enqueueMapBuffer(pinned_, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, total));
   for (Slot& slot : slots_) slot.data = std::exchange(data, data + slot_bytes);
   return true;
 }
@@ -100,15 +93,6 @@ void Memory::write(const Allocation& to, std::int64_t offset, const void* data,
 }
 
 void Memory::read(const Allocation& from, std::int64_t offset, void* data, std::int64_t bytes) {
-  if (!facts_.unified_memory && bytes <= page_bytes) {
-    // NVIDIA's driver takes 70 microseconds over even the smallest read into ordinary memory.
-    if (page_ == nullptr) page_ = pin(pinned_page_, page_bytes);
-    std::copy_n(static_cast<const std::byte*>(data), bytes,
-                page_);  // So that a skipped read shows.
-    queue_.enqueueReadBuffer(from.buffer, CL_TRUE, offset, bytes, page_);
-    std::copy_n(page_, bytes, static_cast<std::byte*>(data));
-    return;
-  }
   if (!staged(bytes)) {
     queue_.enqueueReadBuffer(from.buffer, CL_TRUE, offset, bytes, data);
     return;

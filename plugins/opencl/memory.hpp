@@ -43,7 +43,6 @@ class Memory {
     void await();
   };
 
-  std::byte* pin(cl::Buffer& buffer, std::size_t bytes);
   bool staged(std::int64_t bytes);
 
   detail::ThreadTeam team_;
@@ -52,8 +51,6 @@ class Memory {
   const cl::CommandQueue& queue_;
   std::list<std::unique_ptr<Allocation>> spare_;  ///< The most recently freed is first.
   std::int64_t spare_bytes_ = 0;
-  cl::Buffer pinned_page_;
-  std::byte* page_ = nullptr;  ///< For small reads.
   cl::Buffer pinned_;
   std::array<Slot, 4> slots_;
   std::size_t next_slot_ = 0;

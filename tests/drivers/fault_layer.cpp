@@ -7,6 +7,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <numeric>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -78,6 +79,7 @@ cl_int launch(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
   Script& script = Script::shared();
   const Script::Limits limits = script.limits;
   script.last_group = static_cast<std::int64_t>(local[0]);
+  script.last_items = std::accumulate(global, global + dimensions, 1L, std::multiplies());
   if (script.kernel_group_limit != 0 && script.last_group > script.kernel_group_limit) {
     return CL_INVALID_WORK_GROUP_SIZE;
   }

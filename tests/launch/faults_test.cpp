@@ -94,6 +94,26 @@ TEST_F(Faults, APrimeCountStillGetsFullGroups) {
   EXPECT_EQ(script.last_group, 256);
 }
 
+TEST_F(Faults, OnAGpuEachGroupDoesTheWorkOfSeveral) {
+  script.answer(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
+  script.answer(CL_DEVICE_MAX_COMPUTE_UNITS, 1);
+  const Kernel visit(
+      "kernel void visit(global int* n, int step) { constant int one = 1; step += one;"
+      "  n[get_global_id(1) * get_global_size(0) + get_global_id(0)] += step; }",
+      "visit");
+  for (const Dims& size : {Dims{300'007}, Dims{100'003}, Dims{601, 499}, Dims{3, 100'003}}) {
+    for (const bool separable : {false, true}) {
+      const std::int64_t count = Layout(DType::i32, size).size();
+      std::vector<int> visits(count + 3000);
+      const Launch done = visit(runtime, {.global = size, .separable = separable}, {visits, 2});
+      EXPECT_THAT(story(done.report), ElementsAre("opencl:0 tuned ok"));
+      EXPECT_EQ(std::count(visits.begin(), visits.begin() + count, 3), count) << to_string(size);
+      EXPECT_EQ(std::ranges::count(visits, 0), 3000);
+      EXPECT_LT(script.last_items, count / 2);
+    }
+  }
+}
+
 TEST_F(Faults, GroupsShrinkUntilTheirLocalMemoryFits) {
   script.answer(CL_DEVICE_LOCAL_MEM_SIZE, 1024);
   const Kernel size("kernel void k(global int* n, local float4* s) { *n = get_local_size(0); }",

@@ -61,7 +61,7 @@ struct Script {
   void reset() {
     rule_count = calls = fired = 0;
     limits = Limits::honest;
-    answer_count = kernel_group_limit = last_group = largest_transfer = 0;
+    answer_count = kernel_group_limit = last_group = last_items = largest_transfer = 0;
   }
 
   /// Makes the layer give `value` for a query of clGetDeviceInfo. The latest answer wins.
@@ -121,6 +121,7 @@ struct Script {
   std::atomic<std::int64_t> answer_count;
   std::atomic<std::int64_t> kernel_group_limit;  ///< Every built kernel's own, or 0 to leave it.
   std::atomic<std::int64_t> last_group;          ///< The items in a group of the latest launch.
+  std::atomic<std::int64_t> last_items;          ///< And in all of its groups.
   std::atomic<std::int64_t> largest_transfer;    ///< In bytes, either way.
   std::array<std::array<char, 32>, 8192> trace;
 

@@ -7,6 +7,8 @@
 #include <mutex>
 #include <vector>
 
+#include "resident/spare_addresses.hpp"
+
 namespace locum::detail {
 
 class JobState;
@@ -16,6 +18,11 @@ class Value;
 /// Functions throw `Failure`.
 class History {
  public:
+  History() = default;
+  History(const History&) = delete;
+  History& operator=(const History&) = delete;
+  ~History() { SpareAddresses::shared().clear(); }
+
   /// Takes on a result that was left on its device.
   void add(const std::shared_ptr<Value>& result, JobState& job);
   /// The host has dropped an array whose memory some result still holds.

@@ -11,12 +11,15 @@
 #include "platform/process.hpp"
 #include "resident/job_state.hpp"
 #include "resident/late_spot_check.hpp"
+#include "resident/spare_addresses.hpp"
 #include "transfer/guard_bytes.hpp"
 
 namespace locum::detail {
 namespace {
 
-Array reserve(std::int64_t bytes) { return {DType::u8, {bytes + GuardBytes::size}}; }
+Array reserve(std::int64_t bytes) {
+  return SpareAddresses::shared().take(bytes + GuardBytes::size);
+}
 
 /// Short second reads spread over a buffer, which the first must agree with.
 class SampledReread {
@@ -199,7 +202,7 @@ void Value::abandon() noexcept {
   drop_copy();
   const std::unique_lock turn(fetch_mutex(), std::try_to_lock);
   try {
-    if (turn && !on_host_) storage_ = Array();
+    if (turn && !on_host_) SpareAddresses::shared().keep(std::exchange(storage_, Array()));
   } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.
   }
 }

@@ -44,8 +44,8 @@ void WorkerLink::send(wire::Writer& message) {
 }
 
 wire::Reader WorkerLink::await_reply(Monitor& monitor) {
-  awake_ = awake_for_a_reply;
   last_sign_of_life_ = Clock::now();
+  awake_until_ = last_sign_of_life_ + awake_for_a_reply;
   for (bool connected = true;;) {
     if (auto reply = next_reply(monitor)) return std::move(*reply);
     if (!connected) {
@@ -77,7 +77,8 @@ std::optional<wire::Reader> WorkerLink::next_reply(Monitor& monitor) {
 bool WorkerLink::exchange() {
   std::array<os::Interest, 3> interests{
       {{socket_.get()}, {output_.get()}, {unsent_.empty() ? -1 : socket_.get(), true}}};
-  os::wait_for(interests, tick, std::exchange(awake_, {}));
+  os::wait_for(interests, tick,
+               std::chrono::duration_cast<std::chrono::microseconds>(awake_until_ - Clock::now()));
   if (interests[1].ready) log_output(false);
   if (interests[2].ready) {
     const std::ptrdiff_t sent = os::send_some(socket_.get(), unsent_);

@@ -58,7 +58,7 @@ class WorkerLink {
   std::string printed_;     ///< Not yet logged.
   std::string last_words_;  ///< The end of what was printed in this exchange.
   std::uint64_t heartbeat_ = 0;
-  std::chrono::microseconds awake_{};  ///< For the next wait.
+  Clock::time_point awake_until_;  ///< For the next wait.
   Clock::time_point last_sign_of_life_;
   std::optional<Clock::time_point> cancelled_at_;
 };

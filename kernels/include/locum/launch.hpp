@@ -19,6 +19,7 @@
 #include "locum/resident.hpp"
 #include "locum/runtime.hpp"
 
+// NOLINTBEGIN(bugprone-forwarding-reference-overload): each is constrained to arrays.
 namespace locum {
 
 /// For a `global` pointer: a new array of zeros, which comes back in `Launch::outputs`.
@@ -78,14 +79,12 @@ class Argument {
 
   /// A vector, span, view or `Array`. A kernel may write it unless it is const.
   template <class Viewable>
-  requires std::convertible_to<Viewable&, ArrayView> Argument(
-      Viewable&& array)  // NOLINT(bugprone-forwarding-reference-overload): constrained
+  requires std::convertible_to<Viewable&, ArrayView> Argument(Viewable&& array)
       : value_(std::in_place_type<std::conditional_t<std::convertible_to<Viewable&, MutableView>,
                                                      MutableView, ArrayView>>,
                array) {}
   template <detail::Records Range>
-  Argument(Range&& records)  // NOLINT(bugprone-forwarding-reference-overload): constrained
-      : value_(detail::view_of_records(records)) {}
+  Argument(Range&& records) : value_(detail::view_of_records(records)) {}
 
   const Value& value() const { return value_; }
 
@@ -179,7 +178,7 @@ struct Reads : Argument {
   Reads(const Resident& array) : Argument(array) {}
   template <MayHold<T> Given>
   requires std::convertible_to<Given&, ArrayView> || Records<Given> Reads(Given&& array)
-      : Argument(array) {}  // NOLINT(bugprone-forwarding-reference-overload)
+      : Argument(array) {}
 };
 
 /// for any other `global` pointer,
@@ -188,7 +187,7 @@ struct Writes : Argument {
   Writes(const Output& output) : Argument(output) {}
   template <MayHold<T> Given>
   requires std::convertible_to<Given&, MutableView> || Records<Given> Writes(Given&& array)
-      : Argument(array) {}  // NOLINT(bugprone-forwarding-reference-overload)
+      : Argument(array) {}
 };
 
 /// and for a scalar. A vector is any `Argument`.
@@ -199,3 +198,4 @@ struct Number : Argument {
 
 }  // namespace detail
 }  // namespace locum
+// NOLINTEND(bugprone-forwarding-reference-overload)

@@ -85,7 +85,8 @@ std::int64_t rounds_for(const locum_user_launch& launch, const Triple& group, st
   // With fewer groups than this for each compute unit, the last to finish would set the time.
   constexpr std::int64_t groups_to_keep = 128;
   const std::int64_t groups = product(std::to_array(launch.global)) / product(group);
-  const std::int64_t across = divide_up(launch.global[0], group[0]);
+  const int axis = axis_of_rounds(launch);
+  const std::int64_t across = divide_up(launch.global[axis], group[axis]);
   const std::int64_t rounds =
       std::clamp<std::int64_t>(groups / groups_to_keep / compute_units, 1, most);
   return divide_up(across, divide_up(across, rounds));  // The same groups, with the least padding.

@@ -22,6 +22,10 @@ struct GroupLimits {
 Triple group_for(const locum_user_launch& launch, std::span<const locum_user_argument> arguments,
                  const GroupLimits& limits, bool is_cpu);
 
+/// The dimension along which a group does the work of several. Rows that follow each other share
+/// a stencil's reads.
+inline int axis_of_rounds(const locum_user_launch& launch) { return launch.dimensions > 1 ? 1 : 0; }
+
 /// How many groups side by side each real one should do the work of.
 std::int64_t rounds_for(const locum_user_launch& launch, const Triple& group, std::int64_t most,
                         std::int64_t compute_units);

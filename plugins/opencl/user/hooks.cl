@@ -56,20 +56,24 @@ size_t locum_group_id(locum_Range range, uint d) {
     atomic_inc(locum_receipt);                                                          \
   }
 
-#define LOCUM_IF_INSIDE \
-  if ((locum_range.id[0] < locum_range.size[0]) & (locum_range.id[1] < locum_range.size[1]))
+#define LOCUM_IS_INSIDE(d) (locum_range.id[d] < locum_range.size[d])
 
 // A GPU spends longer on starting a light kernel's groups than on their work. So there, each group
-// does the work of several that lie side by side.
+// does the work of several that lie side by side. The loop has a fixed count, so that it unrolls.
 #if LOCUM_MOST_ROUNDS > 1
-#define LOCUM_FOR_EACH_ITEM                                                               \
-  locum_range.id[0] +=                                                                    \
-      (locum_Number)get_group_id(0) * (uint)get_local_size(0) * ((uint)locum_rounds - 1); \
-  for (uint locum_round = 0; locum_round < (uint)locum_rounds;                            \
-       ++locum_round, locum_range.id[0] += get_local_size(0))                             \
-  LOCUM_IF_INSIDE
+#define LOCUM_FOR_EACH_ITEM                                                                   \
+  const locum_Number locum_step = get_local_size(LOCUM_AXIS);                                 \
+  locum_range.id[LOCUM_AXIS] +=                                                               \
+      (locum_Number)get_group_id(LOCUM_AXIS) * locum_step * (locum_Number)(locum_rounds - 1); \
+  const locum_Number locum_end =                                                              \
+      min(locum_range.size[LOCUM_AXIS],                                                       \
+          locum_range.id[LOCUM_AXIS] + locum_step * (locum_Number)locum_rounds);              \
+  if (LOCUM_IS_INSIDE(1 - LOCUM_AXIS))                                                        \
+    for (uint locum_round = 0; locum_round < LOCUM_MOST_ROUNDS;                               \
+         ++locum_round, locum_range.id[LOCUM_AXIS] += locum_step)                             \
+      if (locum_range.id[LOCUM_AXIS] < locum_end)
 #else
-#define LOCUM_FOR_EACH_ITEM LOCUM_IF_INSIDE
+#define LOCUM_FOR_EACH_ITEM if (LOCUM_IS_INSIDE(0) & LOCUM_IS_INSIDE(1))
 #endif
 
 // A driver that has begun to cut a work-item's loops short will cut this one too.

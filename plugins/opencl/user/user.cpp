@@ -80,7 +80,7 @@ class UsersLaunch {
     local_ = group_for(launch_, arguments_, {items, facts.item_limits, own.spare_local_bytes},
                        facts.is_cpu());
     rounds_ = rounds_for(launch_, local_, most_rounds, facts.compute_units);
-    local_[0] *= rounds_;
+    local_[axis_of_rounds(launch_)] *= rounds_;
     for (int d = 0; d < 3; ++d) groups_[d] = divide_up(launch_.global[d], local_[d]);
     const locum_user_coverage coverage = coverage_of(groups_, local_, launch_.sample_items);
     prepare_outputs(coverage);
@@ -95,6 +95,7 @@ class UsersLaunch {
     Source source = Source::bare("locum_run");
     source.define("LOCUM_WIDE", std::ranges::max(launch_.global) >= 1LL << 31)
         .define("LOCUM_MOST_ROUNDS", most_rounds)
+        .define("LOCUM_AXIS", most_rounds > 1 ? axis_of_rounds(launch_) : 0)
         .define("LOCUM_LOOPS_ARE_LIMITED", device_.facts().loop_limit > 0)
         .add(embedded::user_hooks)
         .add(text_);
@@ -162,7 +163,7 @@ class UsersLaunch {
 
   void launch_box(const Box& box) {
     Grid grid{.dimensions = launch_.dimensions, .local = local_};
-    grid.local[0] /= rounds_;
+    grid.local[axis_of_rounds(launch_)] /= rounds_;
     Triple last{};
     for (int d = 0; d < 3; ++d) {
       grid.offset[d] = box.first[d] * local_[d];
