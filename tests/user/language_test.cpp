@@ -233,15 +233,21 @@ TEST(DeviceText, HasTheHooksAndOnlyWhatIsUsed) {
     int unused() { return 1; }
     int size(void) { return get_global_size(0); }
     kernel void other() {}
-    kernel void k(global int* x, float a) { if (a) return; *x = size(); })",
+    kernel void k(global int* x, float a) { if (a) return; *x = size(); }
+    kernel void grouped(global int* x, float a) { if (a) return; *x = get_local_id(0); })",
                       {});
   const std::string text = without_spaces(source.for_device("k"));
   EXPECT_THAT(text, Not(testing::AnyOf(HasSubstr("unused"), HasSubstr("other"))));
   EXPECT_THAT(text,
               HasSubstr("size(locum_Rangelocum_range){returnlocum_global_size(locum_range,0)"));
-  EXPECT_THAT(text, HasSubstr("locum_run(globalint*x,floata,LOCUM_PARAMETERS){LOCUM_ENTER((ulong)0+"
-                              "(ulong)as_uint(a));if(a){;LOCUM_LEAVE;return;}*x=size(locum_range);"
-                              "LOCUM_LEAVE;}"));
+  const std::string head =
+      "locum_run(globalint*x,floata,LOCUM_PARAMETERS){LOCUM_ENTER((ulong)0+(ulong)as_uint(a));";
+  EXPECT_THAT(text, HasSubstr("locum_item(globalint*x,floata,locum_Rangelocum_range){if(a){;return;"
+                              "}*x=size(locum_range);}"));
+  EXPECT_THAT(text,
+              HasSubstr(head + "LOCUM_FOR_EACH_ITEMlocum_item(x,a,locum_range);LOCUM_LEAVE;}"));
+  EXPECT_THAT(without_spaces(source.for_device("grouped")),
+              HasSubstr(head + "if(a){;LOCUM_LEAVE;return;}*x=get_local_id(0);LOCUM_LEAVE;}"));
 }
 
 }  // namespace
