@@ -30,6 +30,11 @@ double Health::resting_seconds() const {
   return losses_ == 0 ? 0 : std::max(0.0, pause_ - seconds_since(lost_at_));
 }
 
+bool Health::resting() const {
+  const std::lock_guard lock(mutex_);
+  return resting_seconds() > 0;
+}
+
 void Health::throw_if_resting() const {
   if (losses_ == 0) return;
   const std::lock_guard lock(mutex_);

@@ -18,3 +18,7 @@ target_link_libraries(host PRIVATE locum::locum spdlog::spdlog TBB::tbb)
 add_executable(c_host c_host.c)
 target_link_libraries(c_host PRIVATE locum::c)
 target_compile_options(c_host PRIVATE -std=c99 -Wall -Wextra -Wpedantic -Werror)
+
+add_executable(kernel_host kernel_host.cpp)
+target_compile_options(kernel_host PRIVATE -Wall -Wextra -Wpedantic -Werror -ffast-math)
+add_subdirectory(kernels)
