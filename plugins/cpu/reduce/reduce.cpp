@@ -85,17 +85,29 @@ class Schedule {
     return plan_.tile(unit % tiles_, unit / tiles_ * span_ + part * part_length_, part_length_);
   }
 
+  // Reading the flag costs as much as a small tile, so a turn that overflowed is taken again.
   void take_turn(Index turn, TileReducer reducer, const ScratchBlocks& kept,
                  const locum_operand& out) const {
+    fold_tiles(turn, reducer, kept, false, out);
+    if (!take_overflow_flag(plan_)) return;
+    if (parts_ > 1) {
+      a_part_overflowed_ = true;
+      return;
+    }
+    fold_tiles(turn, reducer, kept, true, out);
+    take_overflow_flag(plan_);
+  }
+
+  void fold_tiles(Index turn, TileReducer& reducer, const ScratchBlocks& kept, bool overflowed,
+                  const locum_operand& out) const {
     const Index end = std::min((turn + 1) * in_a_turn_, units_ * parts_);
     for (Index i = turn * in_a_turn_; i < end; ++i) {
       const Tile tile = tile_of(i / parts_, i % parts_);
       if (parts_ == 1) {
         reducer.fold(tile, reducer.own_states());
-        write_results(plan_, tile, reducer.own_states(), take_overflow_flag(plan_), out);
+        write_results(plan_, tile, reducer.own_states(), overflowed, out);
       } else if (tile.length > 0) {
         reducer.fold(tile, plan_.states_at(kept[i]));
-        if (take_overflow_flag(plan_)) a_part_overflowed_ = true;
       }
     }
   }
