@@ -26,6 +26,8 @@ void convert(const std::byte* bytes, Index stride, std::byte* into, Index count)
   if (stride == 1 && !is_pair<To>) {
     for (Index i = 0; i < count; ++i) to[i] = converted(from[i]);
   } else {
+    // Rolled up, its speed depends on where the linker happens to put it.
+#pragma GCC unroll 4
     for (Index i = 0; i < count; ++i) to[i] = converted(from[i * stride]);
   }
 }
