@@ -61,13 +61,16 @@ size_t locum_group_id(locum_Range range, uint d) {
 // A GPU spends longer on starting a light kernel's groups than on their work. So there, each group
 // does the work of several that lie side by side. The loop has a fixed count, so that it unrolls.
 #if LOCUM_MOST_ROUNDS > 1
+// In the kernel itself, a parameter may be named `min`.
+locum_Number locum_least(locum_Number a, locum_Number b) { return min(a, b); }
+
 #define LOCUM_FOR_EACH_ITEM                                                                   \
   const locum_Number locum_step = get_local_size(LOCUM_AXIS);                                 \
   locum_range.id[LOCUM_AXIS] +=                                                               \
       (locum_Number)get_group_id(LOCUM_AXIS) * locum_step * (locum_Number)(locum_rounds - 1); \
   const locum_Number locum_end =                                                              \
-      min(locum_range.size[LOCUM_AXIS],                                                       \
-          locum_range.id[LOCUM_AXIS] + locum_step * (locum_Number)locum_rounds);              \
+      locum_least(locum_range.size[LOCUM_AXIS],                                               \
+                  locum_range.id[LOCUM_AXIS] + locum_step * (locum_Number)locum_rounds);      \
   if (LOCUM_IS_INSIDE(1 - LOCUM_AXIS))                                                        \
     for (uint locum_round = 0; locum_round < LOCUM_MOST_ROUNDS;                               \
          ++locum_round, locum_range.id[LOCUM_AXIS] += locum_step)                             \
