@@ -62,7 +62,7 @@ def test_lists_structs_complex_numbers_and_local_memory(device):
     pairs = np.array([(1, 0.5), (2, 4)], [("count", "i4"), ("weight", "f4")])
 
     def on_host(w, p, z, out):
-        out[:] = z * z * w * p.ravel().view(pairs.dtype)["weight"]
+        out[:] = z * z * w * p["weight"]
 
     kernel = locum.Kernel(source, "mix", stand_in=on_host)
     arguments = [2, 3], pairs, 1 + 2j, locum.Local(per_item=1), locum.Output(2, np.complex64)
@@ -107,8 +107,28 @@ def test_a_stand_ins_error_reaches_the_caller_and_it_may_keep_its_arguments(devi
         blur(stand_in=failing)((53, 37), IMAGE[::-1], out, 53, 37, runtime=device[1])
     assert not out.any()
     assert_array_equal(kept[0], IMAGE[::-1])
-    with pytest.raises(TypeError, match="in place"):
-        blur(stand_in=lambda image, *_: image + 1)((53, 37), IMAGE, out, 53, 37, runtime=device[1])
+    for returning in (lambda image, *_: image + 1, lambda image, *_: (image + 1,)):
+        for start in (out, out + 1):
+            with pytest.raises(TypeError, match="in place"):
+                blur(stand_in=returning)((53, 37), IMAGE, start, 53, 37, runtime=device[1])
+
+
+def test_a_stand_in_writes_structs_and_halves_in_the_callers_dtype(device):
+    source = """
+    typedef struct { int count; float weight; } Pair;
+    kernel void weigh(global Pair* p, global half* h) {
+      const size_t i = get_global_id(0);
+      vstore_half(++p[i].count * p[i].weight, i, h);
+    }"""
+
+    def on_host(p, h):
+        p["count"] += 1
+        h[:] = p["count"] * p["weight"]
+
+    pairs = np.array([(1, 0.5), (2, 4)], [("count", "i4"), ("weight", "f4")])
+    halves = np.zeros(2, np.float16)
+    locum.Kernel(source, "weigh", stand_in=on_host)(2, pairs, halves, runtime=device[1])
+    assert (pairs["count"].tolist(), halves.tolist()) == ([2, 3], [1, 12])
 
 
 def test_a_device_is_proved_on_the_example_and_to_the_tolerance():

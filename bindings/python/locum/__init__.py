@@ -1,4 +1,4 @@
-"""Matrix profiles, reductions, expressions, GEMM and your own kernels, on the best device that works.
+"""Matrix profiles, reductions, expressions, GEMM and your own kernels, on the best working device.
 
 Kernels take NumPy arrays (without a copy), lists, pandas series and `Resident` arrays, and three
 keywords: `runtime`; `timeout`, in seconds; and `progress`, a function of the share done. They

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -51,10 +51,12 @@ class Launch:
     outputs: tuple[Resident, ...]
 
 
-class _Parameter(NamedTuple):
+@dataclass
+class _Parameter:
     name: str
     use: str  # "value", "read", "written" or "local".
     dtype: "np.dtype[Any] | None"  # None for a struct, half or void.
+    packed: "np.dtype[Any] | None" = None  # That of the latest array that went as its bytes.
 
 
 def _reinterpreted(array: NDArray[Any], parameter: _Parameter) -> NDArray[Any]:
@@ -63,10 +65,20 @@ def _reinterpreted(array: NDArray[Any], parameter: _Parameter) -> NDArray[Any]:
     if array.dtype == bool and wanted is not None and wanted.itemsize == 1:
         return array.view(wanted)
     if wanted is None and (array.dtype.names or array.dtype.char in "e?"):
+        parameter.packed = array.dtype
         return array[..., np.newaxis].view(np.uint8)
+    parameter.packed = None
     if array.dtype.char == "e":
         raise TypeError(f"takes elements of {wanted}, and got float16")
     return array
+
+
+def _as_given(array: NDArray[Any], parameter: _Parameter) -> NDArray[Any]:
+    """The same memory, with the caller's dtype again if it went as its bytes."""
+    dtype = parameter.packed
+    if dtype is None or array.dtype != np.uint8 or array.shape[-1:] != (dtype.itemsize,):
+        return array
+    return array.view(dtype)[..., 0]
 
 
 def _from_list(values: Any, dtype: "np.dtype[Any] | None") -> NDArray[Any]:
@@ -110,38 +122,49 @@ def _argument(parameter: _Parameter, value: Any) -> tuple[object, ...]:
     return "read", as_input(value)
 
 
+def _own_copies(views: list[NDArray[Any]]) -> list[NDArray[Any]]:
+    """An array that is passed twice stays one array."""
+    keys = [(view.ctypes.data, view.size, view.dtype) for view in views]
+    copies = {key: views[keys.index(key)].copy() for key in set(keys)}
+    return [copies[key].reshape(views[index].shape) for index, key in enumerate(keys)]
+
+
+def _are_new_arrays(returned: object, arguments: list[NDArray[Any]]) -> bool:
+    each = returned if isinstance(returned, tuple) else (returned,)
+    return any(
+        isinstance(one, np.ndarray) and not any(np.may_share_memory(one, old) for old in arguments)
+        for one in each
+    )
+
+
 def _stand_in_for(
     function: Callable[..., object], parameters: list[_Parameter]
 ) -> Callable[[list[NDArray[Any]]], dict[int, NDArray[Any]]]:
     """Takes views that last only for the call, and gives the arrays to copy back to them."""
 
-    def own_copies(views: list[NDArray[Any]]) -> list[NDArray[Any]]:
-        copies: dict[object, NDArray[Any]] = {}  # An array that is passed twice stays one array.
-        try:
-            keys = [(view.ctypes.data, view.size, view.dtype) for view in views]
-            for index, key in enumerate(keys):
-                copies.setdefault(key, views[index].copy())
-            return [copies[key].reshape(view.shape) for key, view in zip(keys, views, strict=True)]
-        finally:
-            views.clear()
-
     def run(views: list[NDArray[Any]]) -> dict[int, NDArray[Any]]:
-        arrays = own_copies(views)
-        uses = [one.use for one in parameters if one.use != "local"]
-        written = {index: arrays[index] for index, use in enumerate(uses) if use == "written"}
+        arrays = _own_copies(views)
+        taken = [one for one in parameters if one.use != "local"]
+        written = {index: arrays[index] for index, one in enumerate(taken) if one.use == "written"}
         arguments = []
-        for use, array in zip(uses, arrays, strict=True):
-            array.flags.writeable = use == "written"
-            arguments.append(array.item() if use == "value" and array.ndim == 0 else array)
+        for one, array in zip(taken, arrays, strict=True):
+            array.flags.writeable = one.use == "written"
+            is_number = one.use == "value" and array.ndim == 0
+            arguments.append(array.item() if is_number else _as_given(array, one))
         returned = function(*arguments)
-        made_anew = isinstance(returned, np.ndarray) and not any(
-            array.any() or np.may_share_memory(array, returned) for array in written.values()
-        )
-        if made_anew:
+        if _are_new_arrays(returned, arrays) and all(
+            array.tobytes() == views[index].tobytes() for index, array in written.items()
+        ):
             raise TypeError("a stand-in must write its outputs in place, and not return them")
         return written
 
-    return run
+    def run_and_forget(views: list[NDArray[Any]]) -> dict[int, NDArray[Any]]:
+        try:
+            return run(views)
+        finally:
+            views.clear()  # A traceback would keep them.
+
+    return run_and_forget
 
 
 class Kernel:
@@ -227,5 +250,7 @@ class Kernel:
             message = f"kernel {self.name}: parameter {parameter.name!r}: {error}"
             refusal = ArgumentError(message)
             refusal.outcome, refusal.output_committed = "bad_argument", False
-            refusal.report = Report(self.name, None, None, 0, _native.version, "f32", [], [], [], [])
+            refusal.report = Report(
+                self.name, None, None, 0, _native.version, "f32", [], [], [], []
+            )
             raise refusal from None
