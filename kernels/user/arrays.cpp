@@ -1,9 +1,16 @@
 // Makes dense copies of the arrays that need them, and writes them back.
 #include "user/arrays.hpp"
 
+#include <algorithm>
 #include <memory>
 
 namespace locum::user {
+namespace {
+
+constexpr std::int64_t fence_bytes = 1 << 20;
+constexpr std::uint8_t fence_byte = 0xA5;
+
+}  // namespace
 
 Arrays::Arrays(const Plan& plan, std::span<const ArrayView> inputs,
                std::span<const MutableView> outputs, bool spare_inputs) {
@@ -20,7 +27,24 @@ Arrays::Arrays(const Plan& plan, std::span<const ArrayView> inputs,
 
 void Arrays::add_new(std::int64_t bytes, const ArrayView* from) {
   // So that a kernel that strays a little from its array harms nothing of the host's.
-  constexpr std::int64_t margin = 4096;
+  add_within(4096, bytes, from);
+}
+
+void Arrays::add_fenced(std::int64_t bytes, const ArrayView* from) {
+  add_within(32 * fence_bytes, bytes, from);  // Pages that are never touched cost nothing.
+  auto* const start = rows_.back().data<std::uint8_t>();
+  std::fill_n(start - fence_bytes, fence_bytes, fence_byte);
+  std::fill_n(start + bytes, fence_bytes, fence_byte);
+}
+
+bool Arrays::fence_stands(const ArrayView& row) {
+  const auto* const start = row.data<std::uint8_t>();
+  return std::count(start - fence_bytes, start, fence_byte) == fence_bytes &&
+         std::count(start + row.size(), start + row.size() + fence_bytes, fence_byte) ==
+             fence_bytes;
+}
+
+void Arrays::add_within(std::int64_t margin, std::int64_t bytes, const ArrayView* from) {
   constexpr std::size_t alignment = 128;
   Array& memory = owned_.emplace_back(DType::u8, Dims{bytes + 2 * margin});
   void* start = memory.values<std::uint8_t>().data() + margin - alignment;

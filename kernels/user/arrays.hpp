@@ -17,12 +17,18 @@ class Arrays {
   void add(const MutableView& row) { rows_.push_back(row); }
   /// Adds a row of its own, aligned for any type, with a copy of `from` if that is given.
   void add_new(std::int64_t bytes, const ArrayView* from);
+  /// The same, far from any other memory, and with known bytes on each side.
+  void add_fenced(std::int64_t bytes, const ArrayView* from);
+  /// Whether those bytes are as they were.
+  static bool fence_stands(const ArrayView& row);
 
   const MutableView& operator[](std::size_t slot) const { return rows_[slot]; }
   /// Copies what the kernel wrote in its own rows back to the `inputs` that they were made from.
   void write_back(const Plan& plan, std::span<const ArrayView> inputs) const;
 
  private:
+  void add_within(std::int64_t margin, std::int64_t bytes, const ArrayView* from);
+
   std::vector<MutableView> rows_;
   std::vector<Array> owned_;
 };

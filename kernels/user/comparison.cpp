@@ -1,6 +1,7 @@
 // Decides how far a device may be from the stand-in.
 #include "user/comparison.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <cstring>
 
@@ -11,6 +12,8 @@ namespace {
 
 // Integers that come from floats, such as a count of iterations, jump where rounding differs.
 constexpr std::int64_t changed_for_each_stray = 50;
+// One nudge gives only a rough idea of what the rounding at every step can do.
+constexpr double margin_on_a_nudge = 32;
 
 template <class T>
 T number_at(const void* row, std::int64_t offset) {
@@ -30,72 +33,126 @@ double gap_between(T a, T b) {
   }
 }
 
-}  // namespace
-
-Comparison::Comparison(const Parameter& parameter, DType dtype, std::optional<double> tolerance,
-                       bool uses_floats)
-    : stride_(parameter.bytes), tolerance_(tolerance), uses_floats_(uses_floats) {
-  if (parameter.dtype) {
-    for (std::int64_t lane = 0; lane < parameter.lanes; ++lane) {
-      offsets_[*parameter.dtype].push_back(lane * size_of(*parameter.dtype));
-    }
-  }
-  for (const auto& field : parameter.fields) offsets_[field.dtype].push_back(field.offset);
-  if (!offsets_.empty()) return;
-  // The parameter says nothing of its numbers, so the caller's array must.
-  const DType real = dtype == DType::c64 ? DType::f32 : dtype == DType::c128 ? DType::f64 : dtype;
-  offsets_[real] = {0};
-  stride_ = size_of(real);
+template <class T>
+double default_tolerance(std::int64_t terms) {
+  if (!std::is_floating_point_v<T>) return 0;
+  const double rounding = static_cast<double>(std::numeric_limits<T>::epsilon()) / 2;
+  return std::clamp(static_cast<double>(terms) * rounding, sizeof(T) == 4 ? 1e-4 : 1e-10, 1e-2);
 }
 
-Fault Comparison::compare(const ArrayView& got, const ArrayView& expected,
-                          const void* before) const {
-  if (!has_changed(got, expected.data())) return std::nullopt;
-  Fault fault;
-  for (const auto& field : offsets_) {
+}  // namespace
+
+Fields fields_of(const Signature& kernel, const Plan& plan, std::size_t parameter) {
+  const Parameter& declared = kernel.parameters[parameter];
+  Fields fields{declared.bytes};
+  for (std::int64_t lane = 0; declared.dtype && lane < declared.lanes; ++lane)
+    fields.offsets[*declared.dtype].push_back(lane * size_of(*declared.dtype));
+  for (const Field& field : declared.fields) fields.offsets[field.dtype].push_back(field.offset);
+  if (!fields.offsets.empty()) return fields;
+  // The parameter says nothing of its numbers, so the caller's array must.
+  const DType dtype = plan.layouts[parameter].value().dtype();
+  const DType real = dtype == DType::c64 ? DType::f32 : dtype == DType::c128 ? DType::f64 : dtype;
+  return {size_of(real), {{real, {0}}}};
+}
+
+/// The numbers of one dtype, in rows of one length.
+template <class T>
+class Comparison::Column {
+ public:
+  Column(std::int64_t bytes, std::int64_t stride, std::span<const std::int64_t> offsets)
+      : bytes_(bytes), stride_(stride), offsets_(offsets) {}
+
+  /// Calls `visit` with each element's index, and a number from each row.
+  template <class Visit>
+  void pairs(const void* first, const void* second, const Visit& visit) const {
+    for (std::int64_t at = 0, element = 0; at < bytes_; at += stride_, ++element) {
+      for (const std::int64_t offset : offsets_)
+        visit(element, number_at<T>(first, at + offset), number_at<T>(second, at + offset));
+    }
+  }
+
+  std::vector<T> sorted(const void* row) const {
+    std::vector<T> all;
+    pairs(row, nullptr, [&](std::int64_t, T value, T) { all.push_back(value); });
+    const auto numbers_end = std::partition(
+        all.begin(), all.end(), [](T value) { return !std::isnan(static_cast<double>(value)); });
+    std::sort(all.begin(), numbers_end);
+    return all;
+  }
+
+ private:
+  std::int64_t bytes_;
+  std::int64_t stride_;
+  std::span<const std::int64_t> offsets_;
+};
+
+template <class Visit>
+void Comparison::for_each_column(const ArrayView& expected, const Visit& visit) const {
+  for (const auto& field : fields_.offsets) {
     with_type(field.first, [&]<class T>(T) {
-      if constexpr (std::is_arithmetic_v<T>) {
-        if (!fault) fault = compare_field<T>(got, expected, before, field.second);
-      }
+      if constexpr (std::is_arithmetic_v<T>)
+        visit(Column<T>(expected.size(), fields_.stride, field.second));
     });
   }
-  return fault;
 }
 
 template <class T>
-Fault Comparison::compare_field(const ArrayView& got, const ArrayView& expected, const void* before,
-                                std::span<const std::int64_t> offsets) const {
-  const auto for_each = [&](const auto& visit) {
-    for (std::int64_t at = 0; at < expected.size(); at += stride_) {
-      for (const std::int64_t offset : offsets)
-        visit(at + offset, number_at<T>(expected.data(), at + offset));
-    }
-  };
+Comparison::Allowance Comparison::allowance(const Column<T>& column, const ArrayView& expected,
+                                            const std::optional<Nudged>& nudged) const {
+  constexpr bool is_float = std::is_floating_point_v<T>;
+  if (!is_float && !leeway_.uses_floats) return {};
   double largest = 0;
   std::int64_t changed = 0;
-  for_each([&](std::int64_t at, T wanted) {
+  column.pairs(expected.data(), before_, [&](std::int64_t, T wanted, T before) {
     const double size = std::abs(static_cast<double>(wanted));
     if (std::isfinite(size)) largest = std::max(largest, size);
-    changed += gap_between(wanted, number_at<T>(before, at)) != 0;
+    changed += gap_between(wanted, before) != 0;
   });
-  constexpr bool is_float = std::is_floating_point_v<T>;
-  double allowed = largest * tolerance_.value_or(!is_float ? 0 : sizeof(T) == 4 ? 1e-4 : 1e-10);
-  if (is_float) allowed += std::numeric_limits<T>::min();  // A device may flush what is smaller.
-  if (!is_float && !uses_floats_) allowed = 0;
-  // A pixel may round the other way.
-  if (!is_float && uses_floats_) allowed = std::max(allowed, std::min(1.0, largest / 128));
-  std::int64_t strays = !is_float && uses_floats_ ? changed / changed_for_each_stray : 0;
-  Fault first;
-  for_each([&](std::int64_t at, T wanted) {
-    const T value = number_at<T>(got.data(), at);
-    if (gap_between(value, wanted) <= allowed) return;
-    --strays;
-    if (!first) {
-      first = detail::concat("element ", at / stride_, " is ", +value, ", and the stand-in has ",
-                             +wanted);
-    }
+  const double share = leeway_.tolerance.value_or(default_tolerance<T>(leeway_.terms));
+  const std::int64_t strays = changed / changed_for_each_stray;
+  // A pixel may round the other way, and a device may flush a subnormal.
+  if (!is_float) return {std::max(largest * share, std::min(1.0, largest / 128)), strays};
+  const double gap = largest * share + static_cast<double>(std::numeric_limits<T>::min());
+  if (!nudged) return {gap};
+  double moved = 0;
+  column.pairs(expected.data(), nudged->row.data(), [&](std::int64_t, T wanted, T other) {
+    moved = std::max(moved, gap_between(wanted, other));
   });
-  return strays < 0 ? first : std::nullopt;
+  // What is left when large terms cancel has their errors. And a float may jump as a count does.
+  const double wider =
+      std::max(gap, std::min(margin_on_a_nudge * moved, nudged->largest_input * share));
+  return {wider, moved > wider ? strays : 0};
+}
+
+Fault Comparison::compare(const ArrayView& got, const ArrayView& expected,
+                          const std::optional<Nudged>& nudged) const {
+  if (!has_changed(got, expected.data())) return std::nullopt;
+  Fault fault;
+  for_each_column(expected, [&]<class T>(const Column<T>& column) {
+    Allowance left = allowance(column, expected, nudged);
+    Fault first;
+    column.pairs(got.data(), expected.data(), [&](std::int64_t element, T value, T wanted) {
+      if (gap_between(value, wanted) <= left.gap) return;
+      --left.strays;
+      if (first) return;
+      first =
+          detail::concat("element ", element, " is ", +value, ", and the stand-in has ", +wanted,
+                         std::is_floating_point_v<T> ? ", which is beyond the tolerance" : "");
+    });
+    if (!fault && left.strays < 0) fault = first;
+  });
+  return fault;
+}
+
+bool Comparison::agree_in_any_order(const ArrayView& got, const ArrayView& expected) const {
+  bool agree = true;
+  for_each_column(expected, [&]<class T>(const Column<T>& column) {
+    // One stray would shift all that follow it, so none is allowed.
+    const double gap = allowance(column, expected, std::nullopt).gap;
+    agree = agree && std::ranges::equal(column.sorted(got.data()), column.sorted(expected.data()),
+                                        [&](T a, T b) { return gap_between(a, b) <= gap; });
+  });
+  return agree;
 }
 
 bool has_changed(const ArrayView& row, const void* before) {

@@ -25,11 +25,23 @@ Report run_on_callers_arrays(Job& job, const detail::KernelState& kernel, const 
   inputs.reserve(call.inputs.size());
   for (const Input& input : call.inputs) inputs.push_back(job.use(input));
   const Arrays arrays(call.plan, inputs, {}, false);
-  const bool may_stop = control.deadline || control.stop.stop_possible() || control.progress ||
-                        kernel.compiled == nullptr || kernel.signature.sees_groups;
-  LaunchStage(job, kernel, call.plan, arrays, may_stop).run();
-  arrays.write_back(call.plan, inputs);
-  return job.finish();
+  const auto run = [&](bool protect) {
+    LaunchStage(job, kernel, call.plan, arrays, protect).run();
+    arrays.write_back(call.plan, inputs);
+    return job.finish();
+  };
+  if (!control.progress) {
+    return run(control.deadline || control.stop.stop_possible() || kernel.compiled == nullptr ||
+               kernel.signature.sees_groups);
+  }
+  // The callback may fail the call even as it hears that all is done.
+  const Arrays before(call.plan, inputs, {}, true);
+  try {
+    return run(false);
+  } catch (...) {
+    before.write_back(call.plan, inputs);
+    throw;
+  }
 }
 
 // The caller's arrays are written last, because a rebuild starts from a copy of them as they were.

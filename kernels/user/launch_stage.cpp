@@ -16,8 +16,10 @@ constexpr double operations_per_item = 64;
 std::string key_for(const detail::KernelState& kernel, const Plan& plan) {
   std::string key = kernel.code_key;
   const auto& local = plan.launch.local;
-  if (plan.has(LOCUM_USER_FIXED_GROUP))
-    key += detail::concat("/fixed=", local[0], 'x', local[1], 'x', local[2]);
+  const bool fixed = plan.has(LOCUM_USER_FIXED_GROUP);
+  // A driver may miscompile a kernel for one group size only, so each size needs its own proof.
+  if (fixed || (plan.has(LOCUM_USER_SEES_GROUPS) && kernel.has_stand_in()))
+    key += detail::concat(fixed ? "/fixed=" : "/group=", local[0], 'x', local[1], 'x', local[2]);
   for (const std::size_t parameter : plan.own) key += detail::concat("/own=", parameter);
   if (kernel.has_stand_in()) key += detail::concat("/stand-in=", kernel.serial);
   return key;
@@ -125,7 +127,7 @@ std::string_view LaunchStage::why_unchecked() const {
 std::vector<Case> LaunchStage::cases() {
   if (!can_be_proved()) return {};
   proof_.reset();
-  if (kernel_.example) {
+  if (kernel_.example && Proof::can_use(*kernel_.example, plan_)) {
     proof_ = std::make_unique<Proof>(job_, kernel_, *kernel_.example, plan_);
   } else {
     for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {

@@ -1,6 +1,9 @@
 // Matches a call's arguments to its kernel's parameters.
 #include "user/plan.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "addresses.hpp"
 #include "locum/text.hpp"
 
@@ -39,6 +42,40 @@ bool same_elements(const ArrayView& a, const ArrayView& b) {
                          ? a.size() == b.size()
                          : a.shape() == b.shape() && a.strides() == b.strides();
   return a.data() == b.data() && a.dtype() == b.dtype() && alike;
+}
+
+std::vector<std::intptr_t> addresses_in(const ArrayView& view) {
+  std::vector all{reinterpret_cast<std::intptr_t>(view.data())};
+  for (std::size_t axis = 0; axis < view.rank(); ++axis) {
+    const std::int64_t count = std::ssize(all);
+    const std::int64_t step = view.strides()[axis] * size_of(view.dtype());
+    for (std::int64_t i = 0; i < count * (view.shape()[axis] - 1); ++i)
+      all.push_back(all[i] + step);
+  }
+  return all;
+}
+
+/// For views that are not empty.
+bool share_a_byte(const ArrayView& a, const ArrayView& b) {
+  const auto address_of = [](const ArrayView& view) {
+    return reinterpret_cast<std::intptr_t>(view.data());
+  };
+  // This settles the usual cases at once, such as two columns, or real and imaginary parts.
+  std::int64_t period = 0;
+  for (const ArrayView& view : {a, b}) {
+    for (const std::int64_t stride : view.strides())
+      period = std::gcd(period, stride * size_of(view.dtype()));
+  }
+  if (period > 0) {
+    const std::int64_t apart = ((address_of(b) - address_of(a)) % period + period) % period;
+    if (apart >= size_of(a.dtype()) && period - apart >= size_of(b.dtype())) return false;
+  }
+  std::vector<std::intptr_t> starts = addresses_in(a);
+  std::ranges::sort(starts);
+  return std::ranges::any_of(addresses_in(b), [&](std::intptr_t start) {
+    const auto next = std::ranges::upper_bound(starts, start - size_of(a.dtype()));
+    return next != starts.end() && *next < start + size_of(b.dtype());
+  });
 }
 
 bool repeats_elements(const Layout& layout) {
@@ -118,7 +155,7 @@ class Matcher {
     if (view == nullptr) {
       throw Refusal(
           "is not const, so it takes an array that may be written or an Output, and got " +
-          describe(given));
+          describe(given) + (as_input(given) ? "; declare it const if it is only read" : ""));
     }
     if (repeats_elements(*view)) throw Refusal("cannot write an array that is broadcast");
     add_array(parameter, *view, slot_for(*view, Access::update));
@@ -170,9 +207,10 @@ class Matcher {
     for (const Plan::Slot& other : plan_.slots) {
       const auto array = &other == &slot ? std::nullopt : callers_array(other);
       const bool written = slot.access == Access::update || other.access == Access::update;
-      // Views with gaps, such as a matrix's columns, may interleave. Each goes as a copy anyway.
-      if (array && written && array->contiguous() && view.contiguous() &&
-          address_ranges_meet(*array, view)) {
+      if (!array || !written || !address_ranges_meet(*array, view)) continue;
+      // A view with gaps goes as a copy, so it clashes only if both write the same element.
+      if ((array->contiguous() && view.contiguous()) ||
+          (slot.access == other.access && share_a_byte(*array, view))) {
         throw Refusal("overlaps part of '" + kernel_.parameters[other.parameter].name +
                       "', and one of them is written");
       }

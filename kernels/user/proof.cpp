@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "locum/thread_team.hpp"
-#include "user/comparison.hpp"
+#include "user/nudge.hpp"
 
 namespace locum::user {
 namespace {
@@ -19,6 +19,11 @@ bool can_be_sampled(const detail::KernelState& kernel, const Plan& plan) {
   const bool may_wait = kernel.signature.sees_groups && !plan.has(LOCUM_USER_SEPARABLE) &&
                         (names("atom") || names("volatile"));
   return kernel.compiled != nullptr && !may_wait;
+}
+
+bool takes_groups_of(const Plan& example, const Plan& call) {
+  return std::ranges::equal(example.launch.global, call.launch.local,
+                            [](auto global, auto local) { return global % local == 0; });
 }
 
 std::int32_t share_in_team(void* team, std::int64_t pieces, void (*body)(void*, std::int64_t),
@@ -49,14 +54,19 @@ Proof::Proof(Job& job, const detail::KernelState& kernel,
   }
   plan_.own = call.own;
   // The kernel may work only in groups of the size that its caller fixes.
-  const bool divides =
-      std::ranges::equal(plan_.launch.global, call.launch.local,
-                         [](auto global, auto local) { return global % local == 0; });
-  if (call.has(LOCUM_USER_FIXED_GROUP) && !plan_.has(LOCUM_USER_FIXED_GROUP) && divides) {
+  if (call.has(LOCUM_USER_FIXED_GROUP) && !plan_.has(LOCUM_USER_FIXED_GROUP) &&
+      takes_groups_of(plan_, call)) {
     plan_.launch.flags |= LOCUM_USER_FIXED_GROUP;
     std::ranges::copy(call.launch.local, plan_.launch.local);
   }
   prepare();
+}
+
+bool Proof::can_use(const detail::KernelState::Example& example, const Plan& call) {
+  if (!call.has(LOCUM_USER_SEES_GROUPS)) return true;
+  if (call.has(LOCUM_USER_FIXED_GROUP) && !example.plan.has(LOCUM_USER_FIXED_GROUP))
+    return takes_groups_of(example.plan, call);
+  return std::ranges::equal(example.plan.launch.local, call.launch.local);
 }
 
 void Proof::prepare() {
@@ -77,17 +87,29 @@ const void* Proof::before(std::size_t slot) const {
   return plan_.slots[slot].access == Access::write ? nullptr : given_[slot].data();
 }
 
-Arrays Proof::starting_arrays() const {
+const std::string& Proof::name_of(std::size_t slot) const {
+  return kernel_.signature.parameters[plan_.slots[slot].parameter].name;
+}
+
+// A write that strays need not crash a device, and this is the host's memory.
+bool Proof::is_fenced(std::size_t slot) const {
+  return kernel_.compiled != nullptr && plan_.slots[slot].access != Access::read;
+}
+
+Arrays Proof::starting_arrays(bool copy_all) const {
   Arrays arrays;
   for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
     const ArrayView row = given_[slot];
-    if (plan_.slots[slot].access == Access::read &&
-        is_aligned(kernel_.signature, plan_, slot, row.data())) {
+    const ArrayView* contents = before(slot) != nullptr ? &row : nullptr;
+    if (is_fenced(slot)) {
+      arrays.add_fenced(row.size(), contents);
+    } else if (copy_all || plan_.slots[slot].access != Access::read ||
+               !is_aligned(kernel_.signature, plan_, slot, row.data())) {
+      arrays.add_new(row.size(), contents);
+    } else {
       arrays.add(given_[slot]);
-      continue;
     }
-    arrays.add_new(row.size(), before(slot) != nullptr ? &row : nullptr);
-    if (before(slot) == nullptr) fill_with_zeros(arrays[slot], job_.thread_team());
+    if (contents == nullptr) fill_with_zeros(arrays[slot], job_.thread_team());
   }
   return arrays;
 }
@@ -112,30 +134,65 @@ std::optional<locum_user_coverage> Proof::coverage() const {
   return ran;
 }
 
-Fault Proof::compare(std::size_t slot, const Arrays& got, const Arrays& expected) const {
+Comparison Proof::comparison_for(std::size_t slot) const {
+  const Signature& kernel = kernel_.signature;
   // An array that is passed twice may first appear as a const pointer, but has one type in both.
-  const std::size_t index = plan_.slots[slot].parameter;
-  const Parameter& parameter = kernel_.signature.parameters[index];
-  const Comparison comparison(parameter, plan_.layouts[index].value().dtype(), kernel_.tolerance,
-                              kernel_.signature.uses_floats);
-  const Fault fault = comparison.compare(got[slot], expected[slot], before(slot));
-  return fault ? Fault("in '" + parameter.name + "', " + *fault) : std::nullopt;
+  return {fields_of(kernel, plan_, plan_.slots[slot].parameter),
+          {kernel_.tolerance, kernel.uses_floats, kernel.swaps_atomically ? plan_.items() : 1},
+          before(slot)};
+}
+
+void Proof::replay(const Plan& plan, const Arrays& arrays) const {
+  HostRun(kernel_, plan, arrays).replay(ran_, {&job_.thread_team(), 1, share_in_team});
+}
+
+void Proof::refuse_stray_writes(const Arrays& arrays) const {
+  for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
+    if (!is_fenced(slot) || Arrays::fence_stands(arrays[slot])) continue;
+    throw Refusal("kernel " + kernel_.signature.name + ": it writes outside the array '" +
+                  name_of(slot) + "'");
+  }
+}
+
+// As a list that atomics append to does.
+bool Proof::depends_on_order(std::size_t slot, const Arrays& expected) {
+  if (kernel_.compiled == nullptr) return false;
+  if (!backwards_)
+    HostRun(kernel_, plan_, backwards_.emplace(starting_arrays(false))).replay_backwards(ran_);
+  return comparison_for(slot).compare((*backwards_)[slot], expected[slot]).has_value();
+}
+
+bool Proof::is_rounding(std::size_t slot, const Arrays& expected) {
+  if (kernel_.tolerance || !kernel_.signature.uses_floats) return false;
+  if (!nudged_) {
+    Plan plan = plan_;
+    largest_nudged_ = nudge_inputs(kernel_.signature, plan, nudged_.emplace(starting_arrays(true)));
+    try {
+      if (largest_nudged_ > 0) replay(plan, *nudged_);
+    } catch (const std::exception&) {  // These are not the caller's inputs, so nor is the error.
+      largest_nudged_ = 0;
+    }
+  }
+  return largest_nudged_ > 0 &&
+         !comparison_for(slot).compare(of_device_[slot], expected[slot],
+                                       {{(*nudged_)[slot], largest_nudged_}});
 }
 
 Fault Proof::verify() {
   const auto ran = coverage();
   if (!ran) return "the proof's own record came back garbled";
-  const Arrays expected = starting_arrays();
-  HostRun(kernel_, plan_, expected).replay(*ran, {&job_.thread_team(), 1, share_in_team});
-  std::optional<Arrays> backwards;
+  ran_ = *ran;
+  const Arrays expected = starting_arrays(false);
+  replay(plan_, expected);
+  refuse_stray_writes(expected);
   for (std::size_t slot = 0; slot < plan_.slots.size(); ++slot) {
     if (plan_.slots[slot].access == Access::read) continue;
-    if (Fault fault = compare(slot, of_device_, expected)) {
-      if (kernel_.compiled == nullptr) return fault;
-      if (!backwards)
-        HostRun(kernel_, plan_, backwards.emplace(starting_arrays())).replay_backwards(*ran);
-      if (!compare(slot, *backwards, expected)) return fault;
-      continue;  // It depends on the order of the groups, as a list that atomics append to does.
+    const Comparison comparison = comparison_for(slot);
+    const Fault fault = comparison.compare(of_device_[slot], expected[slot]);
+    if (fault && !(kernel_.signature.takes_turns &&
+                   comparison.agree_in_any_order(of_device_[slot], expected[slot]))) {
+      if (depends_on_order(slot, expected)) continue;
+      if (!is_rounding(slot, expected)) return "in '" + name_of(slot) + "', " + *fault;
     }
     empty_ = empty_ && !has_changed(expected[slot], before(slot));
   }

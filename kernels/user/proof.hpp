@@ -1,6 +1,7 @@
 // Proves a device against a user's stand-in.
 #pragma once
 
+#include "user/comparison.hpp"
 #include "user/stand_in.hpp"
 
 namespace locum::user {
@@ -15,6 +16,9 @@ class Proof {
   Proof(Job& job, const detail::KernelState& kernel, const detail::KernelState::Example& example,
         const Plan& call);
 
+  /// Whether the example can run in the call's groups, if the kernel would notice.
+  static bool can_use(const detail::KernelState::Example& example, const Plan& call);
+
   /// For the device.
   const Plan& plan() const { return plan_; }
   const Arrays& arrays() const { return of_device_; }
@@ -26,16 +30,27 @@ class Proof {
 
  private:
   void prepare();
-  Arrays starting_arrays() const;
+  Arrays starting_arrays(bool copy_all) const;
   std::optional<locum_user_coverage> coverage() const;
   const void* before(std::size_t slot) const;
-  Fault compare(std::size_t slot, const Arrays& got, const Arrays& expected) const;
+  const std::string& name_of(std::size_t slot) const;
+  bool is_fenced(std::size_t slot) const;
+  Comparison comparison_for(std::size_t slot) const;
+  void replay(const Plan& plan, const Arrays& arrays) const;
+  void refuse_stray_writes(const Arrays& arrays) const;
+  // Two reasons why a sound device may differ. Each runs the stand-in once more.
+  bool depends_on_order(std::size_t slot, const Arrays& expected);
+  bool is_rounding(std::size_t slot, const Arrays& expected);
 
   Job& job_;
   const detail::KernelState& kernel_;
   Plan plan_;
   Arrays given_;
   Arrays of_device_;
+  locum_user_coverage ran_{};
+  std::optional<Arrays> backwards_;
+  std::optional<Arrays> nudged_;
+  double largest_nudged_ = 0;
   bool empty_ = true;
 };
 

@@ -119,6 +119,20 @@ TEST_F(Arguments, AnArrayMayBePassedTwiceButNotOverlapInPart) {
               HasSubstr("broadcast"));
 }
 
+TEST_F(Arguments, ViewsWithGapsThatAreBothWrittenMayInterleaveButNotMeet) {
+  const Kernel both("kernel void k(global int* a, global int* b) {}", "k",
+                    {.stand_in = [](const Dims&, std::span<const MutableView> all) {
+                      for (int i = 0; i < 2; ++i) all[0].data<int>()[i] = all[1].data<int>()[i] = i;
+                    }});
+  const auto pair = [&](int first, int step) { return MutableView(&y[first], {2}, {step}); };
+  both(runtime, {{1}}, {pair(0, 2), pair(1, 2)});
+  EXPECT_THAT(y, ElementsAre(0, 0, 1, 1, 100, 100));
+  both(runtime, {{1}}, {pair(5, -3), pair(3, 1)});
+  EXPECT_THAT(y, ElementsAre(0, 0, 1, 0, 1, 0));
+  EXPECT_THAT(refusal(both, {{1}}, {pair(0, 2), pair(5, -3)}), HasSubstr("overlaps part of 'a'"));
+  EXPECT_THAT(refusal(both, {{1}}, {y, pair(1, 2)}), HasSubstr("overlaps part of 'a'"));
+}
+
 TEST_F(Arguments, WhatAStandInThrowsReachesTheCallerWhoseArraysAreAsTheyWere) {
   const Kernel kernel(twice_source, "twice", {.stand_in = [](const Dims& global, auto all) {
                         twice_on_host(global, all);

@@ -114,6 +114,26 @@ TEST_F(Faults, OnAGpuEachGroupDoesTheWorkOfSeveral) {
   }
 }
 
+TEST_F(Faults, OnAGpuAParameterMayHaveTheNameOfABuiltIn) {
+  script.answer(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU);
+  const Kernel range("kernel void k(global int* n, int min, int max) { *n = max - min; }", "k");
+  const Launch done = range(runtime, {{1}}, {Output({}, DType::i32), 2, 7});
+  EXPECT_THAT(story(done.report), ElementsAre("opencl:0 tuned ok"));
+  EXPECT_EQ(done.outputs.at(0).item<int>(), 5);
+}
+
+TEST_F(Faults, ACallbackThatFailsTheCallAtItsEndLeavesTheCallersArray) {
+  const Control control{.progress = [](double done) {
+    if (done == 1) throw std::domain_error("no");
+  }};
+  for (const char* backend : {"opencl:0", "cpu"}) {
+    runtime = Runtime({.backend = backend});
+    std::vector<int> y(1024, 1);
+    EXPECT_THROW(twice(runtime, {{1024}}, {x, y, 5}, control), std::domain_error);
+    EXPECT_THAT(y, Each(1)) << backend;
+  }
+}
+
 TEST_F(Faults, GroupsShrinkUntilTheirLocalMemoryFits) {
   script.answer(CL_DEVICE_LOCAL_MEM_SIZE, 1024);
   const Kernel size("kernel void k(global int* n, local float4* s) { *n = get_local_size(0); }",

@@ -46,6 +46,11 @@ TEST_F(Mistakes, AWildWriteEndsOnlyItsOwnCall) {
   expect_contained(kernel, Outcome::crashed, "outside an array");  // Now that it has been proved.
 }
 
+TEST_F(Mistakes, TheErrorSaysWhatToLookForWhenTheCpuIsNotInTheChain) {
+  runtime = Runtime({.backend = "opencl:0", .strict = true, .log_level = LogLevel::off});
+  expect_contained(kernel_that("y[i + (bad << 44)] = 1;"), Outcome::crashed, "outside an array");
+}
+
 TEST_F(Mistakes, AWriteJustPastTheEndIsFound) {
   const Kernel kernel = kernel_that("if (i == 63) y[64] = 1;");
   expect_contained(kernel, Outcome::wrong_result, "past the end");

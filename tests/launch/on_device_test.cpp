@@ -127,6 +127,13 @@ TEST_F(OnDevice, AnOutputStartsAsZerosHoweverItIsIndexed) {
   }
 }
 
+TEST_F(OnDevice, AnOutputOfBoolsConvertsAsBoolsDo) {
+  const Kernel test(
+      "kernel void k(global bool* out) { size_t i = get_global_id(0); out[i] = i * 256; }", "k");
+  EXPECT_THAT(run(test, {{3}}, {Output({3}, DType::u8)}).outputs.at(0).values<std::uint8_t>(),
+              ElementsAre(0, 1, 1));
+}
+
 TEST_F(OnDevice, WithoutAStandInTheReportSaysThatValuesWereUnchecked) {
   const std::vector<int> x(3);
   const Launch done = run(Kernel(twice_source, "twice"), {{3}}, {x, Output({3}, DType::i32), 1});

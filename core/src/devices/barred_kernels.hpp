@@ -9,6 +9,14 @@
 
 namespace locum::detail {
 
+/// Tells the author of such a kernel what to do about `failure`.
+inline std::string advice_on(const Failure& failure) {
+  return std::string("it failed twice where a built-in kernel works; look for ") +
+         (failure.outcome == Outcome::timed_out
+              ? "an endless loop, or a launch longer than LOCUM_TIMEOUT"
+              : "a read or write outside an array");
+}
+
 /// For each such kernel's key, how it failed. Any thread may use it.
 class BarredKernels {
  public:

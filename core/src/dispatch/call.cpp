@@ -19,7 +19,8 @@ void Call::fail(Outcome outcome, std::string message, const StageOptions& option
 
 void Call::fail_for_want_of_a_device(const Stage& stage, const StageOptions& options) {
   const Program& program = stage.program();
-  const bool users = dynamic_cast<const UsersStage*>(&stage) != nullptr;
+  const auto* const users_stage = dynamic_cast<const UsersStage*>(&stage);
+  const bool users = users_stage != nullptr;
   std::string message = users ? concat("no device could run the kernel ", report.so_far().kernel)
                               : concat("no device could run ", program.kernel, ' ', program.key);
   Outcome outcome = Outcome::unsupported;
@@ -30,6 +31,10 @@ void Call::fail_for_want_of_a_device(const Stage& stage, const StageOptions& opt
     const bool says_little = users && attempt.outcome == Outcome::unsupported;
     if (attempt.outcome != Outcome::ok && !says_little) outcome = attempt.outcome;
   }
+  // Where the CPU was asked, its attempt has said this already.
+  const auto fault = users ? engine.barred_kernels.find(users_stage->code_key()) : std::nullopt;
+  if (fault && message.find(advice_on(*fault)) == std::string::npos)
+    message += '\n' + advice_on(*fault);
   fail(outcome, message, options);
 }
 

@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include "locum/text.hpp"
-
 namespace locum::detail {
 
 bool UsersFaults::in_doubt(const Device& device, const Failure& failure) {
@@ -62,13 +60,8 @@ void UsersFaults::throw_if_barred(const Device& device) const {
   if (device.unit().backend().in_worker()) return;
   const auto fault = call_.engine.barred_kernels.find(stage_.code_key());
   if (!fault) return;
-  const char* const likely = fault->outcome == Outcome::timed_out
-                                 ? "an endless loop, or a launch longer than LOCUM_TIMEOUT"
-                                 : "a read or write outside an array";
   throw Failure{Outcome::unsupported,
-                concat("the kernel was kept out of the host's process, because it failed twice "
-                       "where a built-in kernel works; look for ",
-                       likely)};
+                "the kernel was kept out of the host's process, because " + advice_on(*fault)};
 }
 
 void UsersFaults::succeeded() const { call_.engine.barred_kernels.remove(stage_.code_key()); }

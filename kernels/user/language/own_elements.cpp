@@ -207,10 +207,14 @@ std::optional<Affine> evaluate(const Formula& formula, std::span<const std::int6
 }  // namespace
 
 OwnElements::OwnElements(const Outline& outline, const Signature& kernel) {
+  const auto& declared = *outline.items()[outline.kernel(kernel.name)].function.type.parameters;
   for (std::size_t i = 0; i < kernel.parameters.size(); ++i) {
     const Parameter& one = kernel.parameters[i];
-    const bool plain = one.dtype && one.bytes == one.lanes * size_of(*one.dtype);
-    if (one.kind != Parameter::Kind::write || !plain) continue;
+    // A variable of its dtype must behave as the element does, which a `bool`'s would not.
+    const bool plain = one.kind == Parameter::Kind::write &&
+                       declared[i].type.inner->is(Type::Kind::number) &&
+                       one.bytes == one.lanes * size_of(one.dtype.value());
+    if (!plain) continue;
     try {
       indices_[i] = IndexReader(outline, kernel).indices_of(one.name);
     } catch (const NotUnderstood&) {  // Then it is filled with zeros first.

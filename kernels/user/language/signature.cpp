@@ -107,6 +107,19 @@ bool may_use_floats(const Outline& outline, const std::set<std::size_t>& items) 
   });
 }
 
+bool reads_a_counter(const Outline& outline, const std::set<std::size_t>& items) {
+  const Tokens& tokens = outline.tokens();
+  for (const std::size_t index : items) {
+    for (std::size_t at = outline.items()[index].first + 1; at < outline.items()[index].last;
+         ++at) {
+      const bool counts = tokens[at].is_any({"atomic_inc", "atomic_dec", "atomic_add", "atomic_sub",
+                                             "atom_inc", "atom_dec", "atom_add", "atom_sub"});
+      if (counts && !tokens[at - 1].is_any({";", "{", "}", ")", "else"})) return true;
+    }
+  }
+  return false;
+}
+
 /// Those that the source enables and the kernel seems to use.
 std::vector<std::string> needed_extensions(const Outline& outline,
                                            const std::set<std::size_t>& items) {
@@ -159,6 +172,10 @@ Signature signature_of(const Outline& outline, std::string_view kernel) {
   signature.uses_f64 = outline.mentions(
       needed, [](const Token& word) { return type_named_in(word.text).dtype == DType::f64; });
   signature.uses_floats = may_use_floats(outline, needed);
+  signature.takes_turns = reads_a_counter(outline, needed);
+  signature.swaps_atomically = outline.mentions(needed, [](const Token& word) {
+    return word.is_any({"atomic_cmpxchg", "atom_cmpxchg", "atomic_xchg", "atom_xchg"});
+  });
   signature.extensions = needed_extensions(outline, needed);
   return signature;
 }

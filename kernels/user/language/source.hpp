@@ -59,6 +59,9 @@ struct Signature {
   bool sees_groups = false;
   bool uses_f64 = false;     ///< It names a double type. A bare literal such as 0.5 does not count.
   bool uses_floats = false;  ///< It may compute in floating point.
+  /// It uses what an atomic counter returns, so the order of its results may be anything.
+  bool takes_turns = false;
+  bool swaps_atomically = false;          ///< Which is how a kernel adds floats atomically.
   std::vector<std::string> extensions{};  ///< Those that it cannot do without, f64's aside.
 };
 
