@@ -1,0 +1,22 @@
+# Windows x86-64 from Debian: MinGW-w64's headers and libraries, with clang and lld. MinGW's g++
+# spills AVX registers to a stack that it does not align, and its linker takes minutes.
+set(CMAKE_SYSTEM_NAME Windows)
+set(CMAKE_SYSTEM_PROCESSOR AMD64)
+set(triple x86_64-w64-mingw32)
+file(GLOB gcc_folder /usr/lib/gcc/${triple}/*-posix)
+
+set(CMAKE_C_COMPILER clang)
+set(CMAKE_CXX_COMPILER clang++)
+set(CMAKE_C_COMPILER_TARGET ${triple})
+set(CMAKE_CXX_COMPILER_TARGET ${triple})
+set(CMAKE_RC_COMPILER ${triple}-windres)
+# Debian has two builds of the C++ library, and only this one has threads.
+set(CMAKE_CXX_FLAGS_INIT "-nostdinc++")
+set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${gcc_folder}/include/c++ ${gcc_folder}/include/c++/${triple})
+foreach(kind IN ITEMS EXE SHARED MODULE)
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -L${gcc_folder} -pthread")
+endforeach()
+
+set(LOCUM_RUNTIME_LIBRARIES ${gcc_folder}/libstdc++-6.dll ${gcc_folder}/libgcc_s_seh-1.dll
+  /usr/${triple}/lib/libwinpthread-1.dll CACHE STRING "")
+include(${CMAKE_CURRENT_LIST_DIR}/search.cmake)
