@@ -10,13 +10,14 @@ set(CMAKE_CXX_COMPILER clang++)
 set(CMAKE_C_COMPILER_TARGET ${triple})
 set(CMAKE_CXX_COMPILER_TARGET ${triple})
 set(CMAKE_RC_COMPILER ${triple}-windres)
-# Debian has two builds of the C++ library, and only this one has threads.
-set(CMAKE_CXX_FLAGS_INIT "-nostdinc++")
+# Debian has two builds of the C++ library, and only this one has threads. g++ built it, with
+# thread-local variables of its own kind.
+set(CMAKE_CXX_FLAGS_INIT "-nostdinc++ -femulated-tls -Qunused-arguments")
 set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${gcc_folder}/include/c++ ${gcc_folder}/include/c++/${triple})
+# Each file carries its own C++ runtime. As DLLs, those would be mixed up with a host's namesakes.
 foreach(kind IN ITEMS EXE SHARED MODULE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -L${gcc_folder} -pthread")
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -L${gcc_folder} -pthread -static")
 endforeach()
 
-set(LOCUM_RUNTIME_LIBRARIES ${gcc_folder}/libstdc++-6.dll ${gcc_folder}/libgcc_s_seh-1.dll
-  /usr/${triple}/lib/libwinpthread-1.dll CACHE STRING "")
+set(CMAKE_CROSSCOMPILING_EMULATOR wine)
 include(${CMAKE_CURRENT_LIST_DIR}/search.cmake)

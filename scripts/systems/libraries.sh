@@ -38,7 +38,7 @@ build_library() {
     --toolchain "$PWD/cmake/toolchains/$system.cmake" -DCMAKE_BUILD_TYPE=Release \
     -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_POSITION_INDEPENDENT_CODE=ON "${@:3}" >/dev/null
   cmake --build "$folder" --parallel "$(nproc)" --target install >"$folder/log" ||
-    { cat "$folder/log" && return 1; }
+    { tail -n 40 "$folder/log" && return 1; }
   touch "$folder/installed"
 }
 
@@ -47,7 +47,7 @@ build_libraries() {
   fetch_source highway
   fetch_source libcsv
   build_library tbb "$sources/onetbb" -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF \
-    -DTBB_ENABLE_IPO=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON "$@"
+    -DTBB_ENABLE_IPO=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON -DBUILD_SHARED_LIBS=OFF
   build_library highway "$sources/highway" -DBUILD_TESTING=OFF -DHWY_ENABLE_TESTS=OFF \
     -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF
   cp -ru "$sources/highway/hwy/contrib" "$prefix/include/hwy"  # Only its headers are used.
@@ -59,6 +59,9 @@ install(TARGETS csv)
 install(FILES csv.h TYPE INCLUDE)
 END
   build_library csv "$sources/libcsv"
+}
+
+build_googletest() {
   build_library googletest /usr/src/googletest -DCMAKE_BUILD_TYPE=None
 }
 
@@ -83,5 +86,20 @@ if(NOT TARGET $name::$name)
   target_include_directories($name::$name INTERFACE "$prefix/include")
 endif()
 END
+  done
+}
+
+# Zig has clang, a linker for macOS, and the headers of its C library.
+install_zig() {
+  local home=$PWD/build/libraries/zig
+  export PATH=$home/bin:$PATH ZIG_GLOBAL_CACHE_DIR=$home/cache ZIG_LOCAL_CACHE_DIR=$home/cache
+  [[ ! -x $home/bin/zig-ranlib ]] || return 0
+  python3 -m venv "$home"
+  "$home/bin/pip" install --quiet --disable-pip-version-check --target "$home/package" ziglang==0.15.2
+  # Zig would add its checks for undefined behaviour to unoptimised code.
+  local target="-target aarch64-macos.13.3 -fno-sanitize=undefined -g0"
+  for tool in "cc $target" "c++ $target" ar ranlib; do
+    printf '#!/bin/sh\nexec "%s" %s "$@"\n' "$home/package/ziglang/zig" "$tool" >"$home/bin/zig-${tool%% *}"
+    chmod +x "$home/bin/zig-${tool%% *}"
   done
 }

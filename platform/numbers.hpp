@@ -1,0 +1,41 @@
+// What Apple's C++ library lacks for numbers, and other systems take from the standard one.
+#pragma once
+
+#include <charconv>
+#include <cmath>
+#include <complex>
+#include <concepts>
+
+namespace locum::os {
+
+#ifdef LOCUM_PLAIN_POSIX
+std::from_chars_result from_chars(const char* first, const char* last, double& value);
+
+template <std::integral Integer>
+std::from_chars_result from_chars(const char* first, const char* last, Integer& value) {
+  return std::from_chars(first, last, value);
+}
+#else
+using std::from_chars;
+#endif
+
+/// Real and complex functions that are accurate everywhere. LLVM's C++ library has the schoolbook
+/// formulas for complex ones, which cancel and overflow, so there they come from the C library.
+namespace math {
+
+using std::abs, std::imag, std::real;
+using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh;
+using std::cos, std::cosh, std::exp, std::log, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
+
+#ifdef LOCUM_PLAIN_POSIX
+#define LOCUM_FROM_C(name)                            \
+  std::complex<double> name(std::complex<double> z); \
+  std::complex<long double> name(std::complex<long double> z);
+#define LOCUM_COMPLEX_FUNCTIONS(X) \
+  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) X(sqrt) X(tan) X(tanh)
+LOCUM_COMPLEX_FUNCTIONS(LOCUM_FROM_C)
+#undef LOCUM_FROM_C
+#endif
+
+}  // namespace math
+}  // namespace locum::os
