@@ -3,6 +3,7 @@ project(locum VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Numeric kernels on the best device that works")
 
 include(GNUInstallDirs)
+include(cmake/Systems.cmake)
 include(cmake/Targets.cmake)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -18,17 +19,14 @@ endif()
 
 # The build tree has the shape of an install, so the library finds its plugins and worker in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${built_module_folder})
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-# Results must not depend on whether the compiler chose to fuse a multiply and an add.
-add_compile_options(-Wall -Wextra -Wpedantic -ffp-contract=off
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wshadow=local$<SEMICOLON>-Wno-subobject-linkage>
-  $<$<BOOL:${LOCUM_WERROR}>:-Werror>)
+locum_set_compiler_options()
 
 find_package(Threads REQUIRED)
 
@@ -52,7 +50,9 @@ include(cmake/Package.cmake)
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(tests)
-  add_subdirectory(bench)
+  if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT CMAKE_CROSSCOMPILING)
+    add_subdirectory(bench)
+  endif()
 endif()
 
 if(LOCUM_UNITY)

@@ -9,6 +9,7 @@
 
 #include "locum/locum.hpp"
 #include "locum/text.hpp"
+#include "platform/processor.hpp"
 
 namespace locum::bench {
 
@@ -56,10 +57,12 @@ struct Expected {
   std::string best_variant(const Report::Device& device) const {
     if (device.id.starts_with("cpu:")) {
       static const auto targets = hwy::SupportedTargets();
-      return (targets & HWY_AVX3) != 0   ? "avx512"
-             : (targets & HWY_AVX2) != 0 ? "avx2"
-             : (targets & HWY_SSE4) != 0 ? "sse4"
-                                         : "portable";
+      return (targets & HWY_AVX3) != 0      ? "avx512"
+             : (targets & HWY_AVX2) != 0    ? "avx2"
+             : (targets & HWY_SSE4) != 0    ? "sse4"
+             : HWY_ARCH_ARM_A64 == 0        ? "portable"
+             : os::sve_vector_bytes() == 32 ? "sve256"
+                                            : "neon";
     }
     const bool hopper = device.name.starts_with("NVIDIA H") || device.name.starts_with("NVIDIA GH");
     return hopper && suits_matrix_units ? "mma" : "tuned";

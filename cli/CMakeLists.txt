@@ -10,12 +10,13 @@ add_executable(locum_cli
   commands/series_output.cpp commands/series_summary.cpp plot/profile_plot.cpp plot/svg.cpp)
 target_link_libraries(locum_cli PRIVATE locum_io locum_main nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH "$ORIGIN/${library_folder}")
+set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH ${origin}/${library_folder})
+locum_add_manifest(locum_cli)
 install(TARGETS locum_cli)
 
 # CLI11 takes half a minute to optimise, and runs once. It is linked last, or else the readers would
 # get its unoptimised copies of std::string's functions.
 add_library(locum_main STATIC main.cpp)
-target_compile_options(locum_main PRIVATE -O0)
+locum_optimise(locum_main 0)
 target_include_directories(locum_main PRIVATE .)
 target_link_libraries(locum_main PRIVATE locum::headers locum_platform CLI11::CLI11)

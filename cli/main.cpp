@@ -5,6 +5,8 @@
 
 #include "commands/commands.hpp"
 #include "locum/text.hpp"
+#include "platform/files.hpp"
+#include "platform/paths.hpp"
 #include "platform/streams.hpp"
 
 namespace locum::cli {
@@ -61,9 +63,8 @@ ExitStatus refuse_usage(const std::vector<std::string>& words, const std::string
     }
   }
   // In "profile --report in.csv", the report's name was forgotten.
-  std::error_code ignored;
   if (flags.report && !flags.report->ends_with(".json") &&
-      std::filesystem::is_regular_file(*flags.report, ignored)) {
+      os::is_plain_file(os::to_path(*flags.report))) {
     flags.report.reset();
   }
   return Context::refuse_usage(flags, kernel, others, message + "; see locum --help");
@@ -82,9 +83,10 @@ class CommandLine {
     add_reduce();
   }
 
-  int run(int argc, char** argv) {
+  int run(std::vector<std::string> words) {
+    if (!words.empty()) words.erase(words.begin());
     try {
-      app_.parse(argc, argv);
+      app_.parse(std::vector(words.rbegin(), words.rend()));  // CLI11 takes them from the back.
     } catch (const CLI::Success& help) {
       std::ostringstream text;
       app_.exit(help, text);
@@ -93,7 +95,7 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       const auto unknown = app_.remaining(true);
       return refuse_usage(
-          {argv + 1, argv + argc}, kernel_,
+          words, kernel_,
           unknown.empty() ? error.what() : "unexpected argument " + unknown.front());
     }
     return start_();
@@ -261,8 +263,8 @@ class CommandLine {
 
 int main(int argc, char** argv) {
   try {
-    locum::os::reserve_standard_streams();
-    return locum::cli::CommandLine().run(argc, argv);
+    const std::vector<std::string> words = locum::os::start_program(argc, argv);
+    return locum::cli::CommandLine().run(words);
   } catch (const std::exception& error) {
     locum::cli::tell("error", error.what());
     return locum::cli::other_failure;

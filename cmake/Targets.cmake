@@ -1,8 +1,12 @@
 # Gives a shared library the version script `exports`, and keeps it loaded for good.
+# Elsewhere, hidden visibility does the first. For the second, the library pins itself on Windows,
+# and macOS never unloads one that has thread-local variables.
 function(locum_seal target exports)
-  target_link_options(${target} PRIVATE -Wl,-z,nodelete -Wl,--version-script=${exports})
-  set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "$ORIGIN")
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${origin})
+  if(NOT WIN32 AND NOT APPLE)
+    target_link_options(${target} PRIVATE -Wl,-z,nodelete -Wl,--version-script=${exports})
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})
+  endif()
 endfunction()
 
 # locum_plugin(name sources...) makes the target plugin_name, in locum-plugin-name.so.

@@ -15,7 +15,8 @@ set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
 
 add_library(locum_internals INTERFACE)
 target_include_directories(locum_internals INTERFACE src)
-target_compile_definitions(locum_internals INTERFACE LOCUM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(locum_internals INTERFACE
+  LOCUM_VERSION="${PROJECT_VERSION}" LOCUM_BUILDING_LIBRARY)
 target_link_libraries(locum_internals INTERFACE
   locum::headers locum_platform Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
 
@@ -49,6 +50,7 @@ target_include_directories(locum_core SYSTEM PRIVATE
 
 add_executable(locum_worker src/sessions/worker_main.cpp $<TARGET_OBJECTS:locum_hosting>)
 target_link_libraries(locum_worker PRIVATE locum_internals)
+locum_add_manifest(locum_worker)
 set_target_properties(locum_worker PROPERTIES
   OUTPUT_NAME locum-worker RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
@@ -58,8 +60,9 @@ add_library(locum::locum ALIAS locum)
 target_link_libraries(locum PUBLIC locum::headers PRIVATE locum_platform Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(locum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 locum_seal(locum ${PROJECT_SOURCE_DIR}/cmake/library.exports)
+target_compile_definitions(locum PRIVATE LOCUM_BUILDING_LIBRARY)
 add_dependencies(locum locum_worker)
 
 install(TARGETS locum locum_headers EXPORT locum)
-install(TARGETS locum_worker DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS locum_worker DESTINATION ${module_folder})
 install(DIRECTORY include/ TYPE INCLUDE)

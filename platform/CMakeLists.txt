@@ -23,6 +23,7 @@ target_sources(locum_platform PRIVATE
 
 if(APPLE)
   target_sources(locum_platform PRIVATE macos/system.cpp)
+  target_include_directories(locum_platform INTERFACE macos/include)
   set(opencl_library /System/Library/Frameworks/OpenCL.framework/OpenCL)
 else()
   target_sources(locum_platform PRIVATE linux/environment.cpp linux/library.cpp linux/processor.cpp)

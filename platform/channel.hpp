@@ -11,10 +11,14 @@
 
 namespace locum::os {
 
-/// Two connected stream sockets. Like every descriptor made here they close on exec, and are
-/// numbered above those that a child is given, even in a host that has closed its standard ones.
+/// Two connected stream sockets, or on Windows the ends of a pipe. Like every descriptor made here
+/// they close on exec, and are numbered above those that a child is given, even in a host that has
+/// closed its standard ones.
 struct SocketPair {
-  SocketPair();
+  /// For `printing`, their end is an ordinary output, on which a write waits for room.
+  enum class Purpose { messages, printing };
+  explicit SocketPair(Purpose purpose = Purpose::messages);
+
   Descriptor ours;
   Descriptor theirs;
 };

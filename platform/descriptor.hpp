@@ -5,7 +5,8 @@
 
 namespace locum::os {
 
-/// Closes its descriptor when it is destroyed. A negative number stands for none.
+/// Closes its descriptor when it is destroyed. A negative number stands for none. On Windows the
+/// number is a handle.
 class Descriptor {
  public:
   Descriptor() = default;

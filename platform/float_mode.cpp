@@ -1,5 +1,6 @@
-// The floating-point mode, by the processor's registers where they are known. Saving and setting the
-// whole environment costs as much as a small kernel does, and MinGW's leaves subnormals flushed.
+// The floating-point mode, by the processor's registers where they are known. Saving and setting
+// the whole environment costs as much as a small kernel does, and MinGW's leaves subnormals
+// flushed.
 #include "platform/float_mode.hpp"
 
 #if defined(__x86_64__) || defined(_M_X64)

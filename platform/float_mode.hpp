@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cfenv>
+#include <cstdint>
 
 namespace locum::os {
 
@@ -29,9 +30,11 @@ class DefaultFloatMode {
   void enter();
   void leave();
 
-  std::fenv_t saved_;
-  /// If not 0, the mode was the default, and only flags need restoring.
-  unsigned vector_state_ = 0;
+  // Each kind of processor uses some of these.
+  [[maybe_unused]] std::fenv_t saved_;
+  [[maybe_unused]] bool has_saved_ = false;
+  [[maybe_unused]] std::uint64_t control_ = 0;
+  [[maybe_unused]] std::uint64_t status_ = 0;
 };
 
 }  // namespace locum::os

@@ -21,7 +21,11 @@ bool is_truncated_library(const std::filesystem::path& file);
 /// How many libraries were loaded before the one that holds `address`; all of them if none does.
 int load_order(const void* address);
 
-/// Keeps a loaded library for good: its threads and exit handlers may outlive any handle.
-void pin_library(const std::filesystem::path& file);
+/// Loads a library, and returns its function `name`. The library stays for good: its threads and
+/// exit handlers may outlive any handle. Throws an exception with the system's reason.
+void* load_entry_point(const std::filesystem::path& file, const char* name);
+
+/// What the program or a library that it has loaded exports as `name`, or null.
+void* find_loaded_symbol(const char* name);
 
 }  // namespace locum::os

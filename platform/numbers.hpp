@@ -28,11 +28,13 @@ using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh;
 using std::cos, std::cosh, std::exp, std::log, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
 #ifdef LOCUM_PLAIN_POSIX
-#define LOCUM_FROM_C(name)                            \
+#define LOCUM_FROM_C(name)                           \
   std::complex<double> name(std::complex<double> z); \
   std::complex<long double> name(std::complex<long double> z);
-#define LOCUM_COMPLEX_FUNCTIONS(X) \
-  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) X(sqrt) X(tan) X(tanh)
+#define LOCUM_COMPLEX_FUNCTIONS(X)                                                               \
+  X(acos)                                                                                        \
+  X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) X(sqrt) \
+      X(tan) X(tanh)
 LOCUM_COMPLEX_FUNCTIONS(LOCUM_FROM_C)
 #undef LOCUM_FROM_C
 #endif

@@ -26,4 +26,9 @@ OpenClDrivers find_opencl_drivers(const void* loader);
 /// has the driver already. Throws `std::runtime_error` with the system's reason.
 void* load_opencl_driver(const OpenClDriver& driver);
 
+/// Where the plugin is not linked to a loader: a function of the system's OpenCL library. It is
+/// null if there is none or this process does without, and each call then goes straight to its
+/// driver.
+void* opencl_library_function(const char* name);
+
 }  // namespace locum::os

@@ -26,4 +26,7 @@ OpenOutput open_output(const std::filesystem::path& target);
 /// target's name on an empty file.
 void close_output(OpenOutput& output);
 
+/// Whether to write `output` would replace the file `other`, which need not exist yet.
+bool would_replace(const std::filesystem::path& output, const std::filesystem::path& other);
+
 }  // namespace locum::os

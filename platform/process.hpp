@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "platform/descriptor.hpp"
+
 namespace locum::os {
 
 /// The descriptors that a worker gets from its host.
@@ -31,14 +33,15 @@ class Process {
   void await_end() noexcept;
   void kill() noexcept;
 
-  /// The signal that ended the child, or 0.
+  /// The signal that ended the child, or on Windows the code of the exception; or 0.
   int signal() const;
   /// How the child ended, to follow "the worker".
   std::string fate() const;
 
  private:
-  int id_ = 0;  // 0 once reaped.
-  int status_ = -1;
+  int id_ = 0;  // 0 once reaped. On Windows, a handle.
+  std::int64_t status_ = -1;
+  Descriptor job_;  // Only on Windows.
 };
 
 /// Changes in the child of each fork.

@@ -22,4 +22,7 @@ std::string processor_name();
 /// One core's level 2 cache, or 0 if that is not known.
 std::size_t level2_cache_bytes();
 
+/// The width of ARM's scalable vectors for the calling thread, or 0 where there are none.
+int sve_vector_bytes();
+
 }  // namespace locum::os

@@ -8,7 +8,9 @@
 #include <filesystem>
 #include <optional>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "platform/descriptor.hpp"
 
@@ -16,9 +18,10 @@ namespace locum::os {
 
 enum class StandardStream { input, output, error };
 
-/// For a program, before it opens anything. A file would take the number of a standard stream that
-/// is closed, and get its text, so each is replaced by one that can be neither read nor written.
-void reserve_standard_streams();
+/// For a program, before it opens anything. Returns its arguments, which on Windows `main` gets
+/// only in a code page. A file would take the number of a standard stream that is closed, and get
+/// its text, so each is replaced by one that can be neither read nor written.
+std::vector<std::string> start_program(int argc, char** argv);
 
 bool is_terminal(StandardStream stream);
 

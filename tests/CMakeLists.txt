@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+# Some tests need Debian's tools and drivers, and the others run on every system.
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  find_package(rapidcheck REQUIRED)
+  if(NOT CMAKE_CROSSCOMPILING)
+    set(on_linux ON)
+  endif()
+endif()
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(LOCUM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
@@ -10,20 +16,30 @@ set(LOCUM_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where drivers keep 
 find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/lib /usr/local/lib)
 
 # Tests are many and their code is light, so they build unoptimised but for brute force.
-add_compile_options(-O0)
+if(NOT MSVC)
+  add_compile_options(-O0)
+endif()
+
+set(test_system posix)
+if(WIN32)
+  set(test_system windows)
+endif()
+add_library(test_system STATIC support/${test_system}.cpp)
+target_include_directories(test_system PUBLIC .)
+target_link_libraries(test_system PUBLIC locum_platform)
 
 add_library(test_series STATIC support/series.cpp)
 target_include_directories(test_series PUBLIC .)
-target_compile_options(test_series PRIVATE -O2)
+locum_optimise(test_series 2)
 
 add_library(test_matrices STATIC support/matrices.cpp)
 target_include_directories(test_matrices PUBLIC .)
 target_link_libraries(test_matrices PUBLIC locum::locum)
-target_compile_options(test_matrices PRIVATE -O2)
+locum_optimise(test_matrices 2)
 
 add_library(test_harness OBJECT support/harness.cpp)
 target_include_directories(test_harness PUBLIC .)
-target_link_libraries(test_harness PUBLIC locum::headers GTest::gmock Threads::Threads)
+target_link_libraries(test_harness PUBLIC locum::headers test_system GTest::gmock Threads::Threads)
 
 # locum_test_program(name SOURCES ... LIBRARIES ...) makes test_name.
 function(locum_test_program name)
@@ -50,9 +66,11 @@ add_subdirectory(devices)
 add_subdirectory(drivers)
 add_subdirectory(expressions)
 add_subdirectory(io)
-add_subdirectory(limits)
 add_subdirectory(proofs)
 add_subdirectory(time_series)
 add_subdirectory(cli)
-add_subdirectory(embedding)
-add_subdirectory(release)
+if(on_linux AND NOT LOCUM_PLAIN_POSIX)
+  add_subdirectory(limits)
+  add_subdirectory(embedding)
+  add_subdirectory(release)
+endif()

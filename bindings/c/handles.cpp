@@ -3,6 +3,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "platform/paths.hpp"
+
 // A field added in tail padding would not change struct_size, and would read old callers' garbage.
 #define LOCUM_ENDS_WITH(Struct, last)                                                      \
   static_assert(offsetof(Struct, last) + sizeof(decltype(Struct::last)) == sizeof(Struct), \
@@ -43,8 +45,8 @@ RuntimeOptions options_of(const locum_runtime_options& from) {
                          .use_environment = switch_of(from.use_environment).value_or(true),
                          .cache = switch_of(from.cache).value_or(true)};
   if (from.backend != nullptr) options.backend = from.backend;
-  if (from.cache_dir != nullptr) options.cache_dir = from.cache_dir;
-  if (from.worker_path != nullptr) options.worker_path = from.worker_path;
+  if (from.cache_dir != nullptr) options.cache_dir = os::to_path(from.cache_dir);
+  if (from.worker_path != nullptr) options.worker_path = os::to_path(from.worker_path);
   if (from.timeout != 0) options.timeout = from.timeout;
   if (from.threads != 0) options.threads = from.threads;
   if (from.log_level != 0)
@@ -52,7 +54,7 @@ RuntimeOptions options_of(const locum_runtime_options& from) {
   if (from.plugin_path != nullptr) {
     auto& folders = options.plugin_path.emplace();
     for (auto folder = from.plugin_path; *folder != nullptr; ++folder)
-      folders.emplace_back(*folder);
+      folders.push_back(os::to_path(*folder));
   }
   if (from.log != nullptr) {
     options.log_sink = [log = from.log, context = from.log_context](LogLevel level,

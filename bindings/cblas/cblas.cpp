@@ -2,13 +2,13 @@
 #include <cstdio>
 
 #include "finish.hpp"
+#include "platform/host_symbols.hpp"
 
 extern "C" {
 // The program's own handler, or its BLAS's. Defining one here would displace the latter.
-[[gnu::weak]] LOCUM_VISIBLE void cblas_xerbla(int position, const char* routine, const char* format,
-                                              ...);
+LOCUM_OPTIONAL void cblas_xerbla(int position, const char* routine, const char* format, ...);
 // While this is set, Netlib's handlers expect the positions of the transposed call.
-[[gnu::weak]] LOCUM_VISIBLE extern int RowMajorStrg;
+LOCUM_OPTIONAL extern int RowMajorStrg;
 }
 
 namespace locum::cblas {
@@ -45,16 +45,17 @@ struct Argument {
 
 void complain(const char* routine, const Argument& argument) {
   int position = argument.position;
-  if (cblas_xerbla == nullptr) {
+  const auto handler = LOCUM_ADDRESS_IF_DEFINED(cblas_xerbla);
+  if (handler == nullptr) {
     std::fprintf(stderr, "locum: error: parameter %d to %s, %s, has the illegal value %d\n",
                  position, routine, argument.name, argument.value);
     return;
   }
-  if (&RowMajorStrg != nullptr && RowMajorStrg != 0) {
+  if (const int* by_rows = LOCUM_ADDRESS_IF_DEFINED(RowMajorStrg); by_rows && *by_rows != 0) {
     if (position == 4 || position == 5) position = 4 + 5 - position;
     if (position == 9 || position == 11) position = 9 + 11 - position;
   }
-  cblas_xerbla(position, routine, "Illegal %s, %d\n", argument.name, argument.value);
+  handler(position, routine, "Illegal %s, %d\n", argument.name, argument.value);
 }
 
 bool check(const Call& call) {
@@ -104,30 +105,30 @@ std::complex<double> complex_at(const void* parts) {
 
 extern "C" {
 
-LOCUM_API void cblas_sgemm(int order, int trans_a, int trans_b, int m, int n, int k, float alpha,
-                           const float* a, int lda, const float* b, int ldb, float beta, float* c,
-                           int ldc) {
+LOCUM_VISIBLE void cblas_sgemm(int order, int trans_a, int trans_b, int m, int n, int k,
+                               float alpha, const float* a, int lda, const float* b, int ldb,
+                               float beta, float* c, int ldc) {
   multiply({"cblas_sgemm", DType::f32, order, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb,
             beta, c, ldc});
 }
 
-LOCUM_API void cblas_dgemm(int order, int trans_a, int trans_b, int m, int n, int k, double alpha,
-                           const double* a, int lda, const double* b, int ldb, double beta,
-                           double* c, int ldc) {
+LOCUM_VISIBLE void cblas_dgemm(int order, int trans_a, int trans_b, int m, int n, int k,
+                               double alpha, const double* a, int lda, const double* b, int ldb,
+                               double beta, double* c, int ldc) {
   multiply({"cblas_dgemm", DType::f64, order, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb,
             beta, c, ldc});
 }
 
-LOCUM_API void cblas_cgemm(int order, int trans_a, int trans_b, int m, int n, int k,
-                           const void* alpha, const void* a, int lda, const void* b, int ldb,
-                           const void* beta, void* c, int ldc) {
+LOCUM_VISIBLE void cblas_cgemm(int order, int trans_a, int trans_b, int m, int n, int k,
+                               const void* alpha, const void* a, int lda, const void* b, int ldb,
+                               const void* beta, void* c, int ldc) {
   multiply({"cblas_cgemm", DType::c64, order, trans_a, trans_b, m, n, k, complex_at<float>(alpha),
             a, lda, b, ldb, complex_at<float>(beta), c, ldc});
 }
 
-LOCUM_API void cblas_zgemm(int order, int trans_a, int trans_b, int m, int n, int k,
-                           const void* alpha, const void* a, int lda, const void* b, int ldb,
-                           const void* beta, void* c, int ldc) {
+LOCUM_VISIBLE void cblas_zgemm(int order, int trans_a, int trans_b, int m, int n, int k,
+                               const void* alpha, const void* a, int lda, const void* b, int ldb,
+                               const void* beta, void* c, int ldc) {
   multiply({"cblas_zgemm", DType::c128, order, trans_a, trans_b, m, n, k, complex_at<double>(alpha),
             a, lda, b, ldb, complex_at<double>(beta), c, ldc});
 }

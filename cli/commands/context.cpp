@@ -3,7 +3,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "platform/files.hpp"
 #include "platform/interrupts.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::cli {
 namespace {
@@ -143,8 +145,7 @@ Series Context::read_second_series(const std::string& path, const std::string& f
     std::string message = error.what();
     const std::size_t at = message.rfind(advice);
     if (at == std::string::npos) throw;
-    std::error_code ignored;
-    if (column || !first_column || !std::filesystem::is_regular_file(path, ignored)) {
+    if (column || !first_column || !os::is_plain_file(os::to_path(path))) {
       refuse(message.replace(at, advice.size(), "with " + flag));
     }
   }

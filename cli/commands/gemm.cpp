@@ -4,6 +4,7 @@
 #include "commands/array_output.hpp"
 #include "commands/commands.hpp"
 #include "locum/text.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::cli {
 namespace {
@@ -12,7 +13,7 @@ namespace {
 std::optional<double> take_number(std::string_view& text) {
   const bool plus = text.starts_with('+') && !text.starts_with("+-");
   double value = 0;
-  const auto [end, error] = std::from_chars(text.data() + plus, text.data() + text.size(), value);
+  const auto [end, error] = os::from_chars(text.data() + plus, text.data() + text.size(), value);
   if (error != std::errc()) return std::nullopt;
   text.remove_prefix(end - text.data());
   return value;

@@ -7,6 +7,8 @@
 #include "commands/context.hpp"
 #include "io/npy.hpp"
 #include "io/source.hpp"
+#include "platform/output_files.hpp"
+#include "platform/paths.hpp"
 #include "platform/streams.hpp"
 
 namespace locum::cli {
@@ -22,17 +24,17 @@ bool holds_npy(const std::string& path) {
 void check_output(const std::string& output, PathList inputs, PathList outputs, bool in_place) {
   // A shell may have redirected a standard stream to one of the files.
   const auto file = [](const std::string& path, os::StandardStream stream) {
-    return path == "-" ? os::path_of(stream).string() : path;
+    return path == "-" ? os::path_of(stream) : os::to_path(path);
   };
-  const std::string target = file(output, os::StandardStream::output);
+  const std::filesystem::path target = file(output, os::StandardStream::output);
   for (const auto& input : inputs) {
-    if (!input || !would_replace(target, file(*input, os::StandardStream::input))) continue;
-    if (in_place && holds_npy(target)) continue;
+    if (!input || !os::would_replace(target, file(*input, os::StandardStream::input))) continue;
+    if (in_place && holds_npy(os::to_text(target))) continue;
     refuse(output + " is an input of this command; choose another name for the output");
   }
   for (const auto& other : outputs) {
     if (other == "-" && output == "-") refuse("standard output can take only one of the outputs");
-    if (other && would_replace(target, file(*other, os::StandardStream::output))) {
+    if (other && os::would_replace(target, file(*other, os::StandardStream::output))) {
       refuse(output + " is named for two outputs; choose another name for one");
     }
   }

@@ -12,20 +12,30 @@ namespace {
 
 constexpr std::int64_t findings_by_default = 3;
 
+/// `a - b`, rounded only once. A double holds a 64-bit integer exactly in two parts.
+template <class A, class B>
+double difference(A a, B b) {
+  const auto parts = []<class T>(T value) {
+    T low = 0;
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 8) low = value & 0x7FF;
+    return std::pair(static_cast<double>(value - low), static_cast<double>(low));
+  };
+  return (parts(a).first - parts(b).first) + (parts(a).second - parts(b).second);
+}
+
 /// Whether rounding moved a sample by over 1% of the range of `exact`, gaps aside.
 template <class From, class To>
 bool is_blurred(std::span<From> exact, std::span<To> rounded) {
-  long double low = std::numeric_limits<long double>::infinity();
-  long double high = -low;
-  long double error = 0;
+  auto low = std::numeric_limits<std::remove_const_t<From>>::max();
+  auto high = std::numeric_limits<std::remove_const_t<From>>::lowest();
+  double error = 0;
   for (std::size_t at = 0; at < exact.size(); ++at) {
     if (!std::isfinite(rounded[at])) continue;
-    const auto value = static_cast<long double>(exact[at]);
-    low = std::min(low, value);
-    high = std::max(high, value);
-    error = std::max(error, std::abs(value - rounded[at]));
+    low = std::min(low, exact[at]);
+    high = std::max(high, exact[at]);
+    error = std::max(error, std::abs(difference(exact[at], rounded[at])));
   }
-  return high > low && error > (high - low) / 100;
+  return high > low && error > difference(high, low) / 100;
 }
 
 /// Window by window, because one spike or step would hide the loss from the whole series' range.

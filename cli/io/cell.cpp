@@ -8,6 +8,8 @@
 #include <limits>
 #include <string>
 
+#include "platform/numbers.hpp"
+
 namespace locum::cli {
 namespace {
 
@@ -48,7 +50,7 @@ Number parse_with_point(std::string_view text) {
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
   double value = 0;
   const char* last = text.data() + text.size();
-  const auto [end, error] = std::from_chars(text.data(), last, value);
+  const auto [end, error] = os::from_chars(text.data(), last, value);
   if (end != last || error == std::errc::invalid_argument) {
     return {Number::Status::not_a_number, gap_value, 0};
   }

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "io/utf8.hpp"
+#include "platform/compiler.hpp"
 
 namespace locum::cli {
 namespace {
@@ -190,7 +191,7 @@ std::int64_t count_data_bytes(const Source& source, const NpyHeader& header) {
   std::int64_t reach = size_of(header.dtype);
   std::int64_t bytes = header.element_bytes;
   for (const std::int64_t length : header.shape) {
-    if (__builtin_mul_overflow(reach, std::max<std::int64_t>(length, 1), &reach)) {
+    if (os::multiply_overflows(reach, std::max<std::int64_t>(length, 1), reach)) {
       source.fail("its header claims the shape ", to_string(header.shape), ", past 2^63 bytes");
     }
     bytes *= length;

@@ -8,6 +8,8 @@
 
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "platform/files.hpp"
+#include "platform/paths.hpp"
 #include "platform/streams.hpp"
 
 namespace locum::cli {
@@ -17,14 +19,18 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t buffer_bytes = std::size_t{1} << 16;
 
+void rename_or_throw(const fs::path& from, const fs::path& to) {
+  if (const std::error_code error = os::rename_file(from, to)) throw std::system_error(error);
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard output" : path) {
+OutputFile::OutputFile(const std::string& path) : name_(path == "-" ? "standard output" : path) {
   try {
     if (path == "-") {
       output_.file = os::share(os::StandardStream::output);
     } else {
-      target_ = os::follow_links(path);
+      target_ = os::follow_links(os::to_path(path));
       output_ = os::open_output(target_);
     }
   } catch (const std::system_error& error) {
@@ -36,9 +42,10 @@ OutputFile::OutputFile(const fs::path& path) : name_(path == "-" ? "standard out
 }
 
 OutputFile::~OutputFile() {
-  std::error_code absent;
-  fs::remove(output_.temporary, absent);
-  fs::remove(old_file_, absent);
+  output_.file = {};
+  for (const fs::path& left : {output_.temporary, old_file_}) {
+    if (!left.empty()) os::remove_file(left);
+  }
 }
 
 /// Names the file in the error of `step`.
@@ -93,16 +100,15 @@ void OutputFile::commit_together(std::span<OutputFile* const> files) {
 }
 
 void OutputFile::keep_old_file() {
-  if (!fs::is_regular_file(target_)) return;
+  if (!os::is_plain_file(target_)) return;
   const fs::path other_name = fs::path(output_.temporary).replace_extension(".old");
-  std::error_code no_links;  // As on FAT. The target is then absent for a moment.
-  fs::create_hard_link(target_, other_name, no_links);
-  if (no_links) fs::rename(target_, other_name);
+  // Where there are no links, as on FAT, the target is absent for a moment.
+  if (os::link_file(target_, other_name)) rename_or_throw(target_, other_name);
   old_file_ = other_name;
 }
 
 void OutputFile::rename_into_place() {
-  fs::rename(output_.temporary, target_);
+  rename_or_throw(output_.temporary, target_);
   output_.temporary.clear();
 }
 
@@ -110,28 +116,14 @@ void OutputFile::rename_into_place() {
 std::string OutputFile::restore_old_file() {
   std::error_code error;
   if (!old_file_.empty()) {
-    fs::rename(old_file_, target_, error);
+    error = os::rename_file(old_file_, target_);
   } else if (output_.temporary.empty()) {
-    fs::remove(target_, error);
+    error = os::remove_file(target_);
   }
   if (!error) return {};
   if (old_file_.empty()) return name_ + " was written; ";
-  return detail::concat("the old ", name_, " is now ", std::exchange(old_file_, {}).string(), "; ");
-}
-
-bool would_replace(const fs::path& output, const fs::path& other) {
-  std::error_code error;
-  if (fs::exists(output, error)) {
-    return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
-  }
-  const auto place = [&](const fs::path& path) {
-    return fs::weakly_canonical(fs::absolute(os::follow_links(path), error), error);
-  };
-  try {
-    return !place(output).empty() && place(output) == place(other);
-  } catch (const std::system_error&) {
-    return false;  // A loop of links, which is refused when it is opened.
-  }
+  return detail::concat("the old ", name_, " is now ", os::to_text(std::exchange(old_file_, {})),
+                        "; ");
 }
 
 }  // namespace locum::cli

@@ -16,7 +16,7 @@ namespace locum::cli {
 class OutputFile {
  public:
   /// Throws `Error(bad_argument)` if `path` cannot be written, so make it before a long job.
-  explicit OutputFile(const std::filesystem::path& path);
+  explicit OutputFile(const std::string& path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Without a commit, leaves any existing file as it was.
@@ -50,8 +50,5 @@ class OutputFile {
   bool finished_ = false;
   std::string buffer_;
 };
-
-/// Whether writing `output` would replace the file `other`, which need not exist yet.
-bool would_replace(const std::filesystem::path& output, const std::filesystem::path& other);
 
 }  // namespace locum::cli

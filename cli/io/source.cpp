@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "locum/error.hpp"
+#include "platform/paths.hpp"
 #include "platform/streams.hpp"
 
 namespace locum::cli {
@@ -20,7 +21,8 @@ constexpr std::chrono::milliseconds stop_check_interval{50};
 Source::Source(const std::string& path, std::stop_token stop)
     : name_(path == "-" ? "standard input" : path), stop_(std::move(stop)) {
   try {
-    file_ = path == "-" ? os::share(os::StandardStream::input) : os::open_for_reading(path);
+    file_ = path == "-" ? os::share(os::StandardStream::input)
+                        : os::open_for_reading(os::to_path(path));
     bytes_on_disk_ = os::bytes_left(file_);
   } catch (const std::system_error& error) {
     fail("cannot open: ", error.code().message());

@@ -73,8 +73,9 @@ std::string table(const std::vector<std::vector<std::string>>& rows) {
 
 std::string significant(double value, int digits) {
   std::array<char, 40> text{};
-  return {text.data(),
-          std::to_chars(text.begin(), text.end(), value, std::chars_format::general, digits).ptr};
+  return {text.data(), std::to_chars(text.data(), text.data() + text.size(), value,
+                                     std::chars_format::general, digits)
+                           .ptr};
 }
 
 std::string duration(double seconds) {

@@ -1,11 +1,11 @@
 // The graph behind an `Expression`. Types, shapes and constants are settled as it is built.
 #pragma once
 
-#include <cfenv>
 #include <optional>
 
 #include "elementwise/operations.hpp"
 #include "locum/elementwise.hpp"
+#include "platform/float_mode.hpp"
 
 namespace locum::detail {
 
@@ -36,19 +36,7 @@ using Node = detail::ExpressionNode;
 
 /// Numbers are read, folded and narrowed before there is a `Job` to set aside the host's rounding
 /// mode and traps.
-class DefaultArithmetic {
- public:
-  DefaultArithmetic() {
-    std::fegetenv(&saved_);
-    std::fesetenv(FE_DFL_ENV);
-  }
-  DefaultArithmetic(const DefaultArithmetic&) = delete;
-  DefaultArithmetic& operator=(const DefaultArithmetic&) = delete;
-  ~DefaultArithmetic() { std::fesetenv(&saved_); }
-
- private:
-  std::fenv_t saved_{};
-};
+using DefaultArithmetic = os::DefaultFloatMode;
 
 /// Throws the `Error` for a bad argument.
 [[noreturn]] void refuse(const std::string& message);

@@ -10,6 +10,7 @@
 #include "elementwise/node.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum {
 namespace {
@@ -132,7 +133,7 @@ class Parser {
   Expression number() {
     const DefaultArithmetic mode;
     double value = 0;
-    const auto [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), value);
+    const auto [end, error] = os::from_chars(&text_[at_], text_.data() + text_.size(), value);
     if (error == std::errc::result_out_of_range) fail(at_, "the number is out of the range of f64");
     if (error != std::errc()) expected("a number, a name or '('");
     at_ = static_cast<std::size_t>(end - text_.data());

@@ -6,6 +6,8 @@
 #include <limits>
 #include <numbers>
 
+#include "platform/numbers.hpp"
+
 namespace locum::ew::reference {
 namespace {
 
@@ -25,7 +27,7 @@ Complex hankel_expansion(int n, Complex z, Real kind) {
     term *= kind * i * (Real(4 * n * n - (2 * k - 1) * (2 * k - 1)) / (8 * k)) / z;
   }
   const Complex phase = std::polar(1.0L, -kind * pi * ((2 * n + 1) % 8) / 4);
-  return std::sqrt(2 / pi) / std::sqrt(z) * std::exp(kind * i * z) * phase * sum;
+  return os::math::sqrt(2 / pi) / os::math::sqrt(z) * os::math::exp(kind * i * z) * phase * sum;
 }
 
 /// Miller's recurrence on the ratios J(k) / J(k-1), with exp(-iz) = J(0) + 2 sum (-i)^k J(k).
@@ -40,7 +42,7 @@ Complex besselj_by_recurrence(int n, Complex z) {
     sum = 1.0L - i * ratio * sum;
     if (k <= n) product *= ratio;
   }
-  return std::exp(-i * z) / (2.0L * sum - 1.0L) * product;
+  return os::math::exp(-i * z) / (2.0L * sum - 1.0L) * product;
 }
 
 /// Hankel's integral of exp(-s^2) s^2n (1 + i s^2 / 2z)^(n - 1/2), by trapezoids, for Im z >= 0.
@@ -49,11 +51,11 @@ Complex hankel_by_integral(int n, Complex z) {
   Complex sum = 0;
   for (int k = 0; k < 56; ++k) {
     const Real square = k * k * step * step;
-    const Complex root = std::sqrt(1.0L + i * square / (2.0L * z));
-    sum += (k == 0 ? 1 : 2) * std::exp(-square) * (n == 0 ? 1.0L / root : 2 * square * root);
+    const Complex root = os::math::sqrt(1.0L + i * square / (2.0L * z));
+    sum += (k == 0 ? 1 : 2) * os::math::exp(-square) * (n == 0 ? 1.0L / root : 2 * square * root);
   }
   const Complex phase = std::polar(1.0L, -pi * (2 * n + 1) / 4);
-  return std::sqrt(2.0L) / pi / std::sqrt(z) * std::exp(i * z) * phase * step * sum;
+  return os::math::sqrt(2.0L) / pi / os::math::sqrt(z) * os::math::exp(i * z) * phase * step * sum;
 }
 
 /// J + iY, from the power series of both.
@@ -69,7 +71,7 @@ Complex hankel_by_series(int n, Complex z) {
     term *= -half * half / Real(k * (k + n));
     harmonic += 1.0L / k + 1.0L / (k + n);
   }
-  y += 2.0L * (std::log(half) + std::numbers::egamma_v<Real>)*j;
+  y += 2.0L * (os::math::log(half) + std::numbers::egamma_v<Real>)*j;
   return j + i * y / pi;
 }
 
@@ -84,7 +86,7 @@ Complex hankel1(int n, Complex z) {
 Complex power(Complex z, Complex w) {
   if (w == 0.0L) return 1;
   if (z == 0.0L && w.real() > 0) return 0;
-  return std::exp(w * std::log(z));
+  return os::math::exp(w * os::math::log(z));
 }
 Real power(Real x, Real y) { return std::pow(x, y); }
 
@@ -116,7 +118,7 @@ struct Definition {
   Definition{name, [](const Arguments& in) { return visit(in, [](auto a, auto b) { return formula; }); }}
 #define LOCUM_UNARY(name, formula) \
   Definition{name, [](const Arguments& in) { return visit(in.a, [&](auto z) { return formula; }); }}
-#define LOCUM_STANDARD(function) LOCUM_UNARY(#function, std::function(z))
+#define LOCUM_STANDARD(function) LOCUM_UNARY(#function, os::math::function(z))
 
 // Backends choose their code by an operation's constant. These go by its name, and a standard
 // function is called by that very name, so a backend's wrong choice cannot be repeated here.

@@ -1,5 +1,6 @@
 // Orders and merges the operands' axes, and finds a box's place in them.
 #include "reduce/lines.hpp"
+#include "platform/compiler.hpp"
 
 namespace locum::reduction {
 namespace {
@@ -26,7 +27,7 @@ void Lines::Axes::merge_neighbours() {
   for (std::size_t i = size; i-- > 1;) {
     const auto continues = [&](Which which) {
       std::int64_t reach = 0;
-      return !__builtin_mul_overflow(at[i].strides[which], at[i].length, &reach) &&
+      return !os::multiply_overflows(at[i].strides[which], at[i].length, reach) &&
              at[i - 1].strides[which] == reach;
     };
     if (continues(x) && continues(y) && continues(out)) {

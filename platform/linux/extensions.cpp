@@ -2,15 +2,17 @@
 #include "platform/posix/extensions.hpp"
 
 #include <poll.h>
-#include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include <cstring>
 
 namespace locum::os {
 
-bool is_privileged() { return getauxval(AT_SECURE) != 0; }
+int open_socket_pair(int ends[2]) {
+  return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+}
 
 const char* signal_abbreviation(int number) { return sigabbrev_np(number); }
 

@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -107,6 +108,19 @@ std::string processor_name() {
   return "CPU";
 }
 
-std::size_t level2_cache_bytes() { return std::max(0L, sysconf(_SC_LEVEL2_CACHE_SIZE)); }
+// On ARM, only the kernel knows.
+std::size_t level2_cache_bytes() {
+  const long bytes = sysconf(_SC_LEVEL2_CACHE_SIZE);
+  if (bytes > 0) return bytes;
+  return 1024 * leading_number(kernel_file("/sys/devices/system/cpu/cpu0/cache/index2/size"));
+}
+
+int sve_vector_bytes() {
+#ifdef __aarch64__
+  const int setting = prctl(PR_SVE_GET_VL, 0, 0, 0, 0);
+  if (setting >= 0) return setting & PR_SVE_VL_LEN_MASK;
+#endif
+  return 0;
+}
 
 }  // namespace locum::os

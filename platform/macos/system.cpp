@@ -60,4 +60,6 @@ std::size_t level2_cache_bytes() {
          std::max<std::int64_t>(1, system_number("hw.perflevel0.cpusperl2"));
 }
 
+int sve_vector_bytes() { return 0; }
+
 }  // namespace locum::os

@@ -29,27 +29,38 @@ Descriptor renumbered(const Descriptor& descriptor) {
   return Descriptor(check(fcntl(descriptor.get(), F_DUPFD_CLOEXEC, lowest), "fcntl"));
 }
 
+/// The flags of `send` would do on Linux, but macOS heeds only these.
+void never_block_or_signal(const Descriptor& socket) {
+  check(fcntl(socket.get(), F_SETFL, O_NONBLOCK), "fcntl");
+#ifdef SO_NOSIGPIPE
+  const int on = 1;
+  check(setsockopt(socket.get(), SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on), "setsockopt");
+#endif
+}
+
 bool would_block() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-SocketPair::SocketPair() {
+SocketPair::SocketPair(Purpose purpose) {
   std::array<int, 2> ends{};
-  check(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()), "socketpair");
+  check(open_socket_pair(ends.data()), "socketpair");
   const Descriptor first(ends[0]);
   const Descriptor second(ends[1]);
   ours = renumbered(first);
   theirs = renumbered(second);
+  never_block_or_signal(ours);
+  if (purpose == Purpose::messages) never_block_or_signal(theirs);
 }
 
 std::ptrdiff_t send_some(int socket, std::string_view bytes) {
-  const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+  const ssize_t sent = send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL);
   return sent < 0 && would_block() ? 0 : sent;
 }
 
 bool receive_some(int socket, std::string& bytes) {
   std::array<char, 16384> chunk;
-  const ssize_t received = recv(socket, chunk.data(), chunk.size(), MSG_DONTWAIT);
+  const ssize_t received = recv(socket, chunk.data(), chunk.size(), 0);
   if (received <= 0) return received < 0 && would_block();
   bytes.append(chunk.data(), static_cast<std::size_t>(received));
   return true;

@@ -1,8 +1,6 @@
 // The environment on POSIX systems.
 #include "platform/environment.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstdlib>
 
@@ -14,7 +12,7 @@ const char* variable(const char* name) { return is_privileged() ? nullptr : std:
 
 std::vector<std::string> environment() {
   std::vector<std::string> settings;
-  for (char** setting = environ; setting != nullptr && *setting != nullptr; ++setting) {
+  for (char** setting = environment_block(); setting != nullptr && *setting != nullptr; ++setting) {
     settings.emplace_back(*setting);
   }
   return settings;
@@ -34,7 +32,8 @@ std::filesystem::path user_cache_folder() {
   const char* xdg = variable("XDG_CACHE_HOME");
   if (xdg != nullptr && xdg[0] == '/') return xdg;
   const char* home = variable("HOME");
-  if (home != nullptr && home[0] == '/') return std::filesystem::path(home) / ".cache";
+  if (home != nullptr && home[0] == '/')
+    return std::filesystem::path(home) / cache_folder_in_home();
   return {};
 }
 

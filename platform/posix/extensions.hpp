@@ -1,4 +1,5 @@
-// What the code in this folder needs beyond POSIX. Each system's own folder defines it.
+// What the code in this folder needs beyond POSIX. Each system's own folder defines the first
+// three. Linux has calls for the rest, and plain/ does them without.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +8,15 @@ namespace locum::os {
 
 /// Whether the program has rights that its user lacks, as a set-user-ID one does.
 bool is_privileged();
+
+/// The C library's `environ`.
+char** environment_block();
+
+/// Where a user's caches go, from the home folder.
+const char* cache_folder_in_home();
+
+/// As `socketpair`. Where the system can, the ends close on exec from the start.
+int open_socket_pair(int ends[2]);
 
 /// Such as "SEGV", or null.
 const char* signal_abbreviation(int number);

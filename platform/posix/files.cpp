@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include "platform/descriptor.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::os {
 
@@ -39,6 +40,57 @@ bool replace_file(const std::filesystem::path& path, std::string_view contents) 
                      rename(temporary.c_str(), path.c_str()) == 0;
   if (!whole) unlink(temporary.c_str());
   return whole;
+}
+
+std::vector<ListedFile> list_files(const std::filesystem::path& folder,
+                                   const std::function<bool(const std::string&)>& wanted) {
+  std::vector<ListedFile> files;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+       entry.increment(error)) {
+    if (!wanted(entry->path().filename())) continue;
+    std::error_code unknown;
+    const auto written = entry->last_write_time(unknown).time_since_epoch().count();
+    const std::uint64_t bytes = entry->file_size(unknown);
+    files.push_back({entry->path(), static_cast<std::int64_t>(written), unknown ? 0 : bytes});
+  }
+  return files;
+}
+
+bool is_plain_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return is_regular_file(path, ignored);
+}
+
+void touch_file(const std::filesystem::path& path) {
+  std::error_code read_only;
+  last_write_time(path, std::filesystem::file_time_type::clock::now(), read_only);
+}
+
+std::error_code remove_file(const std::filesystem::path& path) {
+  std::error_code error;
+  std::filesystem::remove(path, error);
+  return error;
+}
+
+std::error_code rename_file(const std::filesystem::path& from, const std::filesystem::path& to) {
+  std::error_code error;
+  std::filesystem::rename(from, to, error);
+  return error;
+}
+
+std::error_code link_file(const std::filesystem::path& file, const std::filesystem::path& name) {
+  std::error_code error;
+  create_hard_link(file, name, error);
+  return error;
+}
+
+std::filesystem::path to_path(std::string_view text) { return text; }
+std::string to_text(const std::filesystem::path& path) { return path.native(); }
+
+std::filesystem::path absolute_path(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return path.empty() ? path : absolute(path, ignored);
 }
 
 }  // namespace locum::os

@@ -3,6 +3,9 @@
 
 #include <dlfcn.h>
 
+#define BOOST_DLL_USE_STD_FS
+#include <boost/dll/shared_library.hpp>
+
 namespace locum::os {
 
 std::string_view library_suffix() { return ".so"; }
@@ -20,8 +23,14 @@ const std::filesystem::path& module_folder() {
   return *folder;
 }
 
-void pin_library(const std::filesystem::path& file) {
-  dlopen(file.c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+void* load_entry_point(const std::filesystem::path& file, const char* name) {
+  namespace dll = boost::dll;
+  dll::shared_library library(absolute(file),
+                              dll::load_mode::rtld_now | dll::load_mode::rtld_local);
+  dlopen(absolute(file).c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_NODELETE);
+  return reinterpret_cast<void*>(&library.get<void()>(name));
 }
+
+void* find_loaded_symbol(const char* name) { return dlsym(RTLD_DEFAULT, name); }
 
 }  // namespace locum::os

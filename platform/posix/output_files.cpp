@@ -99,4 +99,20 @@ void close_output(OpenOutput& output) {
   if (close(file.release()) != 0) fail_output(errno);
 }
 
+bool would_replace(const std::filesystem::path& output, const std::filesystem::path& other) {
+  namespace fs = std::filesystem;
+  std::error_code error;
+  if (fs::exists(output, error)) {
+    return fs::is_regular_file(output, error) && fs::equivalent(output, other, error);
+  }
+  const auto place = [&](const fs::path& path) {
+    return fs::weakly_canonical(fs::absolute(follow_links(path), error), error);
+  };
+  try {
+    return !place(output).empty() && place(output) == place(other);
+  } catch (const std::system_error&) {
+    return false;  // A loop of links, which is refused when it is opened.
+  }
+}
+
 }  // namespace locum::os

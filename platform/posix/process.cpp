@@ -52,6 +52,8 @@ std::atomic<std::uint64_t> forks{0};
 
 Process::Process(const std::filesystem::path& program, const std::vector<std::string>& environment,
                  const WorkerDescriptors& descriptors) {
+  // Some systems' posix_spawn would succeed, and leave the child to exit with status 127.
+  if (access(program.c_str(), X_OK) != 0) check_spawn(errno, program);
   SpawnPlan plan;
   check_spawn(posix_spawn_file_actions_addopen(&plan.actions, 0, "/dev/null", O_RDONLY, 0),
               program);
@@ -118,11 +120,15 @@ void Process::kill() noexcept {
   id_ = 0;
 }
 
-int Process::signal() const { return status_ >= 0 && WIFSIGNALED(status_) ? WTERMSIG(status_) : 0; }
+int Process::signal() const {
+  const auto status = static_cast<int>(status_);
+  return status >= 0 && WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+}
 
 std::string Process::fate() const {
-  if (status_ < 0) return "ended";
-  if (signal() == 0) return "exited with status " + std::to_string(WEXITSTATUS(status_));
+  const auto status = static_cast<int>(status_);
+  if (status < 0) return "ended";
+  if (signal() == 0) return "exited with status " + std::to_string(WEXITSTATUS(status));
   const char* name = signal_abbreviation(signal());
   return name == nullptr ? "was ended by signal " + std::to_string(signal())
                          : std::string("was ended by SIG") + name;

@@ -37,13 +37,14 @@ void write_to_number(int number, std::string_view bytes) {
 
 }  // namespace
 
-void reserve_standard_streams() {
+std::vector<std::string> start_program(int argc, char** argv) {
   for (const int number : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(number, F_GETFD) >= 0) continue;
     // `open` takes the lowest free number. Opened the wrong way round, it fails as a closed one.
     if (open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY) >= 0) continue;
     if (open("/", O_RDONLY) < 0) fail_stream(errno);  // A bare container may have no /dev.
   }
+  return {argv, argv + argc};
 }
 
 bool is_terminal(StandardStream stream) { return isatty(number_of(stream)) != 0; }

@@ -1,7 +1,8 @@
 // Named pipes in place of sockets, and file mappings as shared memory.
 //
 // Windows cannot ask whether a pipe is ready. So each transfer is started, and cancelled if it has
-// to wait. The pipes carry messages that a reader takes whole, so a cancelled one has moved nothing.
+// to wait. The pipes carry messages that a reader takes whole, so a cancelled one has moved
+// nothing.
 #include "platform/channel.hpp"
 
 #include <algorithm>
@@ -156,9 +157,9 @@ void wait_for(std::span<Interest> interests, std::chrono::milliseconds time,
 }
 
 Descriptor SharedMemory::create(std::size_t bytes) {
-  Descriptor memory =
-      owned(CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE,
-                               static_cast<DWORD>(bytes >> 32), static_cast<DWORD>(bytes), nullptr));
+  Descriptor memory = owned(CreateFileMappingW(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE,
+                                               static_cast<DWORD>(bytes >> 32),
+                                               static_cast<DWORD>(bytes), nullptr));
   if (!memory.is_open()) throw_error(GetLastError(), "shared memory");
   return memory;
 }

@@ -61,9 +61,10 @@ std::vector<ListedFile> list_files(const std::filesystem::path& folder,
     if ((entry.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) continue;
     if (!wanted(narrow(entry.cFileName))) continue;
     const FILETIME& time = entry.ftLastWriteTime;
-    files.push_back({folder / entry.cFileName,
-                     static_cast<std::int64_t>(joined_halves(time.dwHighDateTime, time.dwLowDateTime)),
-                     joined_halves(entry.nFileSizeHigh, entry.nFileSizeLow)});
+    files.push_back(
+        {folder / entry.cFileName,
+         static_cast<std::int64_t>(joined_halves(time.dwHighDateTime, time.dwLowDateTime)),
+         joined_halves(entry.nFileSizeHigh, entry.nFileSizeLow)});
   } while (FindNextFileW(search.get(), &entry));
   return files;
 }

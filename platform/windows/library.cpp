@@ -48,8 +48,8 @@ const std::filesystem::path& module_folder() {
   static const char in_this_module = 0;
   static const auto* const folder = [] {  // Never destroyed: a host may call from its exit.
     const HMODULE module = module_holding(&in_this_module, GET_MODULE_HANDLE_EX_FLAG_PIN);
-    const std::filesystem::path loaded = unmarked(
-        text_from([&](wchar_t* text, DWORD size) { return GetModuleFileNameW(module, text, size); }));
+    const std::filesystem::path loaded = unmarked(text_from(
+        [&](wchar_t* text, DWORD size) { return GetModuleFileNameW(module, text, size); }));
     const std::filesystem::path real = path_of_handle(handle_of(open_file(loaded, 0)));
     return new std::filesystem::path((real.empty() ? loaded : real).parent_path());
   }();

@@ -30,12 +30,15 @@ bool is_same_name(const std::filesystem::path& a, const std::filesystem::path& b
   return CompareStringOrdinal(a.c_str(), -1, b.c_str(), -1, TRUE) == CSTR_EQUAL;
 }
 
-bool is_loader(const OpenClDriver& driver) { return is_same_name(to_path(driver.name), L"OpenCL.dll"); }
+bool is_loader(const OpenClDriver& driver) {
+  return is_same_name(to_path(driver.name), L"OpenCL.dll");
+}
 
 /// Each value's name is a library, and its number is 0 unless it is switched off.
 Libraries registered_vendors() {
   HKEY opened = nullptr;
-  if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, vendors_key, 0, KEY_READ, &opened) != ERROR_SUCCESS) return {};
+  if (RegOpenKeyExW(HKEY_LOCAL_MACHINE, vendors_key, 0, KEY_READ, &opened) != ERROR_SUCCESS)
+    return {};
   const Key key(opened, RegCloseKey);
   Libraries libraries;
   std::wstring name(16384, L'\0');  // The longest that the registry allows.
@@ -62,8 +65,9 @@ bool is_ready(DEVINST device) {
 
 void add_driver_of(DEVINST device, Libraries& libraries) {
   HKEY opened = nullptr;
-  if (!is_ready(device) || CM_Open_DevNode_Key(device, KEY_QUERY_VALUE, 0, RegDisposition_OpenExisting,
-                                               &opened, CM_REGISTRY_SOFTWARE) != CR_SUCCESS) {
+  if (!is_ready(device) ||
+      CM_Open_DevNode_Key(device, KEY_QUERY_VALUE, 0, RegDisposition_OpenExisting, &opened,
+                          CM_REGISTRY_SOFTWARE) != CR_SUCCESS) {
     return;
   }
   const Key key(opened, RegCloseKey);
@@ -101,7 +105,9 @@ void add_all(const Libraries& libraries, OpenClDrivers& drivers) {
   for (const std::filesystem::path& given : libraries) {
     // A worker has another working directory.
     const std::filesystem::path library = given.has_parent_path() ? absolute_path(given) : given;
-    const auto is_it = [&](const OpenClDriver& one) { return is_same_name(to_path(one.library), library); };
+    const auto is_it = [&](const OpenClDriver& one) {
+      return is_same_name(to_path(one.library), library);
+    };
     if (library.empty() || std::ranges::any_of(drivers.found, is_it)) continue;
     drivers.found.push_back({to_text(library.filename()),
                              to_text(library),
@@ -132,11 +138,11 @@ OpenClDrivers find_opencl_drivers(const void*) {
 }
 
 void* load_opencl_driver(const OpenClDriver& driver) try {
-  const bool through_loader =
-      opencl_library_function("clGetPlatformIDs") != nullptr &&
-      GetModuleHandleW(widen(driver.library).c_str()) != nullptr;
+  const bool through_loader = opencl_library_function("clGetPlatformIDs") != nullptr &&
+                              GetModuleHandleW(widen(driver.library).c_str()) != nullptr;
   if (through_loader) return nullptr;
-  void* const entry = export_of(load_module(to_path(driver.library)), "clGetExtensionFunctionAddress");
+  void* const entry =
+      export_of(load_module(to_path(driver.library)), "clGetExtensionFunctionAddress");
   if (entry == nullptr) throw std::runtime_error(driver.library + " is not an OpenCL driver");
   return entry;
 } catch (const std::system_error& error) {

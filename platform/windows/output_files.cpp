@@ -87,7 +87,8 @@ OpenOutput open_output(const std::filesystem::path& target) {
   if ((attributes & FILE_ATTRIBUTE_DIRECTORY) != 0) throw_error(ERROR_DIRECTORY_NOT_SUPPORTED);
   // A file that is read-only, or open in a spreadsheet, is refused before the work and not after.
   if ((attributes & FILE_ATTRIBUTE_READONLY) != 0) throw_error(ERROR_ACCESS_DENIED);
-  if (const Descriptor old = open_file(target, GENERIC_WRITE | DELETE); !old.is_open()) throw_error();
+  if (const Descriptor old = open_file(target, GENERIC_WRITE | DELETE); !old.is_open())
+    throw_error();
   return create_beside(target, access_list_of(target));
 }
 

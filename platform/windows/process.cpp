@@ -112,10 +112,10 @@ Descriptor start_process(const std::filesystem::path& program, std::wstring envi
 
 const char* name_of_status(DWORD status) {
   constexpr std::pair<DWORD, const char*> names[] = {
-      {0xC0000005, "an access violation"},  {0xC000001D, "an illegal instruction"},
-      {0xC0000094, "a division by zero"},   {0xC00000FD, "a stack overflow"},
-      {0xC0000135, "a missing DLL"},        {0xC0000374, "a corrupt heap"},
-      {0xC0000409, "a failed check"},       {0xE06D7363, "an uncaught C++ exception"},
+      {0xC0000005, "an access violation"}, {0xC000001D, "an illegal instruction"},
+      {0xC0000094, "a division by zero"},  {0xC00000FD, "a stack overflow"},
+      {0xC0000135, "a missing DLL"},       {0xC0000374, "a corrupt heap"},
+      {0xC0000409, "a failed check"},      {0xE06D7363, "an uncaught C++ exception"},
       {status_of_abort, "a call to abort"}};
   for (const auto& [known, name] : names) {
     if (status == known) return name;

@@ -26,13 +26,15 @@ int cores_by_affinity() {
 
 int usable_cores() {
   const int cores = cores_by_affinity();
-  return std::max(1, std::min(cores, static_cast<int>(std::ceil(processor_quota().value_or(cores)))));
+  return std::max(1,
+                  std::min(cores, static_cast<int>(std::ceil(processor_quota().value_or(cores)))));
 }
 
 // A container's limit is its job's, in ten-thousandths of the whole machine.
 std::optional<double> processor_quota(const std::filesystem::path&) {
   JOBOBJECT_CPU_RATE_CONTROL_INFORMATION limit{};
-  constexpr DWORD capped = JOB_OBJECT_CPU_RATE_CONTROL_ENABLE | JOB_OBJECT_CPU_RATE_CONTROL_HARD_CAP;
+  constexpr DWORD capped =
+      JOB_OBJECT_CPU_RATE_CONTROL_ENABLE | JOB_OBJECT_CPU_RATE_CONTROL_HARD_CAP;
   if (!QueryInformationJobObject(nullptr, JobObjectCpuRateControlInformation, &limit, sizeof limit,
                                  nullptr) ||
       (limit.ControlFlags & capped) != capped) {
@@ -63,5 +65,7 @@ std::size_t level2_cache_bytes() {
   }
   return 0;
 }
+
+int sve_vector_bytes() { return 0; }
 
 }  // namespace locum::os

@@ -136,9 +136,10 @@ Descriptor open_for_reading(const std::filesystem::path& path) {
   Descriptor file = open_file(path, GENERIC_READ);
   if (file.is_open()) return file;
   const DWORD error = GetLastError();
-  const bool is_folder = error == ERROR_ACCESS_DENIED &&
-                         open_file(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS).is_open() &&
-                         !is_plain_file(path);
+  const bool is_folder =
+      error == ERROR_ACCESS_DENIED &&
+      open_file(path, GENERIC_READ, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS).is_open() &&
+      !is_plain_file(path);
   throw_error(is_folder ? ERROR_DIRECTORY_NOT_SUPPORTED : error);
 }
 

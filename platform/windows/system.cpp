@@ -26,25 +26,6 @@ class WindowsErrors final : public std::error_category {
   }
 };
 
-std::error_code code_of(DWORD error) {
-  constexpr std::pair<DWORD, std::errc> shared[] = {
-      {ERROR_FILE_NOT_FOUND, std::errc::no_such_file_or_directory},
-      {ERROR_PATH_NOT_FOUND, std::errc::no_such_file_or_directory},
-      {ERROR_ACCESS_DENIED, std::errc::permission_denied},
-      {ERROR_INVALID_HANDLE, std::errc::bad_file_descriptor},
-      {ERROR_DISK_FULL, std::errc::no_space_on_device},
-      {ERROR_DIRECTORY_NOT_SUPPORTED, std::errc::is_a_directory},
-      {ERROR_OPERATION_ABORTED, std::errc::interrupted},
-      {ERROR_BROKEN_PIPE, std::errc::broken_pipe},
-      {ERROR_NO_DATA, std::errc::broken_pipe},
-      {ERROR_PIPE_NOT_CONNECTED, std::errc::broken_pipe}};
-  for (const auto& [theirs, ours] : shared) {
-    if (error == theirs) return std::make_error_code(ours);
-  }
-  static const auto& category = *new WindowsErrors;  // A host may call from its exit.
-  return {static_cast<int>(error), category};
-}
-
 std::wstring full_path(const std::filesystem::path& path) {
   if (path.empty() || path.native().starts_with(long_mark)) return path.native();
   return text_from([&](wchar_t* text, DWORD size) {
@@ -95,7 +76,8 @@ std::wstring system_path(const std::filesystem::path& path) {
 }
 
 std::filesystem::path unmarked(std::wstring path) {
-  if (path.starts_with(long_network_mark)) return path.replace(0, long_network_mark.size(), LR"(\\)");
+  if (path.starts_with(long_network_mark))
+    return path.replace(0, long_network_mark.size(), LR"(\\)");
   const bool on_a_drive = path.starts_with(long_mark) && path.find(L':') == long_mark.size() + 1;
   return on_a_drive ? path.substr(long_mark.size()) : path;
 }
@@ -112,6 +94,25 @@ std::filesystem::path path_of_handle(HANDLE file) {
   if (GetFileType(file) != FILE_TYPE_DISK) return {};
   return unmarked(text_from(
       [&](wchar_t* text, DWORD size) { return GetFinalPathNameByHandleW(file, text, size, 0); }));
+}
+
+std::error_code code_of(DWORD error) {
+  constexpr std::pair<DWORD, std::errc> shared[] = {
+      {ERROR_FILE_NOT_FOUND, std::errc::no_such_file_or_directory},
+      {ERROR_PATH_NOT_FOUND, std::errc::no_such_file_or_directory},
+      {ERROR_ACCESS_DENIED, std::errc::permission_denied},
+      {ERROR_INVALID_HANDLE, std::errc::bad_file_descriptor},
+      {ERROR_DISK_FULL, std::errc::no_space_on_device},
+      {ERROR_DIRECTORY_NOT_SUPPORTED, std::errc::is_a_directory},
+      {ERROR_OPERATION_ABORTED, std::errc::interrupted},
+      {ERROR_BROKEN_PIPE, std::errc::broken_pipe},
+      {ERROR_NO_DATA, std::errc::broken_pipe},
+      {ERROR_PIPE_NOT_CONNECTED, std::errc::broken_pipe}};
+  for (const auto& [theirs, ours] : shared) {
+    if (error == theirs) return std::make_error_code(ours);
+  }
+  static const auto& category = *new WindowsErrors;  // A host may call from its exit.
+  return {static_cast<int>(error), category};
 }
 
 void throw_error(DWORD error, const std::string& what) {

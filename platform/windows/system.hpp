@@ -33,13 +33,17 @@ std::wstring system_path(const std::filesystem::path& path);
 std::filesystem::path unmarked(std::wstring path);
 
 /// Opens a file, and lets others read, write, rename and delete it meanwhile.
-Descriptor open_file(const std::filesystem::path& path, DWORD access, DWORD creation = OPEN_EXISTING,
-                     DWORD flags = FILE_ATTRIBUTE_NORMAL, SECURITY_ATTRIBUTES* security = nullptr);
+Descriptor open_file(const std::filesystem::path& path, DWORD access,
+                     DWORD creation = OPEN_EXISTING, DWORD flags = FILE_ATTRIBUTE_NORMAL,
+                     SECURITY_ATTRIBUTES* security = nullptr);
 
 /// Where an open file is, with links followed; empty if it is no file.
 std::filesystem::path path_of_handle(HANDLE file);
 
-/// Throws `std::system_error`. Errors that POSIX has too get its codes, so messages read alike.
+/// Errors that POSIX has too get its codes, so that messages read alike.
+std::error_code code_of(DWORD error);
+
+/// Throws `std::system_error`.
 [[noreturn]] void throw_error(DWORD error = GetLastError(), const std::string& what = {});
 
 /// The text from `call(buffer, size)`, which returns the length if the buffer was large enough,

@@ -4,10 +4,24 @@ find_package(hwy REQUIRED)
 locum_plugin(cpu plugin.cpp pool.cpp targets.cpp)
 target_include_directories(plugin_cpu PRIVATE .)
 target_link_libraries(plugin_cpu PRIVATE locum_platform TBB::tbb hwy::hwy Threads::Threads)
-# Each target compiles every kernel again, and these two add nothing to their neighbours.
-target_compile_definitions(plugin_cpu PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+# Each target compiles every kernel again, so all but those in targets.hpp are off, whatever others
+# a version of Highway has. Its fallbacks serve as the baseline, except on ARM64, where NEON does.
+set(targets "HWY_AVX3|HWY_AVX2|HWY_SSE4|HWY_EMU128|HWY_SCALAR")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64|ARM64)$")
+  # Since 1.0.4 there is a NEON that needs no AES.
+  set(targets "HWY_NEON|HWY_EMU128|HWY_SCALAR")
+  if(hwy_VERSION VERSION_GREATER_EQUAL 1.0.4)
+    set(targets "HWY_NEON_WITHOUT_AES|HWY_EMU128|HWY_SCALAR")
+  endif()
+  # Only g++ lets one function use SVE's sized types in a file that is compiled without SVE.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND NOT APPLE)
+    string(APPEND targets "|HWY_SVE_256")
+    target_compile_options(plugin_cpu PRIVATE -msve-vector-bits=256)
+  endif()
+endif()
+target_compile_definitions(plugin_cpu PRIVATE "HWY_DISABLED_TARGETS=(~(${targets}))")
 add_dependencies(locum plugin_cpu)
-install(TARGETS plugin_cpu DESTINATION ${CMAKE_INSTALL_LIBDIR})
+install(TARGETS plugin_cpu DESTINATION ${module_folder})
 
 add_subdirectory(gemm)
 add_subdirectory(matrix_profile)

@@ -1,6 +1,8 @@
 // What is known of processors and cannot be asked of them. Nothing else looks at a vendor.
 #pragma once
 
+#include "platform/compiler.hpp"
+
 namespace locum::cpu {
 
 /// The defaults suit most processors.
@@ -11,13 +13,8 @@ struct ProcessorTraits {
 
 /// Those of the processor that this runs on.
 inline ProcessorTraits processor_traits() {
-#ifdef __x86_64__
   // Since Zen 4, AMD's cores read fastest in one stream, and lose a third of their speed with four.
-  if (__builtin_cpu_is("amd") && __builtin_cpu_supports("avx512f")) {
-    return {.gains_from_streams = false};
-  }
-#endif
-  return {};
+  return {.gains_from_streams = !os::is_amd_with_avx512()};
 }
 
 }  // namespace locum::cpu

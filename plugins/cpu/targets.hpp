@@ -7,7 +7,8 @@
 
 namespace locum::cpu {
 
-enum Target { avx512, avx2, sse4, portable, target_count };
+/// `baseline` is what the whole plugin is compiled for: on ARM64 that is NEON.
+enum Target { avx512, avx2, sse4, sve256, baseline, target_count };
 
 /// A function as compiled for each target; null where it is not.
 template <class Function>
@@ -17,8 +18,13 @@ using ByTarget = std::array<Function*, target_count>;
 #define LOCUM_BY_TARGET(function)                                                    \
   {                                                                                  \
     HWY_CHOOSE_AVX3(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_SSE4(function), \
-        &HWY_STATIC_DISPATCH(function)                                               \
+        HWY_CHOOSE_SVE_256(function), &HWY_STATIC_DISPATCH(function)                 \
   }
+
+/// Whether the next target has vectors of half the width.
+constexpr bool has_half_width_after(Target target) {
+  return target == avx512 || target == avx2 || target == sve256;
+}
 
 /// Those that this processor can run, best first.
 std::vector<Target> supported_targets();

@@ -44,8 +44,8 @@ std::vector<cl_platform_id> platforms_in(const os::OpenClDriver& driver) {
   const auto list =
       reinterpret_cast<decltype(&clGetPlatformIDs)>(address_of("clIcdGetPlatformIDsKHR"));
   if (list == nullptr) throw std::runtime_error(driver.library + " is not an OpenCL driver");
-  // In the extension's second version, the loader must supply that table.
-  if (address_of("clIcdSetPlatformDispatchDataKHR") != nullptr) {
+  // In the extension's second version, a loader expects to have supplied that table.
+  if (LOCUM_LINKS_LOADER && address_of("clIcdSetPlatformDispatchDataKHR") != nullptr) {
     throw std::runtime_error("only the ICD loader can start " + driver.library);
   }
   cl_uint count = 0;

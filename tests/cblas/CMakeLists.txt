@@ -1,5 +1,9 @@
 locum_test(cblas SOURCES cblas_test.cpp LIBRARIES locum_cblas locum::locum)
 
+if(NOT on_linux)
+  return()
+endif()
+
 # Debian's libblas-test. If it is missing, these tests fail.
 find_path(NETLIB_TESTERS xdcblat3 PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas)
 

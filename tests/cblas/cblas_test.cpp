@@ -32,7 +32,7 @@ std::string log_of(const std::string& setting, const std::function<bool()>& acti
   const auto path = scratch_folder("cblas") / "log";
   expect_in_child([&] {
     const ScopedVariable variable(setting);
-    return std::freopen(path.c_str(), "w", stderr) != nullptr && action() &&
+    return std::freopen(path.string().c_str(), "w", stderr) != nullptr && action() &&
            std::fflush(stderr) == 0;
   });
   std::ifstream file(path);

@@ -1,6 +1,4 @@
 // Resident arrays: where they stay, and how they outlive their device.
-#include <signal.h>
-
 #include <numeric>
 #include <thread>
 
@@ -57,7 +55,7 @@ class Residents : public Scripted {
   void kill_worker() {
     const std::vector<int> workers = children();
     ASSERT_EQ(workers.size(), 1);
-    kill(workers.front(), SIGKILL);
+    kill_process(workers.front());
   }
 
   Runtime runtime{options("remote:0")};

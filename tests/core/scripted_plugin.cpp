@@ -5,6 +5,11 @@
 #include "locum/plugin.hpp"
 #include "support/script.hpp"
 
+#ifdef NEEDY
+extern "C" int needed();
+[[maybe_unused]] static const int from_another_library = needed();
+#endif
+
 namespace locum::test {
 namespace {
 
@@ -76,7 +81,7 @@ class Backend {
     }
     if (rule != nullptr && rule->action == Action::garble) task.data<double>(1)[0] = -1;
     for (int ms = 0; rule != nullptr && rule->action == Action::slow && ms < rule->code; ms += 10) {
-      usleep(10'000);
+      sleep_milliseconds(10);
       control.progress(static_cast<double>(ms) / rule->code);
       control.throw_if_cancelled();
     }

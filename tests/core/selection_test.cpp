@@ -48,7 +48,7 @@ TEST_F(Selection, AnOwnPluginThatIsNotShippedIsASkipThatSaysWhereItWasSought) {
   const Report report = run(runtime);
   EXPECT_THAT(story(report), ElementsAre("opencl unsupported", "local:0 fast ok"));
   EXPECT_THAT(report.attempts.at(0).message,
-              AllOf(HasSubstr("locum-plugin-opencl.so"), HasSubstr(LOCUM_TEST_PLUGINS),
+              AllOf(HasSubstr("locum-plugin-opencl" + library_ending), HasSubstr("test-plugins"),
                     HasSubstr("LOCUM_PLUGIN_PATH")));
 }
 
@@ -70,7 +70,7 @@ TEST_F(Selection, ADriverThatListsNothingSaysWhyAndIsNotStartedAgain) {
 
 TEST_F(Selection, AnotherCpuServesWhenTheLastResortIsMissing) {
   const fs::path folder = scratch_folder("no last resort");
-  fs::copy(fs::path(LOCUM_TEST_PLUGINS) / "locum-plugin-remote.so", folder);
+  fs::copy(fs::path(LOCUM_TEST_PLUGINS) / ("locum-plugin-remote" + library_ending), folder);
   script.add(failing("variants", LOCUM_UNSUPPORTED));  // The GPU's.
   RuntimeOptions chosen = options("auto");
   chosen.plugin_path = {folder};
@@ -130,16 +130,17 @@ TEST_F(Selection, AMalformedVariableIsNamed) {
 
 TEST_F(Selection, AFileThatDoesNotLoadIsASkipWithTheReason) {
   const fs::path folder = scratch_folder("broken");
-  std::ofstream(folder / "libtext.so") << std::string(200, 'x');
-  fs::copy_file(fs::path(LOCUM_TEST_PLUGINS) / "locum-plugin-local.so", folder / "cut.so");
-  fs::resize_file(folder / "cut.so", 5000);
+  std::ofstream(folder / ("libtext" + library_ending)) << std::string(200, 'x');
+  fs::copy_file(fs::path(LOCUM_TEST_PLUGINS) / ("locum-plugin-local" + library_ending),
+                folder / ("cut" + library_ending));
+  fs::resize_file(folder / ("cut" + library_ending), 5000);
   RuntimeOptions chosen = options("text,cut,future,empty");
   chosen.plugin_path->insert(chosen.plugin_path->end(),
                              {folder, LOCUM_TEST_PLUGINS "/odd", "", "/absent"});
   Runtime runtime(chosen);
   Strings messages;
   for (const Attempt& attempt : run(runtime).attempts) messages.push_back(attempt.message);
-  EXPECT_THAT(messages, ElementsAre(HasSubstr("invalid ELF header"), HasSubstr("truncated"),
+  EXPECT_THAT(messages, ElementsAre(HasSubstr(words_for_no_library), HasSubstr("truncated"),
                                     HasSubstr("ABI version 2"), HasSubstr("lacks a required"), ""));
   EXPECT_EQ(runtime.devices().skipped.size(), 4 + 2);  // And locum's own two, which are not here.
 }
@@ -259,7 +260,9 @@ TEST_F(Proofs, ADamagedOrUnwritableCacheCostsOnlyTime) {
   EXPECT_EQ(proofs_with(cache), 1);
   EXPECT_EQ(proofs_with(cache), 0);
   EXPECT_EQ(proofs_with(entry / "below a file"), 1);
+#ifdef __linux__
   EXPECT_EQ(proofs_with("/proc/self"), 1);
+#endif
 }
 
 using Doctor = Scripted;

@@ -49,6 +49,8 @@ inline Toy long_toy() { return Toy(4000, 4e5); }
 
 #ifdef __SANITIZE_THREAD__
 #define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "ThreadSanitizer cannot follow a fork"
+#elif defined(_WIN32)
+#define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "Windows has no fork"
 #else
 #define SKIP_IF_FORK_IS_UNSAFE() (void)0
 #endif

@@ -3,6 +3,8 @@
 #include <map>
 #include <sstream>
 
+#include "platform/processor.hpp"
+
 namespace locum::test {
 namespace {
 
@@ -25,7 +27,11 @@ Strings variants_under_test() {
   std::istringstream listed(setting("LOCUM_TEST_VARIANTS", ""));
   for (std::string name; std::getline(listed, name, ',');) variants.push_back(name);
   if (!variants.empty()) return variants;
-#ifdef __x86_64__
+#ifdef __aarch64__
+  if (os::sve_vector_bytes() == 32) variants.emplace_back("sve256");
+  variants.emplace_back("neon");
+#else
+#ifdef __GNUC__
   if (__builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl"))
     variants.emplace_back("avx512");
   if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
@@ -34,6 +40,7 @@ Strings variants_under_test() {
     variants.emplace_back("sse4");
 #endif
   variants.emplace_back("portable");
+#endif
   return variants;
 }
 

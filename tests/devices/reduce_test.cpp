@@ -1,7 +1,9 @@
 // The reductions on the device under test.
 // Each program costs a driver a build, so most tests try every dtype only on the CPU plugin, or
 // with LOCUM_TEST_LONG=1.
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 
 #include <cmath>
 #include <cstdlib>
@@ -341,12 +343,12 @@ TEST_P(Reduce, LengthsAndIndicesPassTwoToThe31) {
   const std::int64_t length = (std::int64_t{1} << 31) + 100003;
   // Zero pages that are only read take no memory.
   const std::size_t bytes = length * sizeof(float);
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  ASSERT_NE(pages, MAP_FAILED);
-  madvise(pages, bytes, MADV_HUGEPAGE);
-  const std::shared_ptr<float> zeros(static_cast<float*>(pages),
-                                     [=](float* data) { munmap(data, bytes); });
+  const std::shared_ptr<float> zeros(static_cast<float*>(std::calloc(bytes, 1)), std::free);
+  ASSERT_NE(zeros, nullptr);
+#ifdef __linux__
+  const auto into_page = reinterpret_cast<std::uintptr_t>(zeros.get()) % 4096;
+  madvise(reinterpret_cast<char*>(zeros.get()) - into_page, bytes, MADV_HUGEPAGE);
+#endif
   zeros.get()[5] = 1;
   zeros.get()[length - 2] = 2;
   const ArrayView x(zeros.get(), {length});

@@ -1,5 +1,3 @@
-#include <signal.h>
-
 #include <numeric>
 
 #include "on_device.hpp"
@@ -44,7 +42,7 @@ TEST_P(ResidentArrays, APipelineSurvivesItsWorkerAtEachStep) {
     const auto after = [&](const Resident& made) {
       EXPECT_EQ(made.report().device == "cpu:0", step > fatal) << fatal << ' ' << step;
       for (const int worker : step++ == fatal ? children() : std::vector<int>()) {
-        if (std::ranges::count(others, worker) == 0) kill(worker, SIGKILL);
+        if (std::ranges::count(others, worker) == 0) kill_process(worker);
       }
       return made;
     };

@@ -1,11 +1,21 @@
-if(NOT TARGET plugin_opencl)
+if(WIN32 AND TARGET plugin_opencl)
+  add_library(fault_driver MODULE fault_driver.cpp fault_driver.def fault_layer.cpp)
+  target_include_directories(fault_driver SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
+  target_link_libraries(fault_driver PRIVATE test_system)
+  set_target_properties(fault_driver PROPERTIES PREFIX "")
+  locum_test_program(drivers SOURCES windows_test.cpp LIBRARIES locum::locum test_matrices)
+  add_dependencies(test_drivers fault_driver)
+  locum_add_test(drivers.windows COMMAND test_drivers LABELS opencl COST 80)
+endif()
+
+if(NOT TARGET plugin_opencl OR NOT on_linux)
   return()
 endif()
 
 # Workers load these. They lie beside the test program, which finds them there.
 add_library(fault_layer MODULE fault_layer.cpp)
 add_library(fork_server MODULE fork_server.cpp)
-target_include_directories(fault_layer PRIVATE ..)
+target_link_libraries(fault_layer PRIVATE test_system)
 target_link_libraries(fork_server PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(fault_layer fork_server PROPERTIES
   PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

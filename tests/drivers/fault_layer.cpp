@@ -11,6 +11,7 @@
 #include <tuple>
 #include <vector>
 
+#include "drivers/apple_gpu.hpp"
 #include "support/script.hpp"
 
 namespace locum::test {
@@ -49,6 +50,11 @@ void overwrite(void* value, std::size_t size, const T& with) {
 
 cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t size, void* value,
                        std::size_t* written) {
+  if (const auto bytes = apple_gpu::is_wanted() ? apple_gpu::answer(what) : std::nullopt) {
+    if (value != nullptr) bytes->copy(static_cast<char*>(value), size);
+    if (written != nullptr) *written = bytes->size();
+    return CL_SUCCESS;
+  }
   const Rule* rule = nullptr;
   const cl_int code =
       intercept("clGetDeviceInfo", rule, below.clGetDeviceInfo, device, what, size, value, written);
@@ -146,7 +152,8 @@ void write_binary(cl_program program, const std::string& file) {
   std::vector<char> binary(size);
   char* bytes = binary.data();
   below.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr);
-  const std::string part = file + '.' + std::to_string(getpid());  // Other shards read the folder.
+  const std::string part =
+      file + '.' + std::to_string(process_id());  // Other shards read the folder.
   std::ofstream(part, std::ios::binary).write(bytes, std::ssize(binary));
   std::filesystem::rename(part, file);
 }
@@ -164,6 +171,11 @@ cl_int build_program(cl_program program, cl_uint count, const cl_device_id* devi
 // The miscompiled program does each odd group's work wrong, and still signs for it.
 cl_program create_program(cl_context context, cl_uint count, const char** texts,
                           const std::size_t* lengths, cl_int* code) {
+  if (apple_gpu::is_wanted()) {
+    const std::string source = apple_gpu::source_prefix() + texts[0];
+    const char* text = source.c_str();
+    return below.clCreateProgramWithSource(context, 1, &text, nullptr, code);
+  }
   const Rule* rule = nullptr;
   cl_program program = intercept("clCreateProgramWithSource", rule, below.clCreateProgramWithSource,
                                  context, count, texts, lengths, code);
@@ -200,20 +212,24 @@ void hook_every_function() {
 }  // namespace
 }  // namespace locum::test
 
+#ifdef _WIN32
+#define LAYER_EXPORT  // fault_driver.cpp calls these.
+#else
+#define LAYER_EXPORT __attribute__((visibility("default")))
+#endif
+
 extern "C" {
 
-__attribute__((visibility("default"))) cl_int clGetLayerInfo(cl_layer_info what, std::size_t size,
-                                                             void* value, std::size_t* written) {
+LAYER_EXPORT cl_int clGetLayerInfo(cl_layer_info what, std::size_t size, void* value,
+                                   std::size_t* written) {
   if (what != CL_LAYER_API_VERSION) return CL_INVALID_VALUE;
   locum::test::overwrite(value, size, cl_layer_api_version{CL_LAYER_API_VERSION_100});
   if (written != nullptr) *written = sizeof(cl_layer_api_version);
   return CL_SUCCESS;
 }
 
-__attribute__((visibility("default"))) cl_int clInitLayer(cl_uint entries,
-                                                          const cl_icd_dispatch* target,
-                                                          cl_uint* our_entries,
-                                                          const cl_icd_dispatch** table) {
+LAYER_EXPORT cl_int clInitLayer(cl_uint entries, const cl_icd_dispatch* target,
+                                cl_uint* our_entries, const cl_icd_dispatch** table) {
   using namespace locum::test;
   std::memcpy(&below, target, std::min(sizeof below, entries * sizeof(void*)));
   ours = below;

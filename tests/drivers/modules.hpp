@@ -9,10 +9,14 @@ namespace locum::test {
 
 /// They are found from the test program, so that a build can be carried to another machine.
 inline std::filesystem::path beside_tests(const std::string& name) {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path() / name;
+  return this_program().parent_path() / name;
 }
 
 /// The setting that puts fault_layer.cpp over a driver.
+#ifdef _WIN32
+inline const std::string fault_layer =
+    "LOCUM_OPENCL_DRIVER=" + beside_tests("fault_driver.dll").string();
+#else
 inline const std::string fault_layer = "OPENCL_LAYERS=" + beside_tests("fault_layer.so").string();
 
 /// While it lives, new runtimes get their workers from fork_server.cpp, one at a time. Those have
@@ -30,5 +34,6 @@ class ForkServer {
   ScopedVariable address_{"LOCUM_TEST_FORK_SERVER", socket_};
   int process_ = 0;
 };
+#endif
 
 }  // namespace locum::test

@@ -4,6 +4,7 @@
 #include "locum/kernel.hpp"
 #include "locum/locum.hpp"
 #include "support/harness.hpp"
+#include "support/system.hpp"
 
 namespace locum::test {
 namespace {
@@ -206,9 +207,9 @@ TEST_F(Language, NumbersDoNotFollowTheHostsRoundingMode) {
     EXPECT_EQ(odd, usual);
   }
   std::feclearexcept(FE_ALL_EXCEPT);  // A flag that is already up would trap at once.
-  feenableexcept(FE_DIVBYZERO | FE_OVERFLOW);
+  trap_float_errors(true);
   const Complex infinite = value("1/0 + f*1e300");
-  fedisableexcept(FE_ALL_EXCEPT);
+  trap_float_errors(false);
   EXPECT_EQ(infinite.real(), INFINITY);
 }
 

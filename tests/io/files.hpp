@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <filesystem>
 #include <fstream>
@@ -12,6 +11,7 @@
 #include "io/input.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "support/system.hpp"
 
 namespace locum::cli {
 
@@ -21,7 +21,7 @@ class WithFolder : public testing::Test {
   WithFolder() { std::filesystem::create_directories(folder_); }
   ~WithFolder() override { std::filesystem::remove_all(folder_); }
 
-  std::string path(std::string_view name) const { return folder_ / name; }
+  std::string path(std::string_view name) const { return (folder_ / name).string(); }
 
   std::string save(std::string_view bytes, std::string_view name = "data") const {
     std::filesystem::remove(path(name));  // Some file systems sync a file that is truncated.
@@ -39,7 +39,8 @@ class WithFolder : public testing::Test {
   }
 
  private:
-  std::filesystem::path folder_ = detail::concat(testing::TempDir(), "locum-io-", getpid());
+  std::filesystem::path folder_ =
+      detail::concat(testing::TempDir(), "locum-io-", test::process_id());
 };
 
 /// The message of the `Error` that `action` must throw.

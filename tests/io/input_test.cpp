@@ -1,6 +1,4 @@
 // Text tables, pipes, and a mutation fuzz of both readers.
-#include <sys/stat.h>
-
 #include <cmath>
 #include <cstdlib>
 #include <random>
@@ -205,34 +203,6 @@ TEST_F(Input, LeavesIndexTimeAndEmptyColumnsOutOfAnArray) {
 TEST_F(Input, ReadsARowVectorAsASeries) {
   const std::string row = save(npy("'<f8'", "(1, 3)", bytes_of({1.0, 2.0, 3.0})));
   EXPECT_EQ(join(read_series(row, {}).values), "1 2 3");
-}
-
-TEST_F(Input, ReadsPipes) {
-  ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
-  const auto through_fifo = [&](const std::string& bytes) {
-    const std::jthread writer([&] { std::ofstream(path("fifo")) << bytes; });
-    return join(read_array(path("fifo")).values);
-  };
-  EXPECT_EQ(through_fifo("v\n1\n2\n"), "1 2");
-  EXPECT_EQ(through_fifo(npy("'<f8'", "(2,)", bytes_of({1.0, 2.0}))), "1 2");
-  EXPECT_THAT(error_of([&] { through_fifo(npy("'<f8'", "(99999999999999,)", "12345678")); }),
-              HasSubstr("but 8 follow"));
-}
-
-TEST_F(Input, ReadsStandardInput) {
-  ASSERT_NE(std::freopen(save("4\n5\n").c_str(), "r", stdin), nullptr);
-  EXPECT_EQ(join(read_series("-", {}).values), "4 5");
-}
-
-TEST_F(Input, StopsWhileWaitingForAPipe) {
-  ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
-  std::stop_source stop;
-  const std::jthread stopper([&] {
-    std::this_thread::sleep_for(std::chrono::milliseconds(10));
-    stop.request_stop();
-  });
-  EXPECT_THAT(error_of([&] { read_array(path("fifo"), stop.get_token()); }, Outcome::cancelled),
-              HasSubstr("cancelled"));
 }
 
 std::string mutate(std::string bytes, std::mt19937& random) {

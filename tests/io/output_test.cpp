@@ -1,10 +1,5 @@
 // Output files, and .npy in both directions.
-#include <fcntl.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-
 #include <cmath>
-#include <csignal>
 #include <numeric>
 
 #include "files.hpp"
@@ -19,12 +14,6 @@ using namespace std::string_literals;
 using testing::HasSubstr;
 using Npy = WithFolder;
 using Output = WithFolder;
-
-void write_whole(const std::string& path, std::string_view bytes) {
-  OutputFile file(path);
-  file.write(bytes);
-  file.commit();
-}
 
 TEST_F(Npy, ReadsEveryVersionAndByteOrder) {
   for (const char version : {'\1', '\2', '\3'}) {
@@ -103,6 +92,7 @@ TEST_F(Npy, ReadsBackALargeArrayAndOneOfItsColumns) {
 
 TEST_F(Output, ReplacesAFileOnlyAtCommitAndKeepsItsPermissions) {
   fs::permissions(save("old"), fs::perms::owner_all);
+  const fs::perms permissions = fs::status(path("data")).permissions();
   const std::string large(200'000, 'x');
   OutputFile(path("data")).write(large);
   EXPECT_EQ(file_count(), 1);
@@ -114,22 +104,8 @@ TEST_F(Output, ReplacesAFileOnlyAtCommitAndKeepsItsPermissions) {
   EXPECT_EQ(load("data"), "old");
   file.commit();
   EXPECT_EQ(load("data"), "a" + large + "b");
-  EXPECT_EQ(fs::status(path("data")).permissions(), fs::perms::owner_all);
+  EXPECT_EQ(fs::status(path("data")).permissions(), permissions);
   EXPECT_EQ(file_count(), 1);
-}
-
-TEST_F(Output, KeepsTheOldFileWhenAWriteFails) {
-  OutputFile file(save("old"));
-  rlimit usual{};
-  ASSERT_EQ(getrlimit(RLIMIT_FSIZE, &usual), 0);
-  const rlimit small{100, usual.rlim_max};
-  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
-  ASSERT_EQ(setrlimit(RLIMIT_FSIZE, &small), 0);
-  EXPECT_THROW(file.write(std::string(200'000, 'x')), std::system_error);
-  setrlimit(RLIMIT_FSIZE, &usual);
-  std::signal(SIGXFSZ, handler);
-  EXPECT_THROW(file.commit(), std::system_error);
-  EXPECT_EQ(load("data"), "old");
 }
 
 TEST_F(Output, CommitsSeveralTogetherOrPutsTheOldOnesBack) {
@@ -154,34 +130,9 @@ TEST_F(Output, CommitsSeveralTogetherOrPutsTheOldOnesBack) {
   }
 }
 
-TEST_F(Output, WritesThroughALink) {
-  fs::create_symlink("real", path("link"));
-  write_whole(path("link"), "new");
-  EXPECT_TRUE(fs::is_symlink(path("link")));
-  EXPECT_EQ(load("real"), "new");
-}
-
-TEST_F(Output, WritesAFifoDirectly) {
-  ASSERT_EQ(mkfifo(path("fifo").c_str(), 0600), 0);
-  const os::Descriptor reader(open(path("fifo").c_str(), O_RDONLY | O_NONBLOCK));
-  write_whole(path("fifo"), "new");
-  std::string received(3, ' ');
-  EXPECT_EQ(read(reader.get(), received.data(), received.size()), 3);
-  EXPECT_EQ(received, "new");
-  EXPECT_TRUE(fs::is_fifo(path("fifo")));
-}
-
-TEST_F(Output, AppendsToARedirectedDescriptor) {
-  const os::Descriptor redirected(open(save("old ").c_str(), O_WRONLY | O_APPEND));
-  write_whole(detail::concat("/dev/fd/", redirected.get()), "new");
-  EXPECT_EQ(load("data"), "old new");
-}
-
 TEST_F(Output, RefusesAtOnceAPlaceThatCannotBeWritten) {
-  fs::create_symlink("loop", path("loop"));
   EXPECT_THAT(error_of([&] { OutputFile file(path("absent/out")); }), HasSubstr("No such file"));
   EXPECT_THAT(error_of([&] { OutputFile file(path("")); }), HasSubstr("Is a directory"));
-  EXPECT_THAT(error_of([&] { OutputFile file(path("loop")); }), HasSubstr("symbolic links"));
   EXPECT_THAT(error_of([&] { OutputFile file(""); }), HasSubstr("empty name"));
 }
 

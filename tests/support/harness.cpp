@@ -1,12 +1,14 @@
 #include "support/harness.hpp"
 
-#include <sys/wait.h>
-
-#include <fstream>
 #include <thread>
 
 #include "locum/text.hpp"
 #include "support/script.hpp"
+
+#ifndef _WIN32
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
 namespace locum {
 void PrintTo(Outcome outcome, std::ostream* out) { *out << to_string(outcome); }
@@ -18,18 +20,13 @@ namespace {
 namespace fs = std::filesystem;
 using detail::concat;
 
+// A child that is started afresh shares its parent's.
 const fs::path& scratch_root() {
-  static const fs::path root = concat(testing::TempDir(), "locum-test-", getpid());
+  static const fs::path root = [] {
+    const char* inherited = std::getenv("LOCUM_TEST_SCRATCH");
+    return inherited ? inherited : concat(testing::TempDir(), "locum-test-", process_id());
+  }();
   return root;
-}
-
-/// A process's state and parent, or a state of 0.
-std::pair<char, int> status_of(const fs::path& folder) {
-  std::string line;
-  std::getline(std::ifstream(folder / "stat"), line);
-  const std::size_t name_end = line.rfind(')');
-  if (name_end == std::string::npos) return {0, 0};
-  return {line[name_end + 2], std::stoi(line.substr(name_end + 4))};
 }
 
 }  // namespace
@@ -66,6 +63,11 @@ bool eventually(const std::function<bool()>& condition) {
   return false;
 }
 
+#ifdef _WIN32
+void expect_in_child(const std::function<bool()>& action) {
+  EXPECT_EXIT(std::_Exit(action() ? 0 : 1), testing::ExitedWithCode(0), "");
+}
+#else
 void expect_in_child(const std::function<bool()>& action) {
   std::fflush(nullptr);
   const pid_t child = fork();
@@ -84,41 +86,18 @@ void expect_in_child(const std::function<bool()>& action) {
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
 }
-
-std::vector<int> children() {
-  std::vector<int> found;
-  for (const auto& entry : fs::directory_iterator("/proc")) {
-    const int process = std::atoi(entry.path().filename().c_str());
-    if (process > 0 && status_of(entry.path()).second == getpid()) found.push_back(process);
-  }
-  return found;
-}
-
-bool is_alive(int process) {
-  const char state = status_of(concat("/proc/", process)).first;
-  return state != 0 && state != 'Z';
-}
-
-std::ptrdiff_t open_descriptors() {
-  return std::distance(fs::directory_iterator("/proc/self/fd"), {});
-}
+#endif
 
 ScopedVariable::ScopedVariable(std::string name, const std::string& value)
     : name_(std::move(name)) {
   if (const char* old = std::getenv(name_.c_str())) old_ = old;
-  setenv(name_.c_str(), value.c_str(), 1);
+  set_variable(name_, value);
 }
 
 ScopedVariable::ScopedVariable(const std::string& setting)
     : ScopedVariable(setting.substr(0, setting.find('=')), setting.substr(setting.find('=') + 1)) {}
 
-ScopedVariable::~ScopedVariable() {
-  if (old_) {
-    setenv(name_.c_str(), old_->c_str(), 1);
-  } else {
-    unsetenv(name_.c_str());
-  }
-}
+ScopedVariable::~ScopedVariable() { set_variable(name_, old_); }
 
 std::function<void(LogLevel, std::string_view)> LogBook::sink() {
   return [this](LogLevel, std::string_view line) {
@@ -146,9 +125,11 @@ void LogBook::clear() {
 int main(int argc, char** argv) {
   using namespace locum::test;
   testing::InitGoogleMock(&argc, argv);
-  setenv(Script::variable, (scratch_folder("") / "script").c_str(), 1);
-  setenv("LOCUM_CACHE_DIR", scratch_folder("cache").c_str(), 1);
+  set_variable(Script::variable, (scratch_folder("") / "script").string());
+  set_variable("LOCUM_CACHE_DIR", scratch_folder("cache").string());
+  set_variable("LOCUM_TEST_SCRATCH", scratch_root().string());
   const int status = RUN_ALL_TESTS();
-  std::filesystem::remove_all(scratch_root());
+  std::error_code in_use;  // Windows keeps a DLL that is loaded.
+  std::filesystem::remove_all(scratch_root(), in_use);
   return status;
 }

@@ -13,6 +13,7 @@
 
 #include "locum/error.hpp"
 #include "locum/runtime.hpp"
+#include "support/system.hpp"
 
 namespace locum {
 void PrintTo(Outcome outcome, std::ostream* out);
@@ -34,13 +35,9 @@ Error error_of(const std::function<void()>& action);
 /// Polls for up to ten seconds.
 bool eventually(const std::function<bool()>& condition);
 
-/// Runs `action` in a forked child, and expects it to return true.
+/// Runs `action` in a forked child, and expects it to return true. On Windows the child runs the
+/// test again from its start, up to this call.
 void expect_in_child(const std::function<bool()>& action);
-
-/// This process's children, zombies among them.
-std::vector<int> children();
-bool is_alive(int process);
-std::ptrdiff_t open_descriptors();
 
 class ScopedVariable {
  public:

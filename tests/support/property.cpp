@@ -12,12 +12,6 @@ std::int64_t Draw::between(std::int64_t low, std::int64_t high) {
   return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high + 1));
 }
 
-std::int64_t Draw::near_an_edge(std::initializer_list<std::int64_t> tiles, std::int64_t high) {
-  const std::int64_t tile = std::min(one_of(tiles), high);
-  const std::int64_t edge = tile * between(1, std::min<std::int64_t>(high / tile, 5));
-  return std::clamp<std::int64_t>(edge + between(-2, 2), 1, high);
-}
-
 void check_property(int count, const std::function<void()>& property) {
   rc::detail::TestParams params;
   params.seed = 20260101 + GTEST_FLAG_GET(random_seed);

@@ -2,10 +2,6 @@
 // test can change it, and read its counts, while workers come and go.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <array>
 #include <atomic>
 #include <csignal>
@@ -13,8 +9,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+#include <thread>
+
+#include "support/system.hpp"
 
 namespace locum::test {
+
+inline void sleep_milliseconds(int count) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(count));
+}
 
 enum class Action {
   none,
@@ -48,13 +51,7 @@ struct Script {
 
   /// The script that the environment names, mapped for good.
   static Script& shared() {
-    static Script* const script = [] {
-      const int file = open(std::getenv(variable), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-      if (file < 0 || ftruncate(file, sizeof(Script)) != 0) std::abort();
-      void* memory = mmap(nullptr, sizeof(Script), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-      close(file);
-      return static_cast<Script*>(memory);
-    }();
+    static auto* const script = static_cast<Script*>(map_file_named_by(variable, sizeof(Script)));
     return *script;
   }
 
@@ -80,7 +77,7 @@ struct Script {
     if (const std::int64_t n = calls++; n < std::ssize(trace)) {
       trace[n][point.copy(trace[n].data(), trace[n].size() - 1)] = '\0';
     }
-    last_process = getpid();
+    last_process = process_id();
     for (std::int64_t i = 0; i < rule_count; ++i) {
       const Rule& rule = rules[i];
       if ((point != rule.point && rule.point[0] != '*') || size <= rule.above ||
@@ -115,7 +112,7 @@ struct Script {
   std::atomic<std::int64_t> calls;
   std::atomic<std::int64_t> fired;
   std::atomic<std::int64_t> live_buffers;
-  std::atomic<pid_t> last_process;
+  std::atomic<int> last_process;
   std::atomic<Limits> limits;
   std::array<Answer, 8> answers;
   std::atomic<std::int64_t> answer_count;
@@ -128,13 +125,10 @@ struct Script {
     if (rule.action == Action::print || rule.action == Action::abort)
       std::puts("the driver says hello");
     if (rule.action == Action::abort) std::abort();
-    if (rule.action == Action::exit) _exit(rule.code);
-    if (rule.action == Action::delay) usleep(rule.code * 1000);
-    if (rule.action == Action::segfault) {
-      std::signal(SIGSEGV, SIG_DFL);  // A sanitizer would turn it into an exit.
-      std::raise(SIGSEGV);
-    }
-    while (rule.action == Action::hang) pause();
+    if (rule.action == Action::exit) std::_Exit(rule.code);
+    if (rule.action == Action::delay) sleep_milliseconds(rule.code);
+    if (rule.action == Action::segfault) crash();
+    while (rule.action == Action::hang) sleep_milliseconds(1000);
   }
 };
 

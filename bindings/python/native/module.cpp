@@ -1,5 +1,6 @@
 // The runtime, and how errors, the log and Ctrl-C cross between it and Python.
 #include "native.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::python {
 namespace {
@@ -53,11 +54,13 @@ RuntimeOptions options_of(const nb::dict& given) {
   take(given, "threads", options.threads);
   take(given, "timeout", options.timeout);
   take(given, "isolation", options.isolation);
-  take<std::filesystem::path, std::string>(given, "cache_dir", options.cache_dir);
+  if (!given["cache_dir"].is_none()) {
+    options.cache_dir = os::to_path(nb::cast<std::string>(given["cache_dir"]));
+  }
   take<LogLevel, int>(given, "log_level", options.log_level);
   if (!given["plugin_path"].is_none()) {
     const auto folders = nb::cast<std::vector<std::string>>(given["plugin_path"]);
-    options.plugin_path.emplace(folders.begin(), folders.end());
+    std::ranges::transform(folders, std::back_inserter(options.plugin_path.emplace()), os::to_path);
   }
   return options;
 }

@@ -5,6 +5,7 @@
 
 #include "locum/error.hpp"
 #include "locum/text.hpp"
+#include "platform/compiler.hpp"
 #include "platform/memory.hpp"
 
 namespace locum {
@@ -76,7 +77,7 @@ Layout::Layout(DType dtype, const Dims& shape) : dtype_(dtype), shape_(shape), s
   std::int64_t stride = 1;
   for (std::size_t axis = rank(); axis-- > 0;) {
     strides_[axis] = stride;
-    if (__builtin_mul_overflow(stride, std::max<std::int64_t>(shape[axis], 1), &stride)) {
+    if (os::multiply_overflows(stride, std::max<std::int64_t>(shape[axis], 1), stride)) {
       throw_too_large(shape);
     }
   }
@@ -109,10 +110,9 @@ void Layout::check_and_count() {
     empty = empty || length == 0;
     if (length <= 1) continue;
     std::int64_t span = 0;
-    if (__builtin_mul_overflow(bytes, length, &bytes) ||
-        __builtin_mul_overflow(strides_[axis], strides_[axis] < 0 ? -element : element, &span) ||
-        __builtin_mul_overflow(span, length - 1, &span) ||
-        __builtin_add_overflow(reach, span, &reach)) {
+    if (os::multiply_overflows(bytes, length, bytes) ||
+        os::multiply_overflows(strides_[axis], strides_[axis] < 0 ? -element : element, span) ||
+        os::multiply_overflows(span, length - 1, span) || os::add_overflows(reach, span, reach)) {
       throw_too_large(shape_);
     }
     size_ *= length;

@@ -26,28 +26,10 @@ std::string header_for(std::string_view key) {
   return concat("locum " LOCUM_VERSION "\n", key.size(), '\n', key);
 }
 
-struct EntryFile {
-  std::filesystem::path path;
-  std::filesystem::file_time_type used;
-  std::uint64_t bytes;
-};
-
 /// Entries, and those that a crash left half written. The folder may hold a user's own files too.
-std::vector<EntryFile> entry_files_in(const std::filesystem::path& folder) {
-  std::vector<EntryFile> files;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (name.find_first_not_of("0123456789abcdef-") != checksum_size ||
-        name.compare(checksum_size, entry_suffix.size(), entry_suffix) != 0) {
-      continue;
-    }
-    std::error_code gone;
-    EntryFile file{entry->path(), entry->last_write_time(gone), entry->file_size(gone)};
-    if (!gone) files.push_back(std::move(file));
-  }
-  return files;
+bool is_entry(const std::string& name) {
+  return name.find_first_not_of("0123456789abcdef-") == checksum_size &&
+         name.compare(checksum_size, entry_suffix.size(), entry_suffix) == 0;
 }
 
 }  // namespace
@@ -64,8 +46,7 @@ std::optional<std::string> Cache::load(std::string_view key) const {
   if (!entry || entry->size() < header.size() + checksum_size) return std::nullopt;
   const std::string_view body(entry->data(), entry->size() - checksum_size);
   if (!body.starts_with(header) || !entry->ends_with(checksum(body))) return std::nullopt;
-  std::error_code read_only;
-  std::filesystem::last_write_time(file, std::filesystem::file_time_type::clock::now(), read_only);
+  os::touch_file(file);
   return std::string(body.substr(header.size()));
 }
 
@@ -84,19 +65,17 @@ void Cache::store(std::string_view key, std::string_view bytes) const {
 }
 
 void Cache::prune() const {
-  std::vector<EntryFile> files = entry_files_in(folder_);
-  std::ranges::sort(files, std::ranges::greater(), &EntryFile::used);
+  std::vector<os::ListedFile> files = os::list_files(folder_, is_entry);
+  std::ranges::sort(files, std::ranges::greater(), &os::ListedFile::written);
   std::uint64_t total = 0;
-  for (const EntryFile& file : files) {
+  for (const os::ListedFile& file : files) {
     total += std::max(file.bytes, least_entry_bytes);
-    std::error_code ignored;
-    if (total > limit_ - limit_ / 16) std::filesystem::remove(file.path, ignored);
+    if (total > limit_ - limit_ / 16) os::remove_file(file.path);
   }
 }
 
 void Cache::erase(std::string_view key) const {
-  std::error_code ignored;
-  if (!folder_.empty()) std::filesystem::remove(file_for(header_for(key)), ignored);
+  if (!folder_.empty()) os::remove_file(file_for(header_for(key)));
 }
 
 }  // namespace locum::detail

@@ -8,6 +8,8 @@
 #include "locum/text.hpp"
 #include "platform/environment.hpp"
 #include "platform/library.hpp"
+#include "platform/numbers.hpp"
+#include "platform/paths.hpp"
 #include "platform/processor.hpp"
 
 namespace locum::detail {
@@ -31,7 +33,7 @@ template <class Number>
 Number parse_number(const char* name, const char* value) {
   const std::string text = normalised(value);
   Number number{};
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  const auto [end, error] = os::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc() || end != text.data() + text.size()) {
     malformed(name, value, std::is_integral_v<Number> ? "a whole number" : "a number, such as 2.5");
   }
@@ -56,10 +58,7 @@ std::vector<std::filesystem::path> parse_folders(const char*, const char* value)
   return os::split_paths(value);
 }
 
-std::filesystem::path from_root(const std::filesystem::path& path) {
-  std::error_code ignored;
-  return path.empty() ? path : std::filesystem::absolute(path, ignored);
-}
+std::filesystem::path parse_path(const char*, const char* value) { return os::to_path(value); }
 
 }  // namespace
 
@@ -83,7 +82,7 @@ Settings::Settings(const RuntimeOptions& options)
   read(threads, options.threads, "LOCUM_THREADS", parse_number<int>);
   read(timeout, options.timeout, "LOCUM_TIMEOUT", parse_number<double>);
   read(isolation, options.isolation, "LOCUM_ISOLATION", parse_switch);
-  read(cache_folder, options.cache_dir, "LOCUM_CACHE_DIR", parse_text);
+  read(cache_folder, options.cache_dir, "LOCUM_CACHE_DIR", parse_path);
   read(log_level, options.log_level, "LOCUM_LOG", parse_level);
 
   if (threads < 0) malformed("LOCUM_THREADS", concat(threads), "positive, or 0 for all");
@@ -92,11 +91,11 @@ Settings::Settings(const RuntimeOptions& options)
 
   // An empty entry would mean the working directory.
   std::erase_if(plugin_path, [](const auto& folder) { return folder.empty(); });
-  for (auto& folder : plugin_path) folder = from_root(folder);
-  cache_folder = options.cache ? from_root(cache_folder) : std::filesystem::path();
+  for (auto& folder : plugin_path) folder = os::absolute_path(folder);
+  cache_folder = options.cache ? os::absolute_path(cache_folder) : std::filesystem::path();
   worker = options.worker_path.empty()
                ? os::module_folder() / concat("locum-worker", os::program_suffix())
-               : from_root(options.worker_path);
+               : os::absolute_path(options.worker_path);
   worker_environment = os::environment();
 }
 

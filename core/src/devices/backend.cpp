@@ -3,6 +3,7 @@
 
 #include "locum/text.hpp"
 #include "platform/library.hpp"
+#include "platform/paths.hpp"
 #include "sessions/local_session.hpp"
 #include "sessions/remote_session.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 
 /// For a plugin that cannot say its own name: "locum-plugin-blas.so" and "libblas.so" are "blas".
 std::string name_from(const std::filesystem::path& file) {
-  std::string name = normalised(file.stem().string());
+  std::string name = normalised(os::to_text(file.stem()));
   for (const std::string_view prefix : {"lib", "locum-", "locum_", "plugin-", "plugin_"}) {
     if (name.starts_with(prefix)) name.erase(0, prefix.size());
   }

@@ -2,7 +2,9 @@
 #include "devices/engine.hpp"
 
 #include "locum/text.hpp"
+#include "platform/files.hpp"
 #include "platform/library.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::detail {
 namespace {
@@ -12,13 +14,10 @@ constexpr std::string_view plugin_prefix = "locum-plugin-";
 std::vector<std::filesystem::path> libraries_in(const std::filesystem::path& folder,
                                                 std::string_view prefix) {
   std::vector<std::filesystem::path> files;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
-       entry.increment(error)) {
-    const std::string name = entry->path().filename().string();
-    if (name.starts_with(prefix) && name.ends_with(os::library_suffix()))
-      files.push_back(entry->path());
-  }
+  const auto is_library = [&](const std::string& name) {
+    return name.starts_with(prefix) && name.ends_with(os::library_suffix());
+  };
+  for (const os::ListedFile& file : os::list_files(folder, is_library)) files.push_back(file.path);
   std::ranges::sort(files);
   return files;
 }
@@ -53,8 +52,8 @@ void Engine::load_backends() {
 // A host may ship only some of locum's plugins. To name another is then no misspelling.
 void Engine::add_if_absent(const std::string& name) {
   if (std::ranges::count(backends, name, &Backend::name) > 0) return;
-  std::string searched = os::module_folder().string();
-  for (const auto& folder : settings.plugin_path) searched += ", " + folder.string();
+  std::string searched = os::to_text(os::module_folder());
+  for (const auto& folder : settings.plugin_path) searched += ", " + os::to_text(folder);
   const std::string reason =
       concat(plugin_prefix, name, os::library_suffix(), " was not found in ", searched,
              "; put it beside the library, or name its folder in LOCUM_PLUGIN_PATH");
@@ -67,7 +66,7 @@ void Engine::add_backend(const std::filesystem::path& file) {
     return other->loaded() && backend->loaded() && other->name() == backend->name();
   };
   if (std::ranges::any_of(backends, hides)) {
-    log.write(LogLevel::info, concat("ignoring ", file.string(), ": there is a backend named ",
+    log.write(LogLevel::info, concat("ignoring ", os::to_text(file), ": there is a backend named ",
                                      backend->name(), " already"));
   } else {
     backends.push_back(std::move(backend));

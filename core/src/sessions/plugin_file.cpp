@@ -1,8 +1,6 @@
 // Loads a plugin's file, and checks its table.
 #include "sessions/plugin_file.hpp"
 
-#define BOOST_DLL_USE_STD_FS
-#include <boost/dll/shared_library.hpp>
 #include <string_view>
 
 #include "locum/array.hpp"
@@ -10,6 +8,7 @@
 
 #include "platform/float_mode.hpp"
 #include "platform/library.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::detail {
 namespace {
@@ -18,7 +17,7 @@ static_assert(static_cast<int>(Outcome::timed_out) == LOCUM_TIMED_OUT);
 static_assert(static_cast<int>(DType::c128) == LOCUM_C128);
 
 [[noreturn]] void refuse(const std::filesystem::path& file, const std::string& reason) {
-  throw Failure{Outcome::unsupported, concat("cannot load ", file.string(), ": ", reason)};
+  throw Failure{Outcome::unsupported, concat("cannot load ", os::to_text(file), ": ", reason)};
 }
 
 bool is_backend_name(std::string_view name) {
@@ -49,12 +48,8 @@ locum_plugin load_plugin(const std::filesystem::path& file) {
   const locum_plugin* table = nullptr;
   try {
     const os::DefaultFloatMode mode;  // A library built with fast-math changes it on loading.
-    namespace dll = boost::dll;
-    dll::shared_library library(std::filesystem::absolute(file),
-                                dll::load_mode::rtld_now | dll::load_mode::rtld_local);
-    os::pin_library(library.location());
-    table =
-        library.get<const locum_plugin*(std::uint32_t)>("locum_plugin_entry")(LOCUM_ABI_VERSION);
+    void* const entry = os::load_entry_point(file, "locum_plugin_entry");
+    table = reinterpret_cast<decltype(&locum_plugin_entry)>(entry)(LOCUM_ABI_VERSION);
   } catch (const std::exception& error) {
     refuse(file, error.what());
   }

@@ -2,6 +2,7 @@
 #include "sessions/remote_session.hpp"
 
 #include "locum/thread_team.hpp"
+#include "platform/paths.hpp"
 #include "platform/processor.hpp"
 
 namespace locum::detail {
@@ -114,7 +115,8 @@ RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path
                              const HostServices& services, Monitor& monitor)
     : link_(plan, services.log), threads_(services.threads), cores_(os::usable_cores()) {
   wire::Writer request(Kind::open);
-  request.put(wire::protocol, plugin.string(), services.cache_folder.string(), services.threads);
+  request.put(wire::protocol, os::to_text(plugin), os::to_text(services.cache_folder),
+              services.threads);
   link_.begin();
   wire::Reader reply = ask(request, monitor);
   why_no_devices_ = reply.text();

@@ -20,7 +20,7 @@ constexpr std::size_t last_words_kept = 400;
 WorkerLink::WorkerLink(const WorkerPlan& plan, std::function<void(LogLevel, std::string_view)> log)
     : name_(plan.name), timeout_(plan.timeout), log_(std::move(log)) {
   os::SocketPair requests;
-  os::SocketPair output;
+  os::SocketPair output(os::SocketPair::Purpose::printing);
   const os::Descriptor memory = os::SharedMemory::create(sizeof(wire::Ring));
   memory_.emplace(memory.get(), sizeof(wire::Ring));
   process_.emplace(plan.program, plan.environment,
@@ -111,6 +111,7 @@ void WorkerLink::check_liveness(Monitor& monitor) {
 void WorkerLink::log_output(bool to_the_end) {
   const std::size_t before = printed_.size();
   if (!os::receive_some(output_.get(), printed_)) output_ = os::Descriptor();
+  std::erase(printed_, '\r');  // Windows ends lines with it.
   last_words_.append(printed_, before);
   last_words_.erase(0, last_words_.size() - std::min(last_words_.size(), last_words_kept));
   while (!printed_.empty()) {

@@ -3,6 +3,7 @@
 
 #include "locum/text.hpp"
 #include "platform/channel.hpp"
+#include "platform/paths.hpp"
 #include "platform/process.hpp"
 #include "sessions/local_session.hpp"
 #include "sessions/plugin_file.hpp"
@@ -66,11 +67,11 @@ class Worker final : public Monitor {
       throw Failure{Outcome::unsupported,
                     concat("the worker is for ", wire::protocol, ", not ", theirs)};
     }
-    const locum_plugin plugin = load_plugin(request.text());
+    const locum_plugin plugin = load_plugin(os::to_path(request.text()));
     const auto log = [this](LogLevel level, std::string_view message) {
       send(Writer(Kind::log).put(level, message));
     };
-    session_.emplace(plugin, HostServices{request.text(), request.get<int>(), log},
+    session_.emplace(plugin, HostServices{os::to_path(request.text()), request.get<int>(), log},
                      LocalSession::Place::worker);
     reply.put(session_->why_no_devices());
     for (const ListedDevice& device : session_->devices()) reply.put(device);

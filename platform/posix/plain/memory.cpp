@@ -9,7 +9,8 @@ namespace locum::os {
 void* allocate(std::size_t bytes) {
   constexpr std::size_t longest_cache_line = 128;
   void* data = nullptr;
-  if (posix_memalign(&data, longest_cache_line, bytes == 0 ? 1 : bytes) != 0) throw std::bad_alloc();
+  if (posix_memalign(&data, longest_cache_line, bytes == 0 ? 1 : bytes) != 0)
+    throw std::bad_alloc();
   return data;
 }
 

@@ -24,7 +24,8 @@ std::from_chars_result from_chars(const char* first, const char* last, double& v
   // strtod would also take a plus sign, and hexadecimal.
   if (text.starts_with('+')) text.clear();
   const std::size_t start = text.starts_with('-') ? 1 : 0;
-  if (text.compare(start, 2, "0x") == 0 || text.compare(start, 2, "0X") == 0) text.resize(start + 1);
+  if (text.compare(start, 2, "0x") == 0 || text.compare(start, 2, "0X") == 0)
+    text.resize(start + 1);
 
   static const locale_t with_points = newlocale(LC_ALL_MASK, "C", nullptr);
   char* end = nullptr;
@@ -40,11 +41,11 @@ std::from_chars_result from_chars(const char* first, const char* last, double& v
   return {after, std::errc()};
 }
 
-#define LOCUM_CALL_C(Real, name, c_name)                    \
-  std::complex<Real> math::name(std::complex<Real> z) {     \
+#define LOCUM_CALL_C(Real, name, c_name)                      \
+  std::complex<Real> math::name(std::complex<Real> z) {       \
     __extension__ const _Complex Real in{z.real(), z.imag()}; \
-    const auto out = __builtin_##c_name(in);                \
-    return {__real__ out, __imag__ out};                    \
+    const auto out = __builtin_##c_name(in);                  \
+    return {__real__ out, __imag__ out};                      \
   }
 #define LOCUM_IN_BOTH_TYPES(name) \
   LOCUM_CALL_C(double, name, c##name) LOCUM_CALL_C(long double, name, c##name##l)

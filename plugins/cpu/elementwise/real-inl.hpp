@@ -7,14 +7,14 @@
 #define LOCUM_EW_REAL_INL
 #endif
 
-#include <hwy/highway.h>
+#include "vectors-inl.hpp"
 
 #include <limits>
 #include <numbers>
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::ew::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace vectors::HWY_NAMESPACE;
 
 template <class T>
 struct RealMath {

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "elementwise/block.hpp"
+#include "platform/compiler.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "elementwise/routines.cpp"
@@ -113,9 +114,9 @@ bool range_checked(const Pass& shared) {
   auto all_valid = R::everywhere();
   for (std::int64_t i = 0; i < pass.count; i += lanes<T>) {
     for (const auto& [from, element_bytes] : pass.ahead) {
-      __builtin_prefetch(from + i * element_bytes);
+      os::prefetch(from + i * element_bytes);
       if (2 * lanes<T> * sizeof(T) > line_bytes)
-        __builtin_prefetch(from + i * element_bytes + line_bytes);
+        os::prefetch(from + i * element_bytes + line_bytes);
     }
     typename R::V in[4];
     read<Planes, T>(pass, i, in);

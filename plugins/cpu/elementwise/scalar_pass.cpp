@@ -23,34 +23,35 @@ double2 operator-(double2 a, double2 b) { return {a.x - b.x, a.y - b.y}; }
 double2 operator*(double2 a, double b) { return {a.x * b, a.y * b}; }
 
 #include "../../common/bessel.h"
+#include "platform/numbers.hpp"
 }  // namespace bessel
 
 template <class Wide>
 std::complex<Wide> power(std::complex<Wide> z, std::complex<Wide> w) {
   if (w == Wide(0)) return 1;
   if (z == Wide(0) && w.real() > 0) return 0;
-  return std::exp(w * std::log(z));
+  return os::math::exp(w * os::math::log(z));
 }
 
 template <class Number>
 Number elementary(std::int32_t operation, Number z) {
   // clang-format off
   switch (operation) {
-    case LOCUM_EW_SQRT: return std::sqrt(z);
-    case LOCUM_EW_LOG: return std::log(z);
-    case LOCUM_EW_ASIN: return std::asin(z);
-    case LOCUM_EW_ACOS: return std::acos(z);
-    case LOCUM_EW_ATAN: return std::atan(z);
-    case LOCUM_EW_ASINH: return std::asinh(z);
-    case LOCUM_EW_ACOSH: return std::acosh(z);
-    case LOCUM_EW_ATANH: return std::atanh(z);
-    case LOCUM_EW_EXP: return std::exp(z);
-    case LOCUM_EW_SIN: return std::sin(z);
-    case LOCUM_EW_COS: return std::cos(z);
-    case LOCUM_EW_TAN: return std::tan(z);
-    case LOCUM_EW_SINH: return std::sinh(z);
-    case LOCUM_EW_COSH: return std::cosh(z);
-    case LOCUM_EW_TANH: return std::tanh(z);
+    case LOCUM_EW_SQRT: return os::math::sqrt(z);
+    case LOCUM_EW_LOG: return os::math::log(z);
+    case LOCUM_EW_ASIN: return os::math::asin(z);
+    case LOCUM_EW_ACOS: return os::math::acos(z);
+    case LOCUM_EW_ATAN: return os::math::atan(z);
+    case LOCUM_EW_ASINH: return os::math::asinh(z);
+    case LOCUM_EW_ACOSH: return os::math::acosh(z);
+    case LOCUM_EW_ATANH: return os::math::atanh(z);
+    case LOCUM_EW_EXP: return os::math::exp(z);
+    case LOCUM_EW_SIN: return os::math::sin(z);
+    case LOCUM_EW_COS: return os::math::cos(z);
+    case LOCUM_EW_TAN: return os::math::tan(z);
+    case LOCUM_EW_SINH: return os::math::sinh(z);
+    case LOCUM_EW_COSH: return os::math::cosh(z);
+    case LOCUM_EW_TANH: return os::math::tanh(z);
     default: return std::numeric_limits<float>::quiet_NaN();  // The plan has no other.
   }
   // clang-format on

@@ -3,14 +3,17 @@
 
 #include <algorithm>
 
+#include "platform/compiler.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "gemm/micro_kernels.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+// This comes after it.
+#include "vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::matmul::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace vectors::HWY_NAMESPACE;
 
 template <class R>
 using Tag = hn::ScalableTag<R>;
@@ -19,7 +22,7 @@ using Vector = hn::Vec<Tag<R>>;
 template <class R>
 constexpr Index lanes = hn::MaxLanes(Tag<R>());
 // A tile's sums fill three quarters of the registers.
-constexpr int tile_vectors = HWY_MAX_BYTES >= 64 && HWY_TARGET <= HWY_AVX3 ? 4 : 2;
+constexpr int tile_vectors = vector_registers >= 32 ? 4 : 2;
 
 template <class R>
 HWY_INLINE Vector<R> alternating(R even, R odd) {
@@ -155,11 +158,11 @@ template <class R>
 HWY_INLINE void prefetch_for_tile(const Strip<R>& strip, const Matrix<R>& c, Index rows,
                                   Index width, const R* next_a) {
   for (Index i = 0; strip.depth >= 64 && i < rows; ++i) {
-    for (Index at = width - 1; at >= 0; at -= line_reals<R>) __builtin_prefetch(c.at(i, 0) + at);
+    for (Index at = width - 1; at >= 0; at -= line_reals<R>) os::prefetch(c.at(i, 0) + at);
   }
   for (Index at = 0; at < strip.ahead; at += line_reals<R>) {
     for (Index i = 0; i < tile_lines; ++i) {
-      __builtin_prefetch(next_a + i / 2 * strip.ahead_pair + i % 2 * strip.ahead_odd + at, 0, 2);
+      os::prefetch<2>(next_a + i / 2 * strip.ahead_pair + i % 2 * strip.ahead_odd + at);
     }
   }
 }
@@ -169,9 +172,9 @@ HWY_INLINE void prefetch_for_tile(const Strip<R>& strip, const Matrix<R>& c, Ind
 template <class R, int Lines, int Vectors>
 HWY_INLINE void prefetch_b(const R* row, bool from_memory) {
   constexpr bool tall = Lines == tile_lines;
-  if (tall ? Vectors < 4 : !from_memory) return;
+  if (tall ? Vectors * lanes<R> < 4 * line_reals<R> : !from_memory) return;
   for (Index at = 0; at < Vectors * lanes<R>; at += line_reals<R>) {
-    __builtin_prefetch(row + (tall ? 24 : 16) * line_reals<R> + at, 0, tall ? 3 : 2);
+    os::prefetch<(tall ? 1 : 2)>(row + (tall ? 24 : 16) * line_reals<R> + at);
   }
 }
 

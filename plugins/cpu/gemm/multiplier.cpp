@@ -48,7 +48,8 @@ void look_ahead(Strip<R>& strip, bool packed, Index parts) {
 template <class R>
 const MicroKernels<R>& kernels_for(Target target, const Product<R>& product) {
   const MicroKernels<R>& widest = micro_kernels<R>(target);
-  const bool halves = target < sse4 && 2 * product.n * product.scale.parts <= widest.lanes;
+  const bool halves =
+      has_half_width_after(target) && 2 * product.n * product.scale.parts <= widest.lanes;
   return halves && !takes_dots(widest, product) ? kernels_for(Target(target + 1), product) : widest;
 }
 

@@ -6,6 +6,8 @@
 #include <bit>
 #include <cstring>
 
+#include "platform/compiler.hpp"
+
 namespace locum::cpu::matmul {
 namespace {
 
@@ -44,8 +46,8 @@ void store(const Vector& vector, std::byte* to) {
   std::memcpy(to, &vector, sizeof vector);
 }
 
-using Quad = float __attribute__((vector_size(16)));
-using Pair = double __attribute__((vector_size(16)));
+using Quad = os::FourFloats;
+using Pair = os::TwoDoubles;
 
 void store_turned(Pair x, Pair y, std::byte* to, Index pitch) {
   store(Pair{x[0], y[0]}, to);
@@ -84,7 +86,7 @@ void turn_panel(const Block& block) {
     for (Index next = 0; next < columns; next += side) {
       const Index j = std::min(next, columns - side);  // The last square may overlap another.
       Bytes source = from + p * Size + j * column_step;
-      for (Index i = 0; i < side; ++i) __builtin_prefetch(source + 4 * line + i * column_step);
+      for (Index i = 0; i < side; ++i) os::prefetch(source + 4 * line + i * column_step);
       for (Index at = 0; at < line; at += 16) {
         turn_square<Size>(source + at, column_step, to + (p + at / Size) * pitch + j * Size, pitch);
       }
@@ -102,7 +104,7 @@ void copy_panels(const Block& block, Index panels) {
     for (Index panel = 0; panel < panels; ++panel) {
       for (Index p = first; p < std::min(depth, first + rows); ++p) {
         Bytes source = from + p * row_step + panel * Pitch;
-        for (Index at = 0; at < Pitch; at += 64) __builtin_prefetch(source + rows * row_step + at);
+        for (Index at = 0; at < Pitch; at += 64) os::prefetch(source + rows * row_step + at);
         std::memcpy(to + (panel * depth + p) * Pitch, source, Pitch);
       }
     }
@@ -117,6 +119,7 @@ Index copy_whole_panels(const Block& block, Index panels) {
     case 32: copy_panels<32>(block, panels); return panels;
     case 48: copy_panels<48>(block, panels); return panels;
     case 64: copy_panels<64>(block, panels); return panels;
+    case 128: copy_panels<128>(block, panels); return panels;
     case 256: copy_panels<256>(block, panels); return panels;
     default: return 0;
   }

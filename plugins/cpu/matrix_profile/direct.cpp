@@ -7,11 +7,12 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "matrix_profile/direct.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+// This comes after it.
+#include "vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::mp::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace vectors::HWY_NAMESPACE;
 
 using Wide = hn::ScalableTag<double>;
 using Single = hn::CappedTag<double, 1>;

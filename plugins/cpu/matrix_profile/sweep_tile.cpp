@@ -11,11 +11,12 @@
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "matrix_profile/sweep_tile.cpp"
 #include <hwy/foreach_target.h>
-#include <hwy/highway.h>
+// This comes after it.
+#include "vectors-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::mp::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace vectors::HWY_NAMESPACE;
 
 /// The dot products of one window with a run of the other side's.
 template <class T, bool Raw>
@@ -86,7 +87,7 @@ class Strip {
   static constexpr T infinity = std::numeric_limits<T>::infinity();
   static constexpr T slack = Score<T, Raw>::slack;
   /// With 32 registers the multiply-adds set the pace. With 16, the loads do.
-  static constexpr bool roomy = HWY_MAX_BYTES >= 64 && HWY_TARGET <= HWY_AVX3;
+  static constexpr bool roomy = vector_registers >= 32;
 
  public:
   static constexpr std::int64_t width = Depth * lanes;

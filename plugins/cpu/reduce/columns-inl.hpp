@@ -6,13 +6,13 @@
 #define LOCUM_REDUCE_COLUMNS_INL
 #endif
 
-#include <hwy/highway.h>
+#include "vectors-inl.hpp"
 
 #include "reduce/folds.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::reduction::HWY_NAMESPACE {
-namespace hn = hwy::HWY_NAMESPACE;
+using namespace vectors::HWY_NAMESPACE;
 
 template <class T>
 using Tag = hn::CappedTag<T, widest_vector>;

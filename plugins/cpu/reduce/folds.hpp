@@ -4,6 +4,7 @@
 
 #include "kernel.hpp"
 #include "locum/tasks/reduce.h"
+#include "platform/compiler.hpp"
 
 namespace locum::cpu::reduction {
 
@@ -36,18 +37,16 @@ struct States {
 inline constexpr Index cache_line = 64;
 inline constexpr Index near_window = 2048;
 
-[[gnu::always_inline]] inline void prefetch_to_level2(const std::byte* at) {
-  __builtin_prefetch(at, 0, 2);
-}
+LOCUM_ALWAYS_INLINE void prefetch_to_level2(const std::byte* at) { os::prefetch<2>(at); }
 
 /// For a reader that goes through memory in order, and is now taking `bytes` at `at`: asks for as
 /// much of the next `window`. One stream leaves most cores short of their bandwidth, so it asks
 /// for each quarter of a long window at once. Unless it is inlined, g++ drops the call as having no
 /// effect.
-[[gnu::always_inline]] inline void prefetch_run(const std::byte* at, Index bytes, Index window) {
+LOCUM_ALWAYS_INLINE void prefetch_run(const std::byte* at, Index bytes, Index window) {
   constexpr Index streams = 4;
   if (window <= near_window) {
-    for (Index byte = 0; byte < bytes; byte += cache_line) __builtin_prefetch(at + window + byte);
+    for (Index byte = 0; byte < bytes; byte += cache_line) os::prefetch(at + window + byte);
     return;
   }
   const auto within =

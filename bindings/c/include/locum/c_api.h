@@ -19,7 +19,11 @@
 extern "C" {
 #endif
 
+#ifdef LOCUM_BUILDING_C_LIBRARY
 #define LOCUM_C_API LOCUM_VISIBLE
+#else
+#define LOCUM_C_API LOCUM_IMPORTED
+#endif
 
 typedef struct locum_runtime locum_runtime;
 typedef struct locum_result locum_result;
