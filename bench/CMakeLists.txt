@@ -12,4 +12,4 @@ add_executable(locum_gemm_tiles gemm_tiles.cpp)
 target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threads::Threads)
 
 add_executable(locum_costs costs.cpp)
-target_link_libraries(locum_costs PRIVATE locum::locum hwy::hwy ${CMAKE_DL_LIBS})
+target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy ${CMAKE_DL_LIBS})

@@ -1,9 +1,8 @@
 # What differs between operating systems and compilers.
-include(CMakeDependentOption)
-
-# On Linux it tests what macOS runs.
-cmake_dependent_option(LOCUM_PLAIN_POSIX "Use none of the calls that only Linux has" OFF
-  "NOT APPLE;NOT WIN32" ${APPLE})
+option(LOCUM_PLAIN_POSIX "On Linux, to test what macOS runs: use no calls that only Linux has" OFF)
+if(APPLE)
+  set(LOCUM_PLAIN_POSIX ON)
+endif()
 
 # Plugins and the worker lie beside the library, and Windows wants that beside the programs.
 if(WIN32)

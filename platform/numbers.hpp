@@ -1,12 +1,16 @@
-// What Apple's C++ library lacks for numbers, and other systems take from the standard one.
+// How systems differ in numbers, and what Apple's C++ library lacks for them.
 #pragma once
 
 #include <charconv>
 #include <cmath>
 #include <complex>
 #include <concepts>
+#include <limits>
 
 namespace locum::os {
+
+/// With MSVC and on Apple's processors, it is only a double.
+inline constexpr bool long_double_is_wide = std::numeric_limits<long double>::max_exponent > 4096;
 
 #ifdef LOCUM_PLAIN_POSIX
 std::from_chars_result from_chars(const char* first, const char* last, double& value);

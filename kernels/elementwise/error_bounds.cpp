@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "locum/text.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::ew {
 namespace {
@@ -29,7 +30,11 @@ Format format_of(const Step& step) {
   return is_double(type_of(step)) ? format_for<double> : format_for<float>;
 }
 
-Real magnitude(Complex z) { return std::sqrt(z.real() * z.real() + z.imag() * z.imag()); }
+Real magnitude(Complex z) {
+  if constexpr (!os::long_double_is_wide) return std::hypot(z.real(), z.imag());
+  return std::sqrt(z.real() * z.real() + z.imag() * z.imag());
+}
+
 bool is_finite(Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
 
 /// A value, and how far from it a right device may be.
@@ -105,7 +110,8 @@ Real rounding(const Step& step, const Bounded& a, const Bounded& b, Real size) {
   if (traits.tolerance == Traits::Tolerance::power) {
     units *= std::max(1.0L, b.size() * std::max(1.0L, magnitude(std::log(z))));
   }
-  return units * format.epsilon * size + 4 * format.smallest;
+  // The reference rounds too, which counts where it is no wider than the device.
+  return units * (format.epsilon + std::numeric_limits<Real>::epsilon()) * size + 4 * format.smallest;
 }
 
 bool is_real_nan(const Value& value) { return !value.complex && std::isnan(value.number.real()); }
@@ -125,11 +131,22 @@ bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) 
   return outside_domain(x - a.radius) && outside_domain(x + a.radius);
 }
 
+/// Without a wider type, the reference may overflow on its way to a result that is finite.
+bool may_have_overflowed(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
+  if (os::long_double_is_wide || !is_double(type_of(step)) || is_real_nan(result)) return false;
+  const bool at_a_pole = step.operation == LOCUM_EW_DIV
+                             ? b.size() == 0
+                             : traits_of(step.operation).arity == 1 && (a.size() == 0 || a.size() == 1);
+  return is_finite(a.value.number) && is_finite(b.value.number) && !at_a_pole;
+}
+
 Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
   const Complex centre = reference::apply(step.operation, a.value, b.value, step.real);
   Bounded result{{centre, is_complex(type_of(step))}, unbounded};
   if (!is_finite(centre)) {
-    if (is_surely_not_finite(step, a, b)) result.radius = 0;
+    if (is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result.value)) {
+ result.radius = 0;
+}
   } else if (is_finite(a.value.number) && is_finite(b.value.number)) {
     const Real inherited = spread(step, a, b, centre);
     const Real radius = inherited + rounding(step, a, b, result.size() + inherited);

@@ -38,7 +38,7 @@ Complex besselj_by_recurrence(int n, Complex z) {
   Complex product = 1;
   for (int k = n + 60 + static_cast<int>(1.2L * std::abs(z)); k > 0; --k) {
     const Complex inverse = Real(k) * two_over_z - ratio;
-    ratio = std::conj(inverse) / std::norm(inverse);
+    ratio = os::long_double_is_wide ? std::conj(inverse) / std::norm(inverse) : 1.0L / inverse;
     sum = 1.0L - i * ratio * sum;
     if (k <= n) product *= ratio;
   }

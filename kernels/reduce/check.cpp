@@ -6,6 +6,7 @@
 
 #include "locum/text.hpp"
 #include "reduce/state.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::reduction {
 namespace {
@@ -20,6 +21,10 @@ std::string text_of(const Wide& value) {
 bool within(const Wide& found, const reference::Estimate& expected) {
   const auto part_within = [&](long double a, long double b) {
     if (expected.may_overflow && !std::isfinite(a)) return true;
+    // A reference that is only a double may have overflowed by its own rounding.
+    if (expected.may_overflow && expected.error > 0 && std::isinf(b) && !os::long_double_is_wide) {
+      b = std::copysign(std::numeric_limits<long double>::max(), b);
+    }
     return a == b || (std::isnan(a) && std::isnan(b)) || std::abs(a - b) <= expected.error;
   };
   return !std::isfinite(expected.error) || (part_within(found.real(), expected.value.real()) &&

@@ -6,6 +6,8 @@
 #include <limits>
 #include <span>
 
+#include "platform/numbers.hpp"
+
 namespace locum::reduction {
 namespace {
 
@@ -84,6 +86,19 @@ void for_each_kept(const Problem& problem, const Line& line, const Function& fun
   }
 }
 
+/// A power of two to multiply the elements by, so that their squares and sums stay in range. A wide
+/// long double needs none.
+Real scale_for(const Problem& problem, const Line& x) {
+  if constexpr (os::long_double_is_wide) return 1;
+  double largest = 0;
+  for_each_kept(problem, x, [&](const Element& value) {
+    for (const double part : {value.real(), value.imag()}) {
+      if (std::isfinite(part)) largest = std::max(largest, std::abs(part));
+    }
+  });
+  return largest > 0x1p400 ? 0x1p-600 : largest < 0x1p-400 ? 0x1p600 : 1;
+}
+
 /// The terms of a sum so far.
 struct Terms {
   void add(const Wide& term) {
@@ -109,22 +124,24 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   Terms terms;
   bool may_flush = false;
+  const Real scale = std::min<Real>(scale_for(problem, x), 1);
   for_each_kept(problem, x, [&](const Element& value) {
-    terms.add(value);
+    terms.add(Wide(value) * scale);
     may_flush |= has_part_below(value, precision.least / precision.epsilon);
   });
   const auto count = static_cast<Real>(problem.reduction == Reduction::mean ? terms.count : 1);
-  return {{terms.total.real() / count, terms.total.imag() / count},
-          terms.error(precision) / std::max<Real>(count, 1) + precision.least,
+  return {{terms.total.real() / count / scale, terms.total.imag() / count / scale},
+          terms.error(precision) / std::max<Real>(count, 1) / scale + precision.least,
           may_flush,
-          terms.may_overflow(precision)};
+          terms.magnitude / scale > precision.greatest / 2};
 }
 
 /// How far flushing or overflow may move a product.
 Real slack_of_product(const Problem& problem, const Precision& precision, const Element& a,
                       const Element& b) {
   // Beside an infinite part, one that overflows can turn infinity into NaN.
-  const bool plainly_infinite = !is_complex(problem.work) && !std::isfinite(size(a) + size(b));
+  const bool plainly_infinite =
+      !is_complex(problem.work) && !(std::isfinite(a.real()) && std::isfinite(b.real()));
   if (size(a) * size(b) > precision.greatest / 2 && !plainly_infinite) return infinity;
   return 2 * precision.least *
          ((has_part_below(a, precision.least) ? size(b) : 0) +
@@ -155,59 +172,66 @@ reference::Estimate product(const Problem& problem, const Line& x) {
   Wide mantissa = 1;
   std::int64_t exponent = 0;
   bool unpredictable = false;
-  const auto scaled = [&](std::int64_t by) {
+  const auto scaled = [](const Wide& z, std::int64_t by) {
     const auto held = static_cast<int>(std::clamp<std::int64_t>(by, -99999, 99999));
-    return Wide(std::ldexp(mantissa.real(), held), std::ldexp(mantissa.imag(), held));
+    return Wide(std::ldexp(z.real(), held), std::ldexp(z.imag(), held));
+  };
+  // The product of two such numbers is in range even as a double.
+  const auto moderate = [&](const Wide& z) {
+    const Real reach = std::max(std::abs(z.real()), std::abs(z.imag()));
+    if (!std::isnormal(reach) || (reach > 0x1p-400L && reach < 0x1p400L)) return z;
+    exponent += std::ilogb(reach);
+    return scaled(z, -std::ilogb(reach));
   };
   for_each_kept(problem, x, [&](const Element& value) {
     unpredictable |= has_part_below(value, precision.least);
     unpredictable |=
         is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));
-    mantissa = times(problem, mantissa, value);
-    const Real reach = size(mantissa);
-    if (!std::isnormal(reach) || (reach > 0x1p-500L && reach < 0x1p500L)) return;
-    exponent += std::ilogb(reach);
-    mantissa = scaled(-std::ilogb(reach));
+    mantissa = moderate(times(problem, mantissa, moderate(value)));
   });
-  const Wide value = scaled(exponent);
+  const Wide value = scaled(mantissa, exponent);
   const bool overflows = std::isfinite(size(mantissa)) && size(value) > precision.greatest / 2;
   if (unpredictable || overflows) return {value, infinity};
-  const Real relative = std::expm1(4 * precision.epsilon * static_cast<Real>(x.length + 1));
+  const Real epsilon = precision.epsilon + std::numeric_limits<Real>::epsilon();
+  const Real relative = std::expm1(4 * epsilon * static_cast<Real>(x.length + 1));
   return {value, std::isfinite(size(value)) ? relative * size(value) + 2 * precision.least : 0};
 }
 
 reference::Estimate variance(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   std::int64_t kept = 0;
-  Element first;
+  const Real scale = scale_for(problem, x);
+  Wide first;
   Wide mean;
-  for_each_kept(problem, x, [&](const Element& value) {
-    if (kept++ == 0) first = value;
-    mean += Wide(value) - Wide(first);
+  for_each_kept(problem, x, [&](const Wide& value) {
+    if (kept++ == 0) first = value * scale;
+    mean += value * scale - first;
   });
   const auto count = static_cast<Real>(kept);
   mean /= count;
   Real squares = 0;
   for_each_kept(problem, x,
-                [&](const Wide& value) { squares += squared(value - Wide(first) - mean); });
+                [&](const Wide& value) { squares += squared(value * scale - first - mean); });
   const Real freedom = std::max<Real>(count - static_cast<Real>(problem.ddof), 0);
-  const Real error = 8 * precision.rounding(count) * squares + 64 * count * precision.least;
-  const bool unpredictable = freedom == 0 && squares <= error;
-  const Real value = squares / freedom;
-  return {value,
-          unpredictable          ? infinity
-          : std::isfinite(value) ? error / freedom
-                                 : 0,
-          false, squares > precision.greatest / 8};
+  const auto unscaled = [&](Real square) { return square / scale / scale; };
+  const Real rounding = 8 * precision.rounding(count) * squares;
+  const Real flushing = 64 * count * precision.least;
+  const bool unpredictable = freedom == 0 && unscaled(squares - rounding) <= flushing;
+  return {unscaled(squares / freedom),
+          unpredictable                      ? infinity
+          : std::isfinite(squares / freedom) ? unscaled(rounding / freedom) + flushing / freedom
+                                             : 0,
+          false, unscaled(squares) > precision.greatest / 8};
 }
 
 reference::Estimate norm(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   const auto count = static_cast<Real>(x.length);
+  const Real scale = scale_for(problem, x);
   Real squares = 0;
-  for_each_kept(problem, x, [&](const Wide& value) { squares += squared(value); });
-  const Real value = std::sqrt(squares);
-  if (!std::isfinite(value)) return {value};
+  for_each_kept(problem, x, [&](const Wide& value) { squares += squared(value * scale); });
+  const Real value = std::sqrt(squares) / scale;
+  if (!std::isfinite(squares)) return {value};
   return {value, precision.rounding(count) * value + 4 * count * precision.least, false,
           value > precision.greatest / 2};
 }

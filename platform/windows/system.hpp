@@ -10,6 +10,10 @@
 
 #include "platform/descriptor.hpp"
 
+#ifndef ERROR_DIRECTORY_NOT_SUPPORTED  // MinGW lacks it.
+#define ERROR_DIRECTORY_NOT_SUPPORTED 336
+#endif
+
 namespace locum::os {
 
 // Windows keeps handles to 32 bits, so a descriptor's number can be one. Both use -1 for none.

@@ -6,6 +6,7 @@
 #include "platform/float_mode.hpp"
 #include "platform/signal_handlers.hpp"
 #include "sessions/plugin_file.hpp"
+#include "platform/paths.hpp"
 
 namespace locum::detail {
 namespace {
@@ -64,6 +65,7 @@ LocalSession::LocalSession(const locum_plugin& plugin, HostServices services, Pl
     : plugin_(plugin),
       services_(std::move(services)),
       cache_(services_.cache_folder),
+      cache_folder_(os::to_text(cache_.folder())),
       host_(make_host()),
       guard_host_(place == Place::host && (plugin.flags & LOCUM_PLUGIN_ISOLATE) != 0),
       instance_(nullptr, plugin.destroy) {
@@ -89,7 +91,7 @@ locum_host LocalSession::make_host() {
   host.struct_size = sizeof host;
   host.context = this;
   host.version = LOCUM_VERSION;
-  host.cache_dir = cache_.folder().c_str();
+  host.cache_dir = cache_folder_.c_str();
   host.threads = services_.threads;
   host.log = [](void* self, std::int32_t level, const char* message) {
     const auto known = static_cast<LogLevel>(std::clamp<int>(level, 0, LOCUM_LOG_ERROR));

@@ -52,6 +52,7 @@ class LocalSession final : public Session {
   locum_plugin plugin_;
   HostServices services_;
   Cache cache_;
+  std::string cache_folder_;
   locum_host host_;
   bool guard_host_;
   std::unique_ptr<void, void (*)(void*)> instance_;

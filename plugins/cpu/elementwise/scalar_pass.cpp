@@ -1,10 +1,11 @@
 // Computes the rare elements that the vector routines leave, one at a time.
-// It calls the C library in a wider type, which follows Annex G and cannot overflow early.
+// It calls the C library, which follows Annex G, in a wider type if there is one.
 #include <cmath>
 #include <complex>
 #include <limits>
 
 #include "elementwise/block.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::cpu::ew {
 namespace {
@@ -23,7 +24,6 @@ double2 operator-(double2 a, double2 b) { return {a.x - b.x, a.y - b.y}; }
 double2 operator*(double2 a, double b) { return {a.x * b, a.y * b}; }
 
 #include "../../common/bessel.h"
-#include "platform/numbers.hpp"
 }  // namespace bessel
 
 template <class Wide>
