@@ -1,13 +1,12 @@
 # Built only by pip. The wheel's locum/ folder has the shape of an install.
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(nanobind CONFIG REQUIRED)
-find_program(PATCHELF patchelf REQUIRED)
 
 nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/time_series.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 target_link_libraries(locum_native PRIVATE locum::locum locum_platform)
-set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH "$ORIGIN/lib")
+set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH ${origin}/lib)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME python)
 set(plugins plugin_cpu)
@@ -17,9 +16,22 @@ endif()
 
 install(FILES _locum_command.py DESTINATION .)
 install(TARGETS locum_native DESTINATION locum)
+if(WIN32)
+  # Windows looks for a file's DLLs beside it. The other libraries must have been linked statically.
+  install(TARGETS locum locum_worker locum_cli ${plugins}
+    LIBRARY DESTINATION locum RUNTIME DESTINATION locum
+    ARCHIVE DESTINATION lib COMPONENT development)
+  return()
+endif()
+
 install(TARGETS locum_cli DESTINATION locum/bin)
 install(TARGETS locum locum_worker ${plugins}
   LIBRARY DESTINATION locum/lib NAMELINK_SKIP
   RUNTIME DESTINATION locum/lib)
+if(APPLE)
+  return()  # delocate bundles the other libraries.
+endif()
+
+find_program(PATCHELF patchelf REQUIRED)
 install(CODE "set(PATCHELF \"${PATCHELF}\")")
 install(SCRIPT Bundle.cmake)

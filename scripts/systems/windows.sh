@@ -1,10 +1,72 @@
 # For scripts/cross: Windows x86-64, under Wine, whose OpenCL.dll leads to this machine's PoCL.
-export WINEPREFIX=$prefix/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b'
-export OCL_ICD_VENDORS=pocl.icd POCL_DEVICES=pthread LC_ALL=C.UTF-8
+export WINEPREFIX=$prefix/wine WINEDEBUG=-all LC_ALL=C.UTF-8
+# NumPy needs the C library that comes with Python, and not Wine's.
+export WINEDLLOVERRIDES='mscoree,mshtml,winemenubuilder.exe=;ucrtbase=n,b'
+export OCL_ICD_VENDORS=pocl.icd POCL_DEVICES=pthread XDG_CACHE_HOME=$PWD/build/release/cache
 unset DISPLAY WAYLAND_DISPLAY
+python=$prefix/python
+pip=("$prefix/venv/bin/pip" --quiet --disable-pip-version-check)
+for_windows=(--platform win_amd64 --python-version 3.11 --only-binary=:all: --no-compile --upgrade)
+search=(-DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/ -DBoost_INCLUDE_DIR="$prefix/include")
 
+# Windows's Python, from conda-forge, runs the command's tests and the wheel.
+install_wine_and_python() {
+  [[ ! -f $prefix/has-python ]] || return 0
+  command -v micromamba >/dev/null || { echo "This needs micromamba on the path." >&2 && return 1; }
+  wineboot --init 2>/dev/null
+  wine winecfg -v win10
+  rm -rf "$python"
+  micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.11
+  /usr/bin/python3.11 -m venv "$prefix/venv"
+  "${pip[@]}" install "${for_windows[@]}" --target "$python/Lib/site-packages" 'numpy<2.3'
+  touch "$prefix/has-python"
+}
+
+# The compiler's commands are the main build's, so most of this comes from the cache.
+make_wheel() {
+  local options=(--toolchain="$PWD/cmake/toolchains/windows.cmake" "${search[@]}"
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$PWD/scripts/cached" -DLOCUM_WERROR="${LOCUM_WERROR:-OFF}"
+    -DPython_INCLUDE_DIR="$python/include" -DPython_LIBRARY="$python/libs/python311.lib")
+  rm -f build/dist/*-win_amd64.whl
+  _PYTHON_HOST_PLATFORM=win-amd64 SETUPTOOLS_EXT_SUFFIX=.cp311-win_amd64.pyd \
+    "${pip[@]}" wheel . --no-deps --wheel-dir build/dist --config-settings=build-dir=build/windows-wheel \
+    "${options[@]/#/--config-settings=cmake.args=}"
+}
+
+# Each is unpacked outside the checkout, and used as its users would.
+test_packages() {
+  local tests=$PWD/tests/packages unpacked
+  "${pip[@]}" install "${for_windows[@]}" --no-deps --target "$outside/site" build/dist/*-win_amd64.whl
+  (cd "$outside/site" && PYTHONPATH=. LOCUM_TEST_DEVICES=cpu:0,opencl:0 \
+    wine "$python/python.exe" -B "$tests/test_installed.py" 2>&1 </dev/null | cat)
+
+  python3 -m zipfile --extract build/dist/locum-*-windows-*.zip "$outside"
+  unpacked=$(echo "$outside"/locum-*)
+  clang --target=x86_64-pc-windows-msvc -std=c11 -Wall -Werror -ffreestanding -I"$unpacked/include" \
+    -c "$tests/msvc_host.c" -o "$outside/host.obj"
+  lld-link /entry:start /subsystem:console "/out:$unpacked/bin/host.exe" "$outside/host.obj" \
+    "$unpacked/lib/locum_c.lib" /usr/x86_64-w64-mingw32/lib/libkernel32.a
+  wine "$unpacked/bin/host.exe"
+}
+
+install_wine_and_python
 link_headers
 build_libraries
 build_googletest
+configure "${search[@]}" -DLOCUM_TEST_PYTHON="wine;$python/python.exe"
+compile
+cpack --config "$build/CPackConfig.cmake" -B "$build/packages" >/dev/null
+mkdir -p build/dist
+cp "$build"/packages/*.zip build/dist
+make_wheel
 
-configure -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/ -DBoost_INCLUDE_DIR="$prefix/include"
+# Wine's own processes would otherwise start with a test, and hold its output open.
+outside=$(mktemp -d)
+trap 'wineserver --kill; rm -rf "$outside"' EXIT
+wineserver --kill || true
+wineserver --wait
+wineserver --persistent
+wineboot >/dev/null 2>&1
+run_tests "$@"
+test_packages
+ls build/dist/*win*

@@ -17,6 +17,12 @@ DATA = Path(os.environ.get("LOCUM_TEST_DATA", ROOT.parent / "shared/data"))
 
 POCL = {"OCL_ICD_VENDORS": "pocl.icd"}
 MESA = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
+if os.name == "nt":  # What the tests want of Mesa is a device without f64.
+    MESA = {
+        "LOCUM_OPENCL_DRIVER": str(Path(COMMAND).with_name("fault_driver.dll")),
+        "LOCUM_TEST_IMITATE": "apple",
+        "LOCUM_TEST_SCRIPT": str(Path(tempfile.gettempdir(), "locum-test-script")),
+    }
 
 _CODES = {"i1": "b", "u1": "B", "i2": "h", "u2": "H", "i4": "i", "u4": "I", "i8": "q", "u8": "Q"}
 _CODES |= {"f4": "f", "f8": "d", "c8": "f", "c16": "d"}
@@ -47,7 +53,7 @@ class CommandTest(unittest.TestCase):
             [COMMAND, *map(str, arguments)],
             input=stdin or "",
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             cwd=self.folder,
             env=environment(**settings),
             timeout=300,
