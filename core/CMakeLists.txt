@@ -11,6 +11,7 @@ target_include_directories(locum_headers INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/platform/include>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(locum_headers INTERFACE cxx_std_20)
+target_compile_options(locum_headers INTERFACE ${library_options})
 set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
 
 add_library(locum_internals INTERFACE)

@@ -10,6 +10,7 @@ find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(LOCUM_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
     "Public data with published answers. The tests that read it skip if it is absent")
+set(LOCUM_TEST_OPTIONS "" CACHE STRING "Compiler options for the tests alone")
 set(LOCUM_TEST_SIZE full CACHE STRING "full, or small for a slow build")
 
 set(LOCUM_TEST_CACHE ${PROJECT_BINARY_DIR}/cache CACHE PATH "Where drivers keep their own caches")
@@ -17,7 +18,7 @@ find_file(OCLGRIND_ICD liboclgrind-rt-icd.so PATHS /usr/lib/oclgrind /usr/lib /u
 
 # Tests are many and their code is light, so they build unoptimised but for brute force.
 if(NOT MSVC)
-  add_compile_options(-O0)
+  add_compile_options(-O0 ${LOCUM_TEST_OPTIONS})
 endif()
 
 set(test_system posix)
