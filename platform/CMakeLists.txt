@@ -9,7 +9,7 @@ if(WIN32)
     windows/channel.cpp windows/environment.cpp windows/files.cpp windows/interrupts.cpp
     windows/library.cpp windows/memory.cpp windows/opencl_drivers.cpp windows/output_files.cpp
     windows/process.cpp windows/processor.cpp windows/signal_handlers.cpp windows/streams.cpp
-    windows/system.cpp)
+    windows/letters.cpp windows/system.cpp)
   target_link_libraries(locum_platform PRIVATE advapi32 cfgmgr32 shell32)
   return()
 endif()
@@ -19,7 +19,7 @@ target_link_libraries(locum_platform PRIVATE Boost::headers)
 target_sources(locum_platform PRIVATE
   posix/channel.cpp posix/descriptor.cpp posix/environment.cpp posix/files.cpp posix/interrupts.cpp
   posix/library.cpp posix/output_files.cpp posix/process.cpp posix/signal_handlers.cpp
-  posix/streams.cpp)
+  posix/letters.cpp posix/streams.cpp)
 
 if(APPLE)
   target_sources(locum_platform PRIVATE macos/system.cpp)

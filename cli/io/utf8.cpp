@@ -2,9 +2,9 @@
 #include "io/utf8.hpp"
 
 #include <algorithm>
-#include <clocale>
-#include <cwctype>
 #include <locale>
+
+#include "platform/letters.hpp"
 
 namespace locum::cli {
 namespace {
@@ -24,12 +24,6 @@ std::pair<std::u32string, std::size_t> decode(std::string_view bytes) {
   return {std::move(text), read - first};
 }
 
-std::wint_t to_upper(char32_t letter) {
-  // Not the user's locale: a name must match the same column everywhere.
-  static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  return unicode != nullptr ? towupper_l(letter, unicode) : std::towupper(letter);
-}
-
 }  // namespace
 
 bool is_utf8_text(std::string_view bytes) {
@@ -38,7 +32,8 @@ bool is_utf8_text(std::string_view bytes) {
 
 bool equal_in_any_case(std::string_view left, std::string_view right) {
   return is_utf8_text(left) && is_utf8_text(right) &&
-         std::ranges::equal(decode(left).first, decode(right).first, {}, to_upper, to_upper);
+         std::ranges::equal(decode(left).first, decode(right).first, {}, os::to_upper,
+                            os::to_upper);
 }
 
 std::string quote(std::string_view text) {

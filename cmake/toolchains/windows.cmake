@@ -15,8 +15,10 @@ set(CMAKE_RC_COMPILER ${triple}-windres)
 set(CMAKE_CXX_FLAGS_INIT "-nostdinc++ -femulated-tls -Qunused-arguments")
 set(CMAKE_CXX_STANDARD_INCLUDE_DIRECTORIES ${gcc_folder}/include/c++ ${gcc_folder}/include/c++/${triple})
 # Each file carries its own C++ runtime. As DLLs, those would be mixed up with a host's namesakes.
+# That library defines type_info's operator==, which in C++20 its header does too.
 foreach(kind IN ITEMS EXE SHARED MODULE)
-  set(CMAKE_${kind}_LINKER_FLAGS_INIT "-fuse-ld=lld -L${gcc_folder} -pthread -static")
+  set(CMAKE_${kind}_LINKER_FLAGS_INIT
+    "-fuse-ld=lld -L${gcc_folder} -pthread -static -Wl,--allow-multiple-definition")
 endforeach()
 
 set(CMAKE_CROSSCOMPILING_EMULATOR wine)

@@ -1,8 +1,12 @@
-// Quotas of processor time, read from copies of the kernel's files.
+// Linux's affinity, and quotas of processor time, read from copies of the kernel's files.
 #include "platform/processor.hpp"
 
+#include <sched.h>
+
+#include <cmath>
 #include <fstream>
 #include <map>
+#include <thread>
 
 #include "support/harness.hpp"
 
@@ -18,6 +22,19 @@ std::optional<double> quota_with(const std::map<std::string, std::string>& files
     std::ofstream(path) << text << '\n';
   }
   return os::processor_quota(root);
+}
+
+TEST(UsableCores, AreThoseThatThisThreadMayUse) {
+  std::thread([] {
+    cpu_set_t cores;
+    ASSERT_EQ(sched_getaffinity(0, sizeof cores, &cores), 0);
+    const double quota = std::ceil(os::processor_quota().value_or(INFINITY));
+    EXPECT_EQ(os::usable_cores(), std::min<double>(CPU_COUNT(&cores), quota));
+    CPU_ZERO(&cores);
+    CPU_SET(sched_getcpu(), &cores);
+    ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
+    EXPECT_EQ(os::usable_cores(), 1);
+  }).join();
 }
 
 TEST(ProcessorQuota, IsTheLeastOfTheGroupAndThoseAboveIt) {

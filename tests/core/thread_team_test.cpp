@@ -2,12 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <numeric>
 #include <set>
 
 #include "arrays/packing.hpp"
-#include "platform/processor.hpp"
 
 namespace locum::test {
 namespace {
@@ -44,19 +42,6 @@ TEST(ThreadTeam, WakesItsHelpersAndKeepsToTheLimit) {
       std::this_thread::sleep_for(std::chrono::milliseconds(5));  // The helpers fall asleep.
     }
   }
-}
-
-TEST(ThreadTeam, CountsOnlyTheCoresThatItMayUse) {
-  std::thread([] {
-    cpu_set_t cores;
-    ASSERT_EQ(sched_getaffinity(0, sizeof cores, &cores), 0);
-    const double quota = std::ceil(os::processor_quota().value_or(INFINITY));
-    EXPECT_EQ(os::usable_cores(), std::min<double>(CPU_COUNT(&cores), quota));
-    CPU_ZERO(&cores);
-    CPU_SET(sched_getcpu(), &cores);
-    ASSERT_EQ(sched_setaffinity(0, sizeof cores, &cores), 0);
-    EXPECT_EQ(os::usable_cores(), 1);
-  }).join();
 }
 
 TEST(ThreadTeam, CopiesAsOneThreadDoes) {

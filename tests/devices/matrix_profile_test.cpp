@@ -207,7 +207,8 @@ TEST_P(MatrixProfile, PublishedMotifsAndDiscords) {
   LOCUM_NEEDS(std::filesystem::exists(published("")) && has_f64() && sized(false, false, true));
   const Profile steam = profile(read_published("steamgen/Steamgen.csv", "steam flow"), 640);
   const Finding motif = motifs(steam, 1).at(0);
-  EXPECT_EQ(std::pair(motif.index, motif.neighbor), std::pair(643L, 8724L));
+  EXPECT_EQ(std::pair(motif.index, motif.neighbor),
+            std::pair(std::int64_t{643}, std::int64_t{8724}));
   EXPECT_NEAR(motif.distance, 5.4916198277694726, 1e-9);
   EXPECT_EQ(discords(steam, 1).at(0).index, 3864);
   EXPECT_NEAR(discords(steam, 1).at(0).distance, 23.476168367302023, 1e-9);

@@ -215,7 +215,9 @@ TEST_P(Reduce, AWholeSumHasTheBitsOfTheFixedTree) {
   const std::int64_t longest = sized(16400, 100003, 1300003);
   for (const DType type : types_for(R::sum)) {
     if (type < DType::f32) continue;
-    for (const std::int64_t length : {1L, 33L, 513L, sized(1000L, 49152L, 49152L), longest}) {
+    for (const std::int64_t length :
+         {std::int64_t{1}, std::int64_t{33}, std::int64_t{513},
+          sized(std::int64_t{1000}, std::int64_t{49152}, std::int64_t{49152}), longest}) {
       const bool skip_nan = length % 3 == 0;
       const Strided x(type, {length}, skip_nan ? Filling::gaps : Filling::plain, 3);
       EXPECT_EQ(oracle::values_of(run(R::sum, x.view, {.skip_nan = skip_nan}).view()).front(),

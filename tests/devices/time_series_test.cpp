@@ -56,7 +56,7 @@ class TimeSeries : public OnDevice {
       EXPECT_TRUE(expect_distance(match.index, match.distance, 1e-11)) << "match " << match.index;
       const double best = *std::ranges::min_element(open);
       EXPECT_LE(open[match.index], best + 1e-5 * (series.f32 ? best + !raw : 0));
-      std::fill(open.begin() + std::max(0L, match.index - window + 1),
+      std::fill(open.begin() + std::max<std::int64_t>(0, match.index - window + 1),
                 open.begin() + std::min(windows.count(), match.index + window), inf);
     }
     EXPECT_TRUE(found.matches.size() == 4 || *std::ranges::min_element(open) == inf);

@@ -159,8 +159,8 @@ TEST(Findings, DiscordsAreThoseOfAPlainSortedWalk) {
   open[5] = -1;
   for (const Finding& discord : discords(profile, 1000)) {
     ASSERT_EQ(discord.index, std::ranges::max_element(open) - open.begin());
-    std::fill(open.begin() + std::max(0L, discord.index - 36),
-              open.begin() + std::min(2000L, discord.index + 37), -1);
+    std::fill(open.begin() + std::max<std::int64_t>(0, discord.index - 36),
+              open.begin() + std::min<std::int64_t>(2000, discord.index + 37), -1);
   }
   EXPECT_THAT(open, testing::Each(-1));
 }
