@@ -4,6 +4,17 @@ target_include_directories(locum_platform PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(locum_platform PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(DIRECTORY include/ TYPE INCLUDE)
 
+if(WIN32 OR LOCUM_PLAIN_POSIX)
+  target_sources(locum_platform PRIVATE complex_math.cpp)
+  target_compile_definitions(locum_platform PUBLIC LOCUM_OWN_COMPLEX_MATH)
+endif()
+
+if(MINGW)
+  target_sources(locum_platform PRIVATE windows/mingw_math.cpp)
+  # The compiler must not turn these functions' calls of one another into calls of themselves.
+  target_compile_options(locum_platform PRIVATE -fno-builtin)
+endif()
+
 if(WIN32)
   target_sources(locum_platform PRIVATE
     windows/channel.cpp windows/environment.cpp windows/files.cpp windows/interrupts.cpp

@@ -23,24 +23,24 @@ std::from_chars_result from_chars(const char* first, const char* last, Integer& 
 using std::from_chars;
 #endif
 
-/// Real and complex functions that are accurate everywhere. LLVM's C++ library has the schoolbook
-/// formulas for complex ones, which cancel and overflow, so there they come from the C library.
+/// Real and complex functions that are accurate everywhere. glibc's are. MinGW and LLVM have the
+/// schoolbook formulas for complex ones, which cancel and overflow, so elsewhere we have our own.
 namespace math {
 
 using std::abs, std::imag, std::real;
 using std::acos, std::acosh, std::asin, std::asinh, std::atan, std::atanh;
 using std::cos, std::cosh, std::exp, std::log, std::sin, std::sinh, std::sqrt, std::tan, std::tanh;
 
-#ifdef LOCUM_PLAIN_POSIX
-#define LOCUM_FROM_C(name)                           \
+#ifdef LOCUM_OWN_COMPLEX_MATH
+#define LOCUM_DECLARE(name)                           \
   std::complex<double> name(std::complex<double> z); \
   std::complex<long double> name(std::complex<long double> z);
 #define LOCUM_COMPLEX_FUNCTIONS(X)                                                               \
   X(acos)                                                                                        \
   X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) X(sqrt) \
       X(tan) X(tanh)
-LOCUM_COMPLEX_FUNCTIONS(LOCUM_FROM_C)
-#undef LOCUM_FROM_C
+LOCUM_COMPLEX_FUNCTIONS(LOCUM_DECLARE)
+#undef LOCUM_DECLARE
 #endif
 
 }  // namespace math

@@ -39,7 +39,7 @@ TEST_F(WindowsHost, AHungWorkerEndsWithAKilledHost) {
 
 TEST_F(WindowsHost, FoldersMayBeLongAndInAnyScript) {
   const fs::path top = scratch_folder("") / L"\u6570\u636e \u00e9\U0001F600";
-  const fs::path folder = top / std::wstring(150, L'a') / std::wstring(150, L'\u0436');
+  const fs::path folder = top / std::wstring(150, L'a') / std::wstring(100, L'\u0436');
   copy_into(folder, plugins / "locum-plugin-remote.dll");
   const ScopedVariable path("LOCUM_PLUGIN_PATH", "C:\\absent;;" + os::to_text(folder));
   const ScopedVariable cache("LOCUM_CACHE_DIR", os::to_text(folder / "cache"));

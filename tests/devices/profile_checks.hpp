@@ -11,7 +11,7 @@ using Values = std::vector<double>;
 
 inline Values read_published(const std::string& name,
                              const std::optional<std::string>& column = {}) {
-  const cli::Series series = cli::read_series(published(name), column);
+  const cli::Series series = cli::read_series(published(name).string(), column);
   return {series.values.values<double>().begin(), series.values.values<double>().end()};
 }
 

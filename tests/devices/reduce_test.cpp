@@ -216,8 +216,7 @@ TEST_P(Reduce, AWholeSumHasTheBitsOfTheFixedTree) {
   for (const DType type : types_for(R::sum)) {
     if (type < DType::f32) continue;
     for (const std::int64_t length :
-         {std::int64_t{1}, std::int64_t{33}, std::int64_t{513},
-          sized(std::int64_t{1000}, std::int64_t{49152}, std::int64_t{49152}), longest}) {
+         std::initializer_list<std::int64_t>{1, 33, 513, sized(1000, 49152, 49152), longest}) {
       const bool skip_nan = length % 3 == 0;
       const Strided x(type, {length}, skip_nan ? Filling::gaps : Filling::plain, 3);
       EXPECT_EQ(oracle::values_of(run(R::sum, x.view, {.skip_nan = skip_nan}).view()).front(),

@@ -1,4 +1,4 @@
-// Reads numbers, and computes complex functions, with the C library.
+// Reads floating-point numbers with the C library.
 #include "platform/numbers.hpp"
 
 #include <locale.h>
@@ -40,17 +40,5 @@ std::from_chars_result from_chars(const char* first, const char* last, double& v
   value = number;
   return {after, std::errc()};
 }
-
-#define LOCUM_CALL_C(Real, name, c_name)                      \
-  std::complex<Real> math::name(std::complex<Real> z) {       \
-    __extension__ const _Complex Real in{z.real(), z.imag()}; \
-    const auto out = __builtin_##c_name(in);                  \
-    return {__real__ out, __imag__ out};                      \
-  }
-#define LOCUM_IN_BOTH_TYPES(name) \
-  LOCUM_CALL_C(double, name, c##name) LOCUM_CALL_C(long double, name, c##name##l)
-LOCUM_COMPLEX_FUNCTIONS(LOCUM_IN_BOTH_TYPES)
-#undef LOCUM_IN_BOTH_TYPES
-#undef LOCUM_CALL_C
 
 }  // namespace locum::os

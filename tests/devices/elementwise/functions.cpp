@@ -4,11 +4,29 @@
 #include <map>
 
 #include "locum/text.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::test {
 namespace {
 
 using detail::concat;
+
+// Only glibc's complex functions are good enough to judge by. locum's own are judged by those in
+// `scripts/cross posix`.
+#ifdef __GLIBC__
+namespace exact = std;
+#else
+namespace exact = os::math;
+#endif
+
+long double power_of(long double x, long double y) { return std::pow(x, y); }
+
+Exact power_of(Exact z, Exact w) {
+#ifndef __GLIBC__
+  if (z != 0.0L) return exact::exp(w * exact::log(z));
+#endif
+  return std::pow(z, w);
+}
 
 bool takes_two(const std::string& name) { return name == "mul" || name == "div" || name == "pow"; }
 
@@ -16,12 +34,12 @@ template <class Number>
 Exact value_of(const std::string& name, Number z, Number w) {
 #define ENTRY(function)                                                   \
   {                                                                       \
-#function, [](Number a, Number) -> Exact { return std::function(a); } \
+#function, [](Number a, Number) -> Exact { return exact::function(a); } \
   }
   static const std::map<std::string, Exact (*)(Number, Number)> table{
       {"mul", [](Number a, Number b) -> Exact { return a * b; }},
       {"div", [](Number a, Number b) -> Exact { return a / b; }},
-      {"pow", [](Number a, Number b) -> Exact { return b == 0.0L ? 1 : std::pow(a, b); }},
+      {"pow", [](Number a, Number b) -> Exact { return b == 0.0L ? 1 : power_of(a, b); }},
       {"arg", [](Number a, Number) -> Exact { return std::arg(Exact(a)); }},
       ENTRY(abs),
       ENTRY(sqrt),
@@ -94,7 +112,7 @@ long double units_of_error(const std::string& function, DType type, const Point&
   if (is_arithmetic && is_infinite(point.value)) return is_infinite(actual) ? 0 : INFINITY;
 
   const long double unit = unit_of_error(function, type, point, flushes);
-  const long double overflow = is_single(type) ? 0x1p128L : 0x1p1024L;
+  const long double overflow = is_single(type) ? 0x1p128L : std::ldexp(1.0L, 1024);
   const auto error = [&](long double got, long double exact, long double best) -> long double {
     if (std::isnan(exact) && std::isnan(got)) return 0;
     if (has_open_signs(point.z, point.value)) got = std::copysign(got, exact);
