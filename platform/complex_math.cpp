@@ -1,7 +1,8 @@
 // Complex functions that neither cancel nor overflow early, mostly after Kahan's "Branch Cuts for
-// Complex Elementary Functions". Infinities and NaN are left to the C++ library.
+// Complex Elementary Functions". NaN and most infinities are left to the C++ library.
 #include <algorithm>
 #include <numbers>
+#include <string_view>
 
 #include "platform/numbers.hpp"
 
@@ -9,7 +10,7 @@ namespace locum::os {
 namespace {
 
 template <class Real>
-struct OfFinite {
+struct Formulas {
   using Complex = std::complex<Real>;
   using Limits = std::numeric_limits<Real>;
 
@@ -45,8 +46,8 @@ struct OfFinite {
       // Below a half, a square loses a bit when 1 is taken away, so it goes in two halves.
       const Real first = larger * larger;
       const Real second = smaller * smaller;
-      const Real rough = first < Real(0.5) ? (first - Real(0.5)) + (second - Real(0.5))
-                                           : (first - 1) + second;
+      const Real rough =
+          first < Real(0.5) ? (first - Real(0.5)) + (second - Real(0.5)) : (first - 1) + second;
       return std::log1p((rough + square_error(larger)) + square_error(smaller)) / 2;
     }
     const int shift = larger > Limits::max() / 2 ? -1 : larger < Limits::min() ? Limits::digits : 0;
@@ -156,12 +157,20 @@ struct OfFinite {
   static Complex atan(Complex z) { return over_i(atanh(times_i(z))); }
 };
 
+/// Where one part is an angle, the formulas let the other be infinite.
+template <class Real>
+bool has_formula(std::string_view name, std::complex<Real> z) {
+  if (std::isnan(z.real()) || std::isnan(z.imag())) return false;
+  if (name == "sin" || name == "cos" || name == "tan") return std::isfinite(z.real());
+  const bool turns = name == "exp" || name == "sinh" || name == "cosh" || name == "tanh";
+  return std::isfinite(z.imag()) && (turns || std::isfinite(z.real()));
+}
+
 }  // namespace
 
-#define LOCUM_DEFINE(Real, name)                                            \
-  std::complex<Real> math::name(std::complex<Real> z) {                     \
-    const bool finite = std::isfinite(z.real()) && std::isfinite(z.imag()); \
-    return finite ? OfFinite<Real>::name(z) : std::name(z);                 \
+#define LOCUM_DEFINE(Real, name)                                           \
+  std::complex<Real> math::name(std::complex<Real> z) {                    \
+    return has_formula(#name, z) ? Formulas<Real>::name(z) : std::name(z); \
   }
 #define LOCUM_DEFINE_BOTH(name) LOCUM_DEFINE(double, name) LOCUM_DEFINE(long double, name)
 LOCUM_COMPLEX_FUNCTIONS(LOCUM_DEFINE_BOTH)

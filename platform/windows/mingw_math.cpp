@@ -5,11 +5,11 @@
 #include "platform/windows/modules.hpp"
 
 // Windows 10 and later always have this library.
-#define LOCUM_FROM_WINDOWS(name, parameters, arguments)                                     \
-  extern "C" double name parameters {                                                       \
-    static const auto function = reinterpret_cast<double(*) parameters>(                    \
-        locum::os::export_of(locum::os::load_module(L"ucrtbase.dll"), #name));              \
-    return function arguments;                                                              \
+#define LOCUM_FROM_WINDOWS(name, parameters, arguments)                        \
+  extern "C" double name parameters {                                          \
+    static const auto function = reinterpret_cast<double(*) parameters>(       \
+        locum::os::export_of(locum::os::load_module(L"ucrtbase.dll"), #name)); \
+    return function arguments;                                                 \
   }
 
 LOCUM_FROM_WINDOWS(sin, (double x), (x))
@@ -24,13 +24,15 @@ extern "C" long double sinl(long double x) {
   const auto high = static_cast<double>(x);
   const auto low = static_cast<double>(x - high);
   if (low == 0) return sin(high);
-  return static_cast<long double>(sin(high)) * cos(low) + static_cast<long double>(cos(high)) * sin(low);
+  return static_cast<long double>(sin(high)) * cos(low) +
+         static_cast<long double>(cos(high)) * sin(low);
 }
 
 extern "C" long double cosl(long double x) {
   const auto high = static_cast<double>(x);
   const auto low = static_cast<double>(x - high);
-  return static_cast<long double>(cos(high)) * cos(low) - static_cast<long double>(sin(high)) * sin(low);
+  return static_cast<long double>(cos(high)) * cos(low) -
+         static_cast<long double>(sin(high)) * sin(low);
 }
 
 extern "C" long double tanl(long double x) { return sinl(x) / cosl(x); }
@@ -43,5 +45,3 @@ extern "C" long double acoshl(long double x) {
 extern "C" long double powl(long double x, long double y) {
   return pow(static_cast<double>(x), static_cast<double>(y));
 }
-
-extern "C" float powf(float x, float y) { return static_cast<float>(pow(x, y)); }

@@ -45,6 +45,8 @@ test_plugin(future odd_plugin.c ${plugins}/odd VERSIONS_AHEAD=1)
 test_plugin(empty odd_plugin.c ${plugins}/odd VERSIONS_AHEAD=0)
 
 if(WIN32)
+  # In bin, it would find the real plugins beside it.
+  set_target_properties(test_core PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   add_library(needed SHARED needed.c)
   set_target_properties(needed PROPERTIES PREFIX "" RUNTIME_OUTPUT_DIRECTORY ${plugins}/needy)
   test_plugin(needy scripted_plugin.cpp ${plugins}/needy DEVICE_MEMORY=1 FLAGS=0 NEEDY)

@@ -32,8 +32,8 @@ bool takes_two(const std::string& name) { return name == "mul" || name == "div" 
 
 template <class Number>
 Exact value_of(const std::string& name, Number z, Number w) {
-#define ENTRY(function)                                                   \
-  {                                                                       \
+#define ENTRY(function)                                                     \
+  {                                                                         \
 #function, [](Number a, Number) -> Exact { return exact::function(a); } \
   }
   static const std::map<std::string, Exact (*)(Number, Number)> table{
