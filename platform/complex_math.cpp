@@ -1,8 +1,7 @@
 // Complex functions that neither cancel nor overflow early, mostly after Kahan's "Branch Cuts for
-// Complex Elementary Functions". NaN and most infinities are left to the C++ library.
+// Complex Elementary Functions". Infinities and NaN follow C's Annex G.
 #include <algorithm>
 #include <numbers>
-#include <string_view>
 
 #include "platform/numbers.hpp"
 
@@ -19,6 +18,16 @@ struct Formulas {
   /// e^x is finite up to here.
   static constexpr Real exp_reach = Real(0.69) * Limits::max_exponent;
 
+  static constexpr Real infinity = Limits::infinity();
+  static constexpr Real nan = Limits::quiet_NaN();
+  static constexpr Real right_angle = std::numbers::pi_v<Real> / 2;
+
+  static bool is_infinite(Complex z) { return std::isinf(z.real()) || std::isinf(z.imag()); }
+  static bool has_nan(Complex z) { return std::isnan(z.real()) || std::isnan(z.imag()); }
+  /// For the functions whose imaginary part is an angle, and whose real part may be infinite.
+  static bool is_undefined(Complex z) { return std::isnan(z.real()) || !std::isfinite(z.imag()); }
+  static Real zero_or_nan(Real part) { return part == 0 ? part : nan; }
+
   static Complex times_i(Complex z) { return {-z.imag(), z.real()}; }
   static Complex over_i(Complex z) { return {z.imag(), -z.real()}; }
   static Real larger_part(Complex z) { return std::max(std::abs(z.real()), std::abs(z.imag())); }
@@ -27,7 +36,7 @@ struct Formulas {
   static Real times_exp(Real factor, Real x) {
     if (factor == 0) return factor;
     if (x <= exp_reach) return factor * std::exp(x);
-    if (x > 3 * exp_reach) return factor * Limits::infinity();
+    if (x > 3 * exp_reach) return factor * infinity;
     return times_exp(factor * std::exp(std::floor(exp_reach)), x - std::floor(exp_reach));
   }
 
@@ -40,6 +49,8 @@ struct Formulas {
   }
 
   static Real log_of_size(Complex z) {
+    if (is_infinite(z)) return infinity;
+    if (has_nan(z)) return nan;
     const Real larger = larger_part(z);
     const Real smaller = std::min(std::abs(z.real()), std::abs(z.imag()));
     if (larger > Real(0.625) && larger < Real(1.25)) {
@@ -58,10 +69,18 @@ struct Formulas {
   static Complex log(Complex z) { return {log_of_size(z), std::atan2(z.imag(), z.real())}; }
 
   static Complex exp(Complex z) {
+    if (is_undefined(z)) {
+      if (z.real() == -infinity) return {0, std::copysign(Real(0), z.imag())};
+      return {z.real() == infinity ? infinity : nan, zero_or_nan(z.imag())};
+    }
     return {times_exp(std::cos(z.imag()), z.real()), times_exp(std::sin(z.imag()), z.real())};
   }
 
   static Complex sqrt(Complex z) {
+    if (std::isinf(z.imag())) return {infinity, z.imag()};
+    if (z.real() == infinity) return {infinity, 0 * z.imag()};
+    if (z.real() == -infinity) return {0 * std::abs(z.imag()), std::copysign(infinity, z.imag())};
+    if (has_nan(z)) return {nan, nan};
     const Real larger = larger_part(z);
     if (larger == 0) return {0, z.imag()};
     const int shift = larger > huge ? -1 : larger < 1 / huge ? Limits::digits : 0;
@@ -81,15 +100,25 @@ struct Formulas {
   }
 
   static Complex cosh(Complex z) {
+    if (is_undefined(z)) {
+      return {std::isinf(z.real()) ? infinity : nan, z.real() == 0 ? 0 : zero_or_nan(z.imag())};
+    }
     return hyperbolic(z.real(), std::cos(z.imag()), std::sin(z.imag()));
   }
 
   static Complex sinh(Complex z) {
+    if (is_undefined(z)) {
+      return {std::isinf(z.real()) ? infinity : zero_or_nan(z.real()), zero_or_nan(z.imag())};
+    }
     const Complex swapped = hyperbolic(z.real(), std::sin(z.imag()), std::cos(z.imag()));
     return {swapped.imag(), swapped.real()};
   }
 
   static Complex tanh(Complex z) {
+    if (is_undefined(z)) {
+      if (!std::isinf(z.real())) return {zero_or_nan(z.real()), zero_or_nan(z.imag())};
+      return {std::copysign(Real(1), z.real()), std::copysign(Real(0), z.imag())};
+    }
     const Real sine = std::sin(z.imag());
     const Real cosine = std::cos(z.imag());
     if (std::abs(z.real()) > Limits::digits / 2) {
@@ -115,7 +144,8 @@ struct Formulas {
   static Arcs arcs(Complex z) {
     const Real x = z.real();
     const Real y = std::abs(z.imag());
-    if (larger_part(z) > huge) {
+    if (has_nan(z) && !is_infinite(z)) return {zero_or_nan(x), x == 0 ? right_angle : nan, nan};
+    if (is_infinite(z) || larger_part(z) > huge) {
       return {std::atan2(x, y), std::atan2(y, x), log_of_size(z) + std::numbers::ln2_v<Real>};
     }
     const Complex less = sqrt({1 - x, y});
@@ -143,9 +173,14 @@ struct Formulas {
   static Complex atanh(Complex z) {
     const Real x = std::abs(z.real());
     const Real y = z.imag();
+    if (is_infinite(z)) {
+      return {std::copysign(Real(0), z.real()),
+              std::isnan(y) ? nan : std::copysign(right_angle, y)};
+    }
+    if (has_nan(z)) return {zero_or_nan(z.real()), nan};
     if (larger_part(z) > huge) {
       const Real half_size = std::hypot(x / 2, y / 2);
-      return {z.real() / 4 / half_size / half_size, std::copysign(std::numbers::pi_v<Real> / 2, y)};
+      return {z.real() / 4 / half_size / half_size, std::copysign(right_angle, y)};
     }
     const Real real = x == 1 && std::abs(y) < 1 / huge
                           ? (std::numbers::ln2_v<Real> - std::log(std::abs(y))) / 2
@@ -157,21 +192,10 @@ struct Formulas {
   static Complex atan(Complex z) { return over_i(atanh(times_i(z))); }
 };
 
-/// Where one part is an angle, the formulas let the other be infinite.
-template <class Real>
-bool has_formula(std::string_view name, std::complex<Real> z) {
-  if (std::isnan(z.real()) || std::isnan(z.imag())) return false;
-  if (name == "sin" || name == "cos" || name == "tan") return std::isfinite(z.real());
-  const bool turns = name == "exp" || name == "sinh" || name == "cosh" || name == "tanh";
-  return std::isfinite(z.imag()) && (turns || std::isfinite(z.real()));
-}
-
 }  // namespace
 
-#define LOCUM_DEFINE(Real, name)                                           \
-  std::complex<Real> math::name(std::complex<Real> z) {                    \
-    return has_formula(#name, z) ? Formulas<Real>::name(z) : std::name(z); \
-  }
+#define LOCUM_DEFINE(Real, name) \
+  std::complex<Real> math::name(std::complex<Real> z) { return Formulas<Real>::name(z); }
 #define LOCUM_DEFINE_BOTH(name) LOCUM_DEFINE(double, name) LOCUM_DEFINE(long double, name)
 LOCUM_COMPLEX_FUNCTIONS(LOCUM_DEFINE_BOTH)
 #undef LOCUM_DEFINE_BOTH

@@ -45,3 +45,7 @@ extern "C" long double acoshl(long double x) {
 extern "C" long double powl(long double x, long double y) {
   return pow(static_cast<double>(x), static_cast<double>(y));
 }
+
+extern "C" long double acosl(long double x) { return atan2l(sqrtl((1 - x) * (1 + x)), x); }
+
+extern "C" long double asinl(long double x) { return atan2l(x, sqrtl((1 - x) * (1 + x))); }
