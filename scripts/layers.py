@@ -43,9 +43,12 @@ ALLOWED = {
 
 # The C++ library's headers have no suffix, so any other must be named here.
 PORTABLE = re.compile(
-    r"(?!csignal)\w+|(stddef|stdint|csv|Python)\.h"
-    r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/dll|boost/container|locum)/.*|boost/crc\.hpp"
+    r"(?!csignal)\w+|(stddef|stdint|csv|Python|arm_sve)\.h"
+    r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/container|locum)/.*|boost/crc\.hpp"
 )
+# MSVC has none of these. SVE's header is only for g++.
+GNU_ONLY = re.compile(r"__builtin_\w+|__attribute__|__int128|\[\[gnu::\w+")
+FOR_GNU = ("platform/", "plugins/cpu/sized_sve.hpp")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
 
 
@@ -59,6 +62,9 @@ def resolve(name: str, file: Path, files: set[Path]) -> Path | None:
 
 
 def faults_of(file: Path, home: str, files: set[Path]) -> Iterator[str]:
+    if not str(file).startswith(FOR_GNU):
+        for word in GNU_ONLY.findall(file.read_text()):
+            yield f"{file}: {word} belongs behind platform/compiler.hpp"
     for bracket, name in INCLUDE.findall(file.read_text()):
         included = resolve(name, file, files)
         if included is not None:

@@ -18,6 +18,7 @@ install_wine_and_python() {
   rm -rf "$python"
   micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.11
   /usr/bin/python3.11 -m venv "$prefix/venv"
+  "${pip[@]}" install 'scikit-build-core>=1.0,<2' 'nanobind>=3.0,<4'
   "${pip[@]}" install "${for_windows[@]}" --target "$python/Lib/site-packages" 'numpy<2.3'
   touch "$prefix/has-python"
 }
@@ -29,7 +30,8 @@ make_wheel() {
     -DPython_INCLUDE_DIR="$python/include" -DPython_LIBRARY="$python/libs/python311.lib")
   rm -f build/dist/*-win_amd64.whl
   _PYTHON_HOST_PLATFORM=win-amd64 SETUPTOOLS_EXT_SUFFIX=.cp311-win_amd64.pyd \
-    "${pip[@]}" wheel . --no-deps --wheel-dir build/dist --config-settings=build-dir=build/windows-wheel \
+    "${pip[@]}" wheel . --no-deps --no-build-isolation --wheel-dir build/dist \
+    --config-settings=build-dir=build/windows-wheel \
     "${options[@]/#/--config-settings=cmake.args=}"
 }
 
