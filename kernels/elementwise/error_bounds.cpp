@@ -111,7 +111,8 @@ Real rounding(const Step& step, const Bounded& a, const Bounded& b, Real size) {
     units *= std::max(1.0L, b.size() * std::max(1.0L, magnitude(std::log(z))));
   }
   // The reference rounds too, which counts where it is no wider than the device.
-  return units * (format.epsilon + std::numeric_limits<Real>::epsilon()) * size + 4 * format.smallest;
+  return units * (format.epsilon + std::numeric_limits<Real>::epsilon()) * size +
+         4 * format.smallest;
 }
 
 bool is_real_nan(const Value& value) { return !value.complex && std::isnan(value.number.real()); }
@@ -132,11 +133,12 @@ bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) 
 }
 
 /// Without a wider type, the reference may overflow on its way to a result that is finite.
-bool may_have_overflowed(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
+bool may_have_overflowed(const Step& step, const Bounded& a, const Bounded& b,
+                         const Value& result) {
   if (os::long_double_is_wide || !is_double(type_of(step)) || is_real_nan(result)) return false;
-  const bool at_a_pole = step.operation == LOCUM_EW_DIV
-                             ? b.size() == 0
-                             : traits_of(step.operation).arity == 1 && (a.size() == 0 || a.size() == 1);
+  const bool at_a_pole = step.operation == LOCUM_EW_DIV ? b.size() == 0
+                                                        : traits_of(step.operation).arity == 1 &&
+                                                              (a.size() == 0 || a.size() == 1);
   return is_finite(a.value.number) && is_finite(b.value.number) && !at_a_pole;
 }
 
@@ -145,8 +147,8 @@ Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
   Bounded result{{centre, is_complex(type_of(step))}, unbounded};
   if (!is_finite(centre)) {
     if (is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result.value)) {
- result.radius = 0;
-}
+      result.radius = 0;
+    }
   } else if (is_finite(a.value.number) && is_finite(b.value.number)) {
     const Real inherited = spread(step, a, b, centre);
     const Real radius = inherited + rounding(step, a, b, result.size() + inherited);

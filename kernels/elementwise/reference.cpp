@@ -38,7 +38,8 @@ Complex besselj_by_recurrence(int n, Complex z) {
   Complex product = 1;
   for (int k = n + 60 + static_cast<int>(1.2L * std::abs(z)); k > 0; --k) {
     const Complex inverse = Real(k) * two_over_z - ratio;
-    ratio = os::long_double_is_wide ? std::conj(inverse) / std::norm(inverse) : 1.0L / inverse;
+    ratio = os::long_double_is_wide ? std::conj(inverse) / std::norm(inverse)
+                                    : os::math::divide(Complex(1), inverse);
     sum = 1.0L - i * ratio * sum;
     if (k <= n) product *= ratio;
   }
@@ -90,6 +91,10 @@ Complex power(Complex z, Complex w) {
 }
 Real power(Real x, Real y) { return std::pow(x, y); }
 
+Complex quotient(Complex z, Complex w) { return os::math::divide(z, w); }
+Complex quotient(Complex z, Real y) { return z / y; }
+Real quotient(Real x, Real y) { return x / y; }
+
 struct Arguments {
   Value a;
   Value b;
@@ -126,7 +131,7 @@ constexpr std::array definitions{
     LOCUM_BINARY("add", a + b),
     LOCUM_BINARY("sub", a + -b),
     LOCUM_BINARY("mul", a * b),
-    LOCUM_BINARY("div", a / b),
+    LOCUM_BINARY("div", quotient(a, b)),
     LOCUM_BINARY("pow", power(decltype(a + b)(a), decltype(a + b)(b))),
     LOCUM_UNARY("cast", z),
     LOCUM_UNARY("neg", -z),

@@ -5,8 +5,8 @@
 #include <cstring>
 
 #include "locum/text.hpp"
-#include "reduce/state.hpp"
 #include "platform/numbers.hpp"
+#include "reduce/state.hpp"
 
 namespace locum::reduction {
 namespace {

@@ -1,11 +1,13 @@
 # For scripts/cross: what macOS would run, as far as Linux can show it.
 # The tests keep their wide long double, so they judge the library as strictly as ever.
 configure -DCMAKE_BUILD_TYPE=None -DLOCUM_TEST_OPTIONS=-mlong-double-80
-compile test_core test_io test_devices test_proofs fault_layer
+compile test_core test_io test_devices test_proofs
 
-if nm --dynamic --undefined-only "$build"/lib/*.so | grep -E ' [a-z0-9]+l@GLIBC' |
-  grep -vE 'ceil|poll|ctl|kill|strtol|strtoul|syscall|signal|equal|fcntl|cancel|coll'; then
-  echo "Add these to cmake/toolchains/narrow_long_double.h." >&2
+# The maths library's functions of long double are named as its others, with an l after.
+of_long_double=$(nm --dynamic --defined-only "$(c++ -print-file-name=libm.so.6)" |
+  awk '{ sub(/@.*/, "", $3); known[$3] } END { for (name in known) if (name "l" in known) print name "l" }')
+if nm --dynamic --undefined-only "$build"/lib/*.so | grep -wF "$of_long_double"; then
+  echo "Add these to tests/support/narrow_long_double.h." >&2
   exit 1
 fi
 LOCUM_TEST_VARIANTS=portable run_tests -R '^(core|io|proofs|devices.(cpu|pocl))$' "$@"

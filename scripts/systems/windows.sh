@@ -27,12 +27,12 @@ install_wine_and_python() {
 make_wheel() {
   local options=(--toolchain="$PWD/cmake/toolchains/windows.cmake" "${search[@]}"
     -DCMAKE_CXX_COMPILER_LAUNCHER="$PWD/scripts/cached" -DLOCUM_WERROR="${LOCUM_WERROR:-OFF}"
-    -DPython_INCLUDE_DIR="$python/include" -DPython_LIBRARY="$python/libs/python311.lib")
+    -DPython_INCLUDE_DIR="$python/include" -DPython_LIBRARY="$python/libs/python311.lib"
+    -DNB_SUFFIX=.cp311-win_amd64.pyd)
   rm -f build/dist/*-win_amd64.whl
-  _PYTHON_HOST_PLATFORM=win-amd64 SETUPTOOLS_EXT_SUFFIX=.cp311-win_amd64.pyd \
-    "${pip[@]}" wheel . --no-deps --no-build-isolation --wheel-dir build/dist \
-    --config-settings=build-dir=build/windows-wheel \
-    "${options[@]/#/--config-settings=cmake.args=}"
+  SKBUILD_CMAKE_ARGS=$(IFS=';' && echo "${options[*]}") SKBUILD_BUILD_DIR=build/windows-wheel \
+    _PYTHON_HOST_PLATFORM=win-amd64 SETUPTOOLS_EXT_SUFFIX=.cp311-win_amd64.pyd \
+    "${pip[@]}" wheel . --no-deps --no-build-isolation --wheel-dir build/dist
 }
 
 # Each is unpacked outside the checkout, and used as its users would.

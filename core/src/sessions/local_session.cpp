@@ -4,9 +4,9 @@
 #include <boost/container/small_vector.hpp>
 
 #include "platform/float_mode.hpp"
+#include "platform/paths.hpp"
 #include "platform/signal_handlers.hpp"
 #include "sessions/plugin_file.hpp"
-#include "platform/paths.hpp"
 
 namespace locum::detail {
 namespace {

@@ -69,8 +69,8 @@ std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
   }
   // clang-format off
   switch (function.operation) {
-    case LOCUM_EW_MUL: return z * w;
-    case LOCUM_EW_DIV: return z / w;
+    case LOCUM_EW_MUL: return os::math::multiply(z, w);
+    case LOCUM_EW_DIV: return os::math::divide(z, w);
     case LOCUM_EW_POW: return power(z, w);
     case LOCUM_EW_ARG: return std::arg(z);
     case LOCUM_EW_ABS: return std::abs(z);
