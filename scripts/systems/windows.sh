@@ -28,7 +28,7 @@ make_wheel() {
   local options=(--toolchain="$PWD/cmake/toolchains/windows.cmake" "${search[@]}"
     -DCMAKE_CXX_COMPILER_LAUNCHER="$PWD/scripts/cached" -DLOCUM_WERROR="${LOCUM_WERROR:-OFF}"
     -DPython_INCLUDE_DIR="$python/include" -DPython_LIBRARY="$python/libs/python311.lib"
-    -DNB_SUFFIX=.cp311-win_amd64.pyd)
+    -DNB_SUFFIX=.cp311-win_amd64.pyd -Dnanobind_DIR="$("$prefix/venv/bin/python" -m nanobind --cmake_dir)")
   rm -f build/dist/*-win_amd64.whl
   SKBUILD_CMAKE_ARGS=$(IFS=';' && echo "${options[*]}") SKBUILD_BUILD_DIR=build/windows-wheel \
     _PYTHON_HOST_PLATFORM=win-amd64 SETUPTOOLS_EXT_SUFFIX=.cp311-win_amd64.pyd \
