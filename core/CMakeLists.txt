@@ -15,7 +15,7 @@ target_compile_options(locum_headers INTERFACE ${library_options})
 set_target_properties(locum_headers PROPERTIES EXPORT_NAME headers)
 
 add_library(locum_internals INTERFACE)
-target_include_directories(locum_internals INTERFACE src)
+target_include_directories(locum_internals INTERFACE . src)
 target_compile_definitions(locum_internals INTERFACE
   LOCUM_VERSION="${PROJECT_VERSION}" LOCUM_BUILDING_LIBRARY)
 target_link_libraries(locum_internals INTERFACE
@@ -37,6 +37,7 @@ add_library(locum_core OBJECT
   src/devices/selector.cpp src/devices/speed_model.cpp
   src/dispatch/call.cpp src/dispatch/dispatch.cpp src/dispatch/doctor.cpp src/dispatch/report.cpp
   src/dispatch/report_builder.cpp src/dispatch/route.cpp src/dispatch/runner.cpp
+  src/dispatch/users_faults.cpp
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
   src/api/job.cpp src/api/runtime.cpp)
@@ -58,6 +59,7 @@ set_target_properties(locum_worker PROPERTIES
 # kernels/ adds its sources to this.
 add_library(locum SHARED $<TARGET_OBJECTS:locum_hosting> $<TARGET_OBJECTS:locum_core>)
 add_library(locum::locum ALIAS locum)
+target_include_directories(locum PRIVATE .)
 target_link_libraries(locum PUBLIC locum::headers PRIVATE locum_platform Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(locum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 locum_seal(locum ${PROJECT_SOURCE_DIR}/cmake/library.exports)

@@ -1,4 +1,4 @@
-add_library(locum_c SHARED calls.cpp handles.cpp)
+add_library(locum_c SHARED calls.cpp handles.cpp own_kernels.cpp)
 add_library(locum::c ALIAS locum_c)
 target_link_libraries(locum_c PRIVATE locum::locum locum_platform)
 target_compile_definitions(locum_c PRIVATE LOCUM_BUILDING_C_LIBRARY)

@@ -12,7 +12,7 @@ namespace locum::reduction {
 namespace {
 
 using Real = long double;
-using Element = std::complex<double>;  ///< Which holds a number of any work type.
+using WideElement = std::complex<double>;  ///< Which holds a number of any work type.
 constexpr Real infinity = std::numeric_limits<Real>::infinity();
 
 struct Precision {
@@ -41,7 +41,7 @@ bool has_nan(const T& z) {
 Real size(const Wide& z) { return std::abs(z.real()) + std::abs(z.imag()); }
 Real squared(const Wide& z) { return z.real() * z.real() + z.imag() * z.imag(); }
 
-bool has_part_below(const Element& z, double limit) {
+bool has_part_below(const WideElement& z, double limit) {
   return (z.real() != 0 && std::abs(z.real()) < limit) ||
          (z.imag() != 0 && std::abs(z.imag()) < limit);
 }
@@ -59,7 +59,7 @@ class Reader {
 
   explicit Reader(const Line& line) : line_(line) {}
 
-  std::span<const Element> from(std::int64_t first) {
+  std::span<const WideElement> from(std::int64_t first) {
     const Line part = line_.part(first, batch);
     with_type(part.dtype, [&]<class T>(T) {
       for (std::int64_t i = 0; i < part.length; ++i) {
@@ -73,14 +73,14 @@ class Reader {
 
  private:
   Line line_;
-  std::array<Element, batch> elements_;
+  std::array<WideElement, batch> elements_;
 };
 
 template <class Function>
 void for_each_kept(const Problem& problem, const Line& line, const Function& function) {
   Reader reader(line);
   for (std::int64_t first = 0; first < line.length; first += Reader::batch) {
-    for (const Element& value : reader.from(first)) {
+    for (const WideElement& value : reader.from(first)) {
       if (!(problem.skip_nan && has_nan(value))) function(value);
     }
   }
@@ -91,7 +91,7 @@ void for_each_kept(const Problem& problem, const Line& line, const Function& fun
 Real scale_for(const Problem& problem, const Line& x) {
   if constexpr (os::long_double_is_wide) return 1;
   double largest = 0;
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     for (const double part : {value.real(), value.imag()}) {
       if (std::isfinite(part)) largest = std::max(largest, std::abs(part));
     }
@@ -125,7 +125,7 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
   Terms terms;
   bool may_flush = false;
   const Real scale = std::min<Real>(scale_for(problem, x), 1);
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     terms.add(Wide(value) * scale);
     may_flush |= has_part_below(value, precision.least / precision.epsilon);
   });
@@ -137,8 +137,8 @@ reference::Estimate sum(const Problem& problem, const Line& x) {
 }
 
 /// How far flushing or overflow may move a product.
-Real slack_of_product(const Problem& problem, const Precision& precision, const Element& a,
-                      const Element& b) {
+Real slack_of_product(const Problem& problem, const Precision& precision, const WideElement& a,
+                      const WideElement& b) {
   // Beside an infinite part, one that overflows can turn infinity into NaN.
   const bool plainly_infinite =
       !is_complex(problem.work) && !(std::isfinite(a.real()) && std::isfinite(b.real()));
@@ -155,9 +155,9 @@ reference::Estimate dot(const Problem& problem, const Line& x, const Line& y) {
   Reader left(x);
   Reader right(y);
   for (std::int64_t first = 0; first < x.length; first += Reader::batch) {
-    const Element* next = right.from(first).data();
-    for (const Element& a : left.from(first)) {
-      const Element& b = *next++;
+    const WideElement* next = right.from(first).data();
+    for (const WideElement& a : left.from(first)) {
+      const WideElement& b = *next++;
       if (problem.skip_nan && (has_nan(a) || has_nan(b))) continue;
       slack += slack_of_product(problem, precision, a, b);
       const Wide term = times(problem, problem.reduction == Reduction::vdot ? std::conj(a) : a, b);
@@ -183,7 +183,7 @@ reference::Estimate product(const Problem& problem, const Line& x) {
     exponent += std::ilogb(reach);
     return scaled(z, -std::ilogb(reach));
   };
-  for_each_kept(problem, x, [&](const Element& value) {
+  for_each_kept(problem, x, [&](const WideElement& value) {
     unpredictable |= has_part_below(value, precision.least);
     unpredictable |=
         is_complex(problem.work) && (std::isinf(value.real()) || std::isinf(value.imag()));

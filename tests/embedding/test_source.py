@@ -17,6 +17,7 @@ class Source(Outside):
         )
         self.assertEqual(run(build / "host"), "cpu:0\n")
         self.assertEqual(run(build / "c_host"), "")
+        self.assertEqual(run(build / "kernel_host"), "6\n")
         self.assertEqual(
             [plugin.name for plugin in build.rglob("locum-plugin-*")], ["locum-plugin-cpu.so"]
         )
