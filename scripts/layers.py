@@ -48,9 +48,9 @@ PORTABLE = re.compile(
     r"(?!csignal)\w+|(stddef|stdint|csv|Python|arm_sve)\.h"
     r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/container|locum)/.*|boost/crc\.hpp"
 )
-# MSVC has none of these. SVE's header is only for g++.
+# MSVC has none of these. The files that may use them test for the compiler, or speak of OpenCL C.
 GNU_ONLY = re.compile(r"__builtin_\w+|__attribute__|__int128|\[\[gnu::\w+")
-FOR_GNU = ("platform/", "plugins/cpu/sized_sve.hpp")
+FOR_GNU = ("platform", "plugins/cpu/sized_sve", "kernels/include/locum/opencl_c", "kernels/user")
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
 
 

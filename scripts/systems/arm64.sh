@@ -7,8 +7,8 @@ libraries=$prefix/usr/lib/aarch64-linux-gnu
 emulator="qemu-aarch64;-L;/usr/aarch64-linux-gnu;-E;LD_LIBRARY_PATH=$libraries"
 configure -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/ -DBoost_INCLUDE_DIR="$prefix/include" \
   -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON
-compile test_core test_devices
+compile test_core test_devices test_compiled_kernel
 
 # A program chooses its code by the emulated processor, which has SVE only where a test says so.
 export QEMU_CPU=neoverse-n1
-run_tests -R '^(core|devices)' "$@"
+run_tests -R '^(core|devices|user)' "$@"

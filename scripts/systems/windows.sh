@@ -52,6 +52,13 @@ test_packages() {
 }
 
 install_wine_and_python
+# Wine's own processes would otherwise start with some later step, and hold its output open.
+outside=$(mktemp -d)
+trap 'wineserver --kill; rm -rf "$outside"' EXIT
+wineserver --kill || true
+wineserver --wait
+wineserver --persistent
+wineboot >/dev/null 2>&1
 link_headers
 build_libraries
 build_googletest
@@ -62,13 +69,6 @@ mkdir -p build/dist
 cp "$build"/packages/*.zip build/dist
 make_wheel
 
-# Wine's own processes would otherwise start with a test, and hold its output open.
-outside=$(mktemp -d)
-trap 'wineserver --kill; rm -rf "$outside"' EXIT
-wineserver --kill || true
-wineserver --wait
-wineserver --persistent
-wineboot >/dev/null 2>&1
 run_tests "$@"
 test_packages
 ls build/dist/*win*

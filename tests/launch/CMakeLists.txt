@@ -1,3 +1,13 @@
+if(NOT on_linux)
+  locum_test_program(launch SOURCES arguments_test.cpp on_device_test.cpp LIBRARIES locum::locum)
+  locum_add_test(launch.arguments COMMAND test_launch --gtest_filter=Arguments.*)
+  if(TARGET plugin_opencl)
+    locum_add_test(launch.opencl COMMAND test_launch --gtest_filter=OnDevice.* LABELS opencl COST 30
+      ENVIRONMENT LOCUM_BACKEND=opencl:0)
+  endif()
+  return()
+endif()
+
 locum_test_program(launch
   SOURCES arguments_test.cpp faults_test.cpp mistakes_test.cpp on_device_test.cpp reporters_test.cpp
     ../drivers/modules.cpp

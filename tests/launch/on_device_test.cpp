@@ -11,7 +11,8 @@ class OnDevice : public testing::Test {
     Launch done = kernel(runtime, options, arguments, control);
     EXPECT_THAT(story(done.report),
                 ElementsAre(one_item ? "opencl:0 single ok" : "opencl:0 tuned ok"));
-    EXPECT_THAT(done.report.devices.at(0).name, HasSubstr(std::getenv("LOCUM_TEST_NAME")));
+    const char* name = std::getenv("LOCUM_TEST_NAME");
+    EXPECT_THAT(done.report.devices.at(0).name, HasSubstr(name == nullptr ? "" : name));
     return done;
   }
 

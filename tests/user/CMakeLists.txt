@@ -1,3 +1,15 @@
+if(NOT on_linux)
+  if(CMAKE_CROSSCOMPILING_EMULATOR OR NOT CMAKE_CROSSCOMPILING)
+    set(example ${PROJECT_SOURCE_DIR}/examples/own-kernel)
+    add_executable(test_compiled_kernel ${example}/host.cpp)
+    locum_add_kernels(test_compiled_kernel ${example}/stencil.cl)
+    locum_add_test(user.compiled COMMAND test_compiled_kernel
+      ENVIRONMENT LOCUM_BACKEND=cpu:0 LOCUM_STRICT=1)
+    set_tests_properties(user.compiled PROPERTIES PASS_REGULAR_EXPRESSION "^13.000, on cpu:0")
+  endif()
+  return()
+endif()
+
 # These need no liblocum, and so none of the harness.
 add_executable(test_user_language language_test.cpp refusals_test.cpp)
 target_link_libraries(test_user_language PRIVATE locum_language locum_translation GTest::gmock_main)

@@ -10,4 +10,5 @@ add_executable(locum::translate ALIAS locum_translate)
 target_link_libraries(locum_translate PRIVATE locum_translation locum_language)
 set_target_properties(locum_translate PROPERTIES EXPORT_NAME translate OUTPUT_NAME locum-translate
   RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-install(TARGETS locum_translate EXPORT locum DESTINATION ${CMAKE_INSTALL_LIBDIR})
+locum_add_manifest(locum_translate)
+install(TARGETS locum_translate EXPORT locum DESTINATION ${module_folder})
