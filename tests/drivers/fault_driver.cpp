@@ -109,6 +109,7 @@ cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
   PASS(clCreateProgramWithBinary), PASS(clBuildProgram), PASS(clGetProgramBuildInfo);
   PASS(clCreateKernel), PASS(clGetKernelWorkGroupInfo), PASS(clEnqueueNDRangeKernel);
   PASS(clEnqueueReadBuffer), PASS(clEnqueueWriteBuffer), PASS(clEnqueueMapBuffer);
+  PASS(clEnqueueCopyBuffer), PASS(clEnqueueFillBuffer);
   PASS(clEnqueueUnmapMemObject), PASS(clWaitForEvents), PASS(clFlush), PASS(clFinish);
   PASS(clRetainDevice), PASS(clRetainContext), PASS(clRetainCommandQueue), PASS(clRetainMemObject);
   PASS(clRetainProgram), PASS(clRetainKernel), PASS(clRetainEvent), PASS(clReleaseDevice);
