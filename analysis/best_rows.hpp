@@ -39,7 +39,8 @@ void take_best_rows(std::span<const double> values, double sign, std::int64_t co
   std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
   const auto enqueue_best = [&](std::int64_t first) {
     Entry best{std::numeric_limits<double>::infinity(), -1};
-    for (std::int64_t row = first; row < std::min<std::int64_t>(first + group, std::ssize(values)); ++row) {
+    for (std::int64_t row = first; row < std::min<std::int64_t>(first + group, std::ssize(values));
+         ++row) {
       if (sign * values[row] < best.first && eligible(row)) best = {sign * values[row], row};
     }
     if (best.second >= 0) queue.push(best);

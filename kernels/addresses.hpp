@@ -12,7 +12,7 @@ namespace locum {
 inline bool address_ranges_meet(const ArrayView& a, const ArrayView& b) {
   const auto range_of = [](const ArrayView& view) {
     const auto data = reinterpret_cast<std::intptr_t>(view.data());
-    std::pair range{data, data + size_of(view.dtype())};
+    std::pair<std::int64_t, std::int64_t> range{data, data + size_of(view.dtype())};
     for (std::size_t i = 0; i < view.rank(); ++i) {
       const std::int64_t reach = (view.shape()[i] - 1) * view.strides()[i] * size_of(view.dtype());
       (reach < 0 ? range.first : range.second) += reach;

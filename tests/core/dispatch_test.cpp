@@ -200,7 +200,7 @@ TEST_P(Dispatch, AHelperStageMayUseTheLastResortWhenStrict) {
 
 TEST_P(Dispatch, CancellationBlamesNobody) {
   script.add({.point = "run", .action = Action::slow, .code = 600'000, .times = 2});
-  const std::stop_source source;
+  std::stop_source source;
   Toy toy;
   const Control stopping{.stop = source.get_token(),
                          .progress = [&](double) { source.request_stop(); }};
@@ -263,7 +263,7 @@ TEST_P(Dispatch, EightThreadsGetRightAnswersWhileFaultsStrike) {
 TEST_F(Scripted, ACancelledWriteInPlaceCountsAsCommitted) {
   script.add({.point = "steady", .action = Action::slow, .code = 600'000});
   Runtime runtime(options("steady"));
-  const std::stop_source source;
+  std::stop_source source;
   const Control control{.stop = source.get_token(),
                         .progress = [&](double) { source.request_stop(); }};
   EXPECT_TRUE(error_of([&] { Toy().run(runtime, control); }).output_committed());

@@ -91,8 +91,8 @@ double least_squared_distance(const std::vector<double>& row,
                               const std::vector<std::vector<double>>& columns, std::int64_t first,
                               std::int64_t end) {
   double least = inf;
-  for (std::int64_t j = std::max<std::int64_t>(first, 0); j < std::min(end, std::ssize(columns));
-       ++j) {
+  for (std::int64_t j = std::max<std::int64_t>(first, 0);
+       j < std::min<std::int64_t>(end, std::ssize(columns)); ++j) {
     if (row.empty() || columns[j].empty()) continue;
     double sum = 0;
     for (std::size_t k = 0; k < row.size() && sum < least; ++k) {
