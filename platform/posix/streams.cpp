@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/select.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -33,6 +34,20 @@ void write_to_number(int number, std::string_view bytes) {
     pollfd request{.fd = number, .events = POLLOUT, .revents = 0};
     if (errno != EAGAIN || poll(&request, 1, -1) < 0) fail_stream(errno);
   }
+}
+
+/// Returns as `poll` does. On macOS that never tells of a FIFO's end, and refuses terminals.
+int await_input(int number, int milliseconds) {
+  if (number >= FD_SETSIZE) {
+    pollfd request{.fd = number, .events = POLLIN, .revents = 0};
+    return poll(&request, 1, milliseconds);
+  }
+  fd_set numbers;
+  FD_ZERO(&numbers);
+  FD_SET(number, &numbers);
+  const int microseconds = milliseconds % 1000 * 1000;
+  timeval time{milliseconds / 1000, microseconds};
+  return select(number + 1, &numbers, nullptr, nullptr, &time);
 }
 
 }  // namespace
@@ -85,8 +100,7 @@ std::optional<std::int64_t> bytes_left(const Descriptor& file) {
 
 std::optional<std::size_t> read_some(const Descriptor& file, std::span<char> room,
                                      std::chrono::milliseconds wait) {
-  pollfd request{.fd = file.get(), .events = POLLIN, .revents = 0};
-  const int ready = poll(&request, 1, static_cast<int>(wait.count()));
+  const int ready = await_input(file.get(), static_cast<int>(wait.count()));
   if (ready == 0) return std::nullopt;
   const ssize_t got = ready < 0 ? -1 : read(file.get(), room.data(), room.size());
   if (got >= 0) return static_cast<std::size_t>(got);

@@ -1,6 +1,6 @@
 # For scripts/cross: what macOS would run, as far as Linux can show it.
 # The tests keep their wide long double, so they judge the library as strictly as ever.
-configure -DCMAKE_BUILD_TYPE=None -DLOCUM_TEST_OPTIONS=-mlong-double-80
+configure -DCMAKE_BUILD_TYPE=None -DLOCUM_UNITY=target -DLOCUM_TEST_OPTIONS=-mlong-double-80
 compile test_core test_io test_devices test_proofs
 
 # The maths library's functions of long double are named as its others, with an l after.

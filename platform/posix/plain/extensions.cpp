@@ -13,6 +13,7 @@
 #include <cstdlib>
 #include <filesystem>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace locum::os {
@@ -61,7 +62,7 @@ void close_from(int first) {
 
 // macOS tells of a hang-up only to one who asks for input too, and then input would end each wait.
 bool await_hang_up(int socket, int milliseconds) {
-  poll(nullptr, 0, milliseconds);
+  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
   pollfd request{socket, POLLIN, 0};
   return poll(&request, 1, 0) > 0 && (request.revents & POLLHUP) != 0;
 }
