@@ -1,7 +1,9 @@
 // The reductions on the device under test.
 // Each program costs a driver a build, so most tests try every dtype only on the CPU plugin, or
 // with LOCUM_TEST_LONG=1.
+#ifdef __linux__
 #include <sys/mman.h>
+#endif
 
 #include <cmath>
 #include <cstdlib>
@@ -213,7 +215,8 @@ TEST_P(Reduce, AWholeSumHasTheBitsOfTheFixedTree) {
   const std::int64_t longest = sized(16400, 100003, 1300003);
   for (const DType type : types_for(R::sum)) {
     if (type < DType::f32) continue;
-    for (const std::int64_t length : {1L, 33L, 513L, sized(1000L, 49152L, 49152L), longest}) {
+    for (const std::int64_t length :
+         std::initializer_list<std::int64_t>{1, 33, 513, sized(1000, 49152, 49152), longest}) {
       const bool skip_nan = length % 3 == 0;
       const Strided x(type, {length}, skip_nan ? Filling::gaps : Filling::plain, 3);
       EXPECT_EQ(oracle::values_of(run(R::sum, x.view, {.skip_nan = skip_nan}).view()).front(),
@@ -341,12 +344,12 @@ TEST_P(Reduce, LengthsAndIndicesPassTwoToThe31) {
   const std::int64_t length = (std::int64_t{1} << 31) + 100003;
   // Zero pages that are only read take no memory.
   const std::size_t bytes = length * sizeof(float);
-  void* pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  ASSERT_NE(pages, MAP_FAILED);
-  madvise(pages, bytes, MADV_HUGEPAGE);
-  const std::shared_ptr<float> zeros(static_cast<float*>(pages),
-                                     [=](float* data) { munmap(data, bytes); });
+  const std::shared_ptr<float> zeros(static_cast<float*>(std::calloc(bytes, 1)), std::free);
+  ASSERT_NE(zeros, nullptr);
+#ifdef __linux__
+  const auto into_page = reinterpret_cast<std::uintptr_t>(zeros.get()) % 4096;
+  madvise(reinterpret_cast<char*>(zeros.get()) - into_page, bytes, MADV_HUGEPAGE);
+#endif
   zeros.get()[5] = 1;
   zeros.get()[length - 2] = 2;
   const ArrayView x(zeros.get(), {length});

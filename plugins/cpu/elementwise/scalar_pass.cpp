@@ -1,10 +1,11 @@
 // Computes the rare elements that the vector routines leave, one at a time.
-// It calls the C library in a wider type, which follows Annex G and cannot overflow early.
+// It calls the C library, which follows Annex G, in a wider type if there is one.
 #include <cmath>
 #include <complex>
 #include <limits>
 
 #include "elementwise/block.hpp"
+#include "platform/numbers.hpp"
 
 namespace locum::cpu::ew {
 namespace {
@@ -29,28 +30,28 @@ template <class Wide>
 std::complex<Wide> power(std::complex<Wide> z, std::complex<Wide> w) {
   if (w == Wide(0)) return 1;
   if (z == Wide(0) && w.real() > 0) return 0;
-  return std::exp(w * std::log(z));
+  return os::math::exp(w * os::math::log(z));
 }
 
 template <class Number>
 Number elementary(std::int32_t operation, Number z) {
   // clang-format off
   switch (operation) {
-    case LOCUM_EW_SQRT: return std::sqrt(z);
-    case LOCUM_EW_LOG: return std::log(z);
-    case LOCUM_EW_ASIN: return std::asin(z);
-    case LOCUM_EW_ACOS: return std::acos(z);
-    case LOCUM_EW_ATAN: return std::atan(z);
-    case LOCUM_EW_ASINH: return std::asinh(z);
-    case LOCUM_EW_ACOSH: return std::acosh(z);
-    case LOCUM_EW_ATANH: return std::atanh(z);
-    case LOCUM_EW_EXP: return std::exp(z);
-    case LOCUM_EW_SIN: return std::sin(z);
-    case LOCUM_EW_COS: return std::cos(z);
-    case LOCUM_EW_TAN: return std::tan(z);
-    case LOCUM_EW_SINH: return std::sinh(z);
-    case LOCUM_EW_COSH: return std::cosh(z);
-    case LOCUM_EW_TANH: return std::tanh(z);
+    case LOCUM_EW_SQRT: return os::math::sqrt(z);
+    case LOCUM_EW_LOG: return os::math::log(z);
+    case LOCUM_EW_ASIN: return os::math::asin(z);
+    case LOCUM_EW_ACOS: return os::math::acos(z);
+    case LOCUM_EW_ATAN: return os::math::atan(z);
+    case LOCUM_EW_ASINH: return os::math::asinh(z);
+    case LOCUM_EW_ACOSH: return os::math::acosh(z);
+    case LOCUM_EW_ATANH: return os::math::atanh(z);
+    case LOCUM_EW_EXP: return os::math::exp(z);
+    case LOCUM_EW_SIN: return os::math::sin(z);
+    case LOCUM_EW_COS: return os::math::cos(z);
+    case LOCUM_EW_TAN: return os::math::tan(z);
+    case LOCUM_EW_SINH: return os::math::sinh(z);
+    case LOCUM_EW_COSH: return os::math::cosh(z);
+    case LOCUM_EW_TANH: return os::math::tanh(z);
     default: return std::numeric_limits<float>::quiet_NaN();  // The plan has no other.
   }
   // clang-format on
@@ -68,8 +69,8 @@ std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
   }
   // clang-format off
   switch (function.operation) {
-    case LOCUM_EW_MUL: return z * w;
-    case LOCUM_EW_DIV: return z / w;
+    case LOCUM_EW_MUL: return os::math::multiply(z, w);
+    case LOCUM_EW_DIV: return os::math::divide(z, w);
     case LOCUM_EW_POW: return power(z, w);
     case LOCUM_EW_ARG: return std::arg(z);
     case LOCUM_EW_ABS: return std::abs(z);
