@@ -41,11 +41,12 @@ ALLOWED = {
     "cli/commands": ["platform", *PUBLIC, "cli/io", "cli/plot"],
     "cli": ["platform", *PUBLIC],
     "bindings": ["platform", *PUBLIC],
+    "bindings/java": ["bindings/c/include"],
 }
 
 # The C++ library's headers have no suffix, so any other must be named here.
 PORTABLE = re.compile(
-    r"(?!csignal)\w+|(stddef|stdint|csv|Python)\.h"
+    r"(?!csignal)\w+|(stddef|stdint|csv|jni|Python)\.h"
     r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/dll|boost/container|locum)/.*|boost/crc\.hpp"
 )
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)

@@ -75,6 +75,18 @@ std::pair<const void*, const Layout*> array_named(const locum_result& result,
   return {found->second.first.data(), &found->second.first};
 }
 
+/// Fills as much of the caller's struct as it has.
+void describe(locum_array& array, const void* data, const Layout& layout) {
+  const locum_array filled{array.struct_size,
+                           data,
+                           static_cast<std::int32_t>(layout.dtype()),
+                           static_cast<std::int32_t>(layout.rank()),
+                           layout.shape().begin(),
+                           nullptr,
+                           nullptr};
+  std::memcpy(&array, &filled, std::min(sizeof filled, array.struct_size));
+}
+
 }  // namespace
 
 void refuse(const std::string& message) { throw Error(Outcome::bad_argument, message); }
@@ -172,14 +184,16 @@ locum_outcome locum_result_array(const locum_result* result, const char* name, l
     const auto [data, layout] =
         array_named(*required(result, "the result"), required(name, "the name"), control_of(call));
     made.report = result->value ? result->value->report() : result->report;
-    const locum_array filled{array->struct_size,
-                             data,
-                             static_cast<std::int32_t>(layout->dtype()),
-                             static_cast<std::int32_t>(layout->rank()),
-                             layout->shape().begin(),
-                             nullptr,
-                             nullptr};
-    std::memcpy(array, &filled, std::min(sizeof filled, array->struct_size));
+    describe(*array, data, *layout);
+  });
+}
+
+locum_outcome locum_result_layout(const locum_result* result, locum_array* array) {
+  return guarded(nullptr, [&](locum_result&) {
+    sized(required(array, "the array"));
+    const std::optional<Resident>& value = required(result, "the result")->value;
+    if (!value) refuse("the result has no value");
+    describe(*array, nullptr, *value);
   });
 }
 

@@ -97,6 +97,20 @@ locum_outcome locum_kernel_create(const char* source, const char* name,
 
 void locum_kernel_free(locum_kernel* kernel) { delete kernel; }
 
+int32_t locum_kernel_parameter(const locum_kernel* kernel, size_t index) {
+  std::int32_t kind = LOCUM_PARAMETER_NONE;
+  guarded(nullptr, [&](locum_result&) {
+    const auto uses = detail::parameters_of(required(kernel, "the kernel")->kernel);
+    if (index >= uses.size()) return;
+    const detail::ParameterUse& use = uses[index];
+    kind = use.by_value  ? LOCUM_PARAMETER_VALUE
+           : use.local   ? LOCUM_PARAMETER_LOCAL
+           : use.written ? LOCUM_PARAMETER_WRITE
+                         : LOCUM_PARAMETER_READ;
+  });
+  return kind;
+}
+
 locum_outcome locum_launch(locum_runtime* runtime, const locum_kernel* kernel,
                            const locum_launch_options* options, size_t count,
                            const locum_argument* const* arguments, const locum_call* call,

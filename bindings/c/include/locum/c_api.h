@@ -55,6 +55,8 @@ LOCUM_C_API int32_t locum_result_output_committed(const locum_result* result);
 LOCUM_C_API locum_outcome locum_result_array(const locum_result* result, const char* name,
                                              locum_array* array, const locum_call* call,
                                              locum_result** reading);
+/* Likewise for the dtype and shape of the result's "value", which is not read: `data` is null. */
+LOCUM_C_API locum_outcome locum_result_layout(const locum_result* result, locum_array* array);
 LOCUM_C_API void locum_result_free(locum_result* result);
 
 /* ---- Stopping and watching a call ---------------------------------------------------------- */
@@ -229,6 +231,17 @@ LOCUM_C_API locum_outcome locum_kernel_create(const char* source, const char* na
                                               locum_kernel** kernel, locum_result** result);
 /* Its results stay valid. */
 LOCUM_C_API void locum_kernel_free(locum_kernel* kernel);
+
+enum {
+  LOCUM_PARAMETER_NONE = 0, /* The kernel has fewer. */
+  LOCUM_PARAMETER_VALUE = 1,
+  LOCUM_PARAMETER_READ = 2,
+  LOCUM_PARAMETER_WRITE = 3, /* A global pointer that is not const. Its array must be writable. */
+  LOCUM_PARAMETER_LOCAL = 4
+};
+
+/* How the kernel takes its argument at `index`. */
+LOCUM_C_API int32_t locum_kernel_parameter(const locum_kernel* kernel, size_t index);
 
 /* The result's "value" is the first output, if there is one. */
 LOCUM_C_API locum_outcome locum_launch(locum_runtime* runtime, const locum_kernel* kernel,
