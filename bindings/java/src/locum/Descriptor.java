@@ -40,7 +40,8 @@ final class Descriptor {
   }
 
   private static long[] array(long kind, long address, DType dtype, long[] shape) {
-    long[] descriptor = Arrays.copyOf(new long[] {kind, address, dtype.ordinal()}, 3 + shape.length);
+    long[] start = {kind, address, dtype.ordinal()};
+    long[] descriptor = Arrays.copyOf(start, 3 + shape.length);
     System.arraycopy(shape, 0, descriptor, 3, shape.length);
     return descriptor;
   }

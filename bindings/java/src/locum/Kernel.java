@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.IntStream;
 
-/** A kernel of your own, in OpenCL C, for {@link Calls#launch}. Any runtime and thread may use it. */
+/** A kernel of your own, in OpenCL C, for {@link Calls#launch}. Any thread may use it. */
 public final class Kernel implements AutoCloseable {
   final Handle handle;
 
@@ -123,8 +123,9 @@ public final class Kernel implements AutoCloseable {
       StandInBridge bridge = standIn == null ? null : new StandInBridge(standIn);
       try (Call call = new Call(null)) {
         long address = Native.createKernel(call, source, name, Native.utf8(defines),
-            tolerance != null, tolerance == null ? 0 : tolerance, bridge == null ? 0 : bridge.number,
-            exampleRange, describe(call, exampleArguments, new int[0]));
+            tolerance != null, tolerance == null ? 0 : tolerance,
+            bridge == null ? 0 : bridge.number, exampleRange,
+            describe(call, exampleArguments, new int[0]));
         call.finish();
         return new Kernel(address, bridge);
       }

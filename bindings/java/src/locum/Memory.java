@@ -9,7 +9,7 @@ import java.nio.IntBuffer;
 import java.nio.LongBuffer;
 import java.nio.ShortBuffer;
 
-/** Copies between Java's memory and native memory. It pins nothing, so the collector never waits. */
+/** Copies to and from native memory. It pins nothing, so the collector never waits. */
 final class Memory {
   /** Elements in one copy. An array can hold more bytes than a ByteBuffer can. */
   private static final int PIECE = 1 << 20;
@@ -87,7 +87,8 @@ final class Memory {
     for (long first = 0; first < buffer.capacity(); first += PIECE) {
       int count = (int) Math.min(PIECE, buffer.capacity() - first);
       Buffer ours = buffer.slice((int) first, count);
-      Buffer theirs = view(Native.window(address + first * type.bytes(), count * type.bytes()), type);
+      ByteBuffer bytes = Native.window(address + first * type.bytes(), count * type.bytes());
+      Buffer theirs = view(bytes, type);
       put(type, toNative ? ours : theirs, toNative ? theirs : ours);
     }
   }

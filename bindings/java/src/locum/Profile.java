@@ -25,8 +25,8 @@ public record Profile(Neighbors nearest, Neighbors left, Neighbors right, List<F
   }
 
   private static Neighbors neighbors(Handle result, String prefix) {
-    return new Neighbors(
-        (double[]) column(result, prefix + "distance"), (long[]) column(result, prefix + "neighbor"));
+    return new Neighbors((double[]) column(result, prefix + "distance"),
+        (long[]) column(result, prefix + "neighbor"));
   }
 
   private static List<Finding> findings(Handle result, String prefix) {
