@@ -41,7 +41,8 @@ class ArraysTest extends OnDevice {
     float[] floats = {0.5f, 2};
     assertArrayEquals(floats, locum.upload(HostArray.of(floats).as(DType.C64)).toFloatArray());
     assertArrayEquals(new double[0], locum.upload(HostArray.of(new double[0])).toDoubleArray());
-    assertEquals(255L, ranHere(locum.reduce(Reduction.MAX, HostArray.of(bytes).as(DType.U8))).item());
+    HostArray unsigned = HostArray.of(bytes).as(DType.U8);
+    assertEquals(255L, ranHere(locum.reduce(Reduction.MAX, unsigned)).item());
   }
 
   @Test
@@ -53,7 +54,7 @@ class ArraysTest extends OnDevice {
 
   @Test
   void aBufferCountsFromItsPositionToItsLimit() {
-    DoubleBuffer overBytes = ByteBuffer.allocate(32).order(ByteOrder.nativeOrder()).asDoubleBuffer();
+    var overBytes = ByteBuffer.allocate(32).order(ByteOrder.nativeOrder()).asDoubleBuffer();
     for (var buffer : List.of(direct(32).asDoubleBuffer(), DoubleBuffer.allocate(4), overBytes)) {
       buffer.put(new double[] {1, 2, 3, 4}).position(1).limit(3);
       HostArray in = HostArray.of(buffer.asReadOnlyBuffer());
@@ -68,7 +69,8 @@ class ArraysTest extends OnDevice {
     ByteBuffer bytes = direct(17).putDouble(0, 1.5).putDouble(8, 2);
     HostArray two = HostArray.of(bytes.limit(16)).as(DType.F64);
     assertEquals(3.5, ranHere(locum.reduce(Reduction.SUM, two)).item());
-    refused("multiple of 8", () -> locum.upload(HostArray.of(bytes.limit(17).position(1)).as(DType.F64)));
+    HostArray shifted = HostArray.of(bytes.limit(17).position(1)).as(DType.F64);
+    refused("multiple of 8", () -> locum.upload(shifted));
     boolean little = ByteOrder.nativeOrder() == ByteOrder.LITTLE_ENDIAN;
     ByteBuffer swapped = direct(8).order(little ? ByteOrder.BIG_ENDIAN : ByteOrder.LITTLE_ENDIAN);
     refused("nativeOrder", () -> HostArray.of(swapped).as(DType.F32));

@@ -121,7 +121,7 @@ class FaultsTest {
     try (Locum locum = strict(); Kernel kernel = Kernel.builder(text, "k").build()) {
       var failed = failure(Outcome.BUILD_FAILED, () -> locum.launch(kernel, Range.of(1), x));
       String log = failed.report().attempts().get(0).message();
-      assertContains("\"é😀\"", log);
+      assertContains("é😀\n", log);
     }
   }
 

@@ -53,7 +53,7 @@ class JarTest {
   void copyTheJar(@TempDir Path scratch) throws IOException {
     folder = Files.createDirectory(scratch.resolve("an application")).toRealPath();
     temporary = Files.createDirectory(folder.resolve("temporary files"));
-    jar = Files.copy(Path.of(System.getProperty("locum.test.jar")), folder.resolve("the locum.jar"));
+    jar = Files.copy(Path.of(System.getProperty("locum.test.jar")), folder.resolve("my locum.jar"));
   }
 
   private Process java(String... words) throws Exception {
@@ -122,7 +122,8 @@ class JarTest {
       List<String> needed = finish(new ProcessBuilder("ldd", own.resolve(name).toString()).start());
       assertFalse(needed.isEmpty());
       for (String line : needed) {
-        boolean everywhere = line.strip().matches("(lib(c|m|gcc_s|stdc\\+\\+)\\.so|linux-vdso|/lib.*/ld-).*");
+        boolean everywhere =
+            line.strip().matches("(lib(c|m|gcc_s|stdc\\+\\+)\\.so|linux-vdso|/lib.*/ld-).*");
         assertTrue(everywhere || line.contains(own.toString()), name + " needs " + line);
       }
     }
@@ -174,7 +175,8 @@ class JarTest {
       Files.writeString(folder.resolve("Example.java"), example.group(1));
       List<String> expected = Pattern.compile("out\\.println.*// (.*)").matcher(example.group(1))
           .results().map(line -> line.group(1)).toList();
-      assertEquals(expected, finish(java("-p", jar.toString(), "--add-modules=locum", "Example.java")));
+      Process program = java("-p", jar.toString(), "--add-modules=locum", "Example.java");
+      assertEquals(expected, finish(program));
     }
   }
 }

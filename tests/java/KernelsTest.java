@@ -56,7 +56,8 @@ class KernelsTest extends OnDevice {
   void evaluatesComplexNumbersInPlace() {
     double[] z = {1, 2, 3, -4};
     HostArray pairs = HostArray.of(z).as(DType.C128);
-    ranHere(locum.evaluateInto(pairs, "conj(z) * k", Map.of("z", pairs, "k", HostArray.scalar(2.0))));
+    var operands = Map.of("z", pairs, "k", HostArray.scalar(2.0));
+    ranHere(locum.evaluateInto(pairs, "conj(z) * k", operands));
     assertArrayEquals(new double[] {2, -4, 6, 8}, z);
   }
 
@@ -118,7 +119,8 @@ class KernelsTest extends OnDevice {
     assertTrue(report.seconds() > 0);
     assertContains("\"kernel\": \"" + report.kernel() + "\"", report.json());
     assertContains("\"version\": \"" + Locum.version() + "\"", report.json());
-    assertTrue(locum.devices().stream().anyMatch(one -> one.id().equals(Support.DEVICE) && one.f64()));
+    assertTrue(
+        locum.devices().stream().anyMatch(one -> one.id().equals(Support.DEVICE) && one.f64()));
   }
 
   @Test

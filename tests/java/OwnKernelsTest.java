@@ -90,7 +90,8 @@ class OwnKernelsTest extends OnDevice {
       throw mistake;
     });
     for (IntBuffer y : List.of(IntBuffer.allocate(3), direct(12).asIntBuffer())) {
-      assertSame(mistake, assertThrows(Exception.class, () -> locum.launch(failing, three, x, y, 1)));
+      Executable launch = () -> locum.launch(failing, three, x, y, 1);
+      assertSame(mistake, assertThrows(Exception.class, launch));
       assertEquals(IntBuffer.allocate(3), y);
     }
     ranHere(locum.launch(kernel, three, x, new int[3], 1).report());

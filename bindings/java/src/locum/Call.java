@@ -90,7 +90,10 @@ final class Call implements AutoCloseable {
   /** Throws if the call failed, and otherwise writes the caller's arrays. */
   void finish() {
     if (outcome != 0) standIns.forEach(standIn -> callbackFailed(standIn.takeStrayFailure()));
-    if (thrown != null) Call.<RuntimeException>rethrow(thrown);
+    if (thrown != null) {
+      staging.restore();
+      Call.<RuntimeException>rethrow(thrown);
+    }
     if (outcome != 0) {
       throw new LocumException(Outcome.values()[outcome], Native.text(Native.message(result)),
           json(), Native.outputCommitted(result) && staging.writesInPlace());

@@ -147,8 +147,11 @@ public sealed class Calls permits Locum {
    */
   public Launch launch(Kernel kernel, Range range, Object... arguments) {
     try (Call call = begin()) {
+      long[][] descriptors = kernel.describe(call, arguments);
+      // The callback may throw when it hears of the end, by which time the buffers are written.
+      if (progress != null) call.staging.backUp();
       Native.launch(call, seconds, call.hold(runtime), call.hold(kernel.handle), range.encoded(),
-          kernel.describe(call, arguments));
+          descriptors);
       return Launch.of(call);
     }
   }

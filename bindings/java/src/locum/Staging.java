@@ -15,11 +15,12 @@ final class Staging {
 
   private final List<Copy> copies = new ArrayList<>();
   private final List<Buffer> direct = new ArrayList<>();
-  private boolean writesInPlace;
+  private final List<Buffer> writtenInPlace = new ArrayList<>();
+  private final List<Copy> backups = new ArrayList<>();
 
   long[] add(HostArray array, boolean written) {
     if (written) array.requireWritable();
-    writesInPlace |= written && array.buffer.isDirect();
+    if (written && array.buffer.isDirect()) writtenInPlace.add(array.buffer);
     long address = array.buffer.isDirect() ? inPlace(array) : copied(array.buffer, written);
     return Descriptor.host(address, array.dtype(), array.shape());
   }
@@ -36,7 +37,16 @@ final class Staging {
   }
 
   boolean writesInPlace() {
-    return writesInPlace;
+    return !writtenInPlace.isEmpty();
+  }
+
+  /** Keeps what the direct outputs hold now, for {@link #restore}. */
+  void backUp() {
+    for (Buffer buffer : writtenInPlace) backups.add(newCopy(buffer));
+  }
+
+  void restore() {
+    for (Copy backup : backups) Memory.read(backup.address, backup.source);
   }
 
   void writeBack() {
