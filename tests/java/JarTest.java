@@ -63,7 +63,9 @@ class JarTest {
         "-XX:TieredStopAtLevel=1", "-Djava.io.tmpdir=" + temporary,
         "-cp", jar + File.pathSeparator + tests));
     command.addAll(List.of(words));
-    return new ProcessBuilder(command).directory(folder.toFile()).start();
+    var builder = new ProcessBuilder(command).directory(folder.toFile());
+    builder.environment().put("LOCUM_ISOLATION", "off"); // The binding must ignore it.
+    return builder.start();
   }
 
   private Process host() throws Exception {
@@ -116,6 +118,8 @@ class JarTest {
   void itsLibrariesComeFromTheJarAlone() throws Exception {
     Process host = host();
     awaitResults(host);
+    assertEquals(List.of(), Files.readAllLines(Path.of("/proc/" + host.pid() + "/maps")).stream()
+        .filter(line -> line.matches(".*/lib(tbb\\.|hwy|OpenCL|pocl).*")).toList());
     Path own = unpacked().get(0);
     for (String name : List.of("liblocum_jni.so", "locum-plugin-cpu.so", "locum-plugin-opencl.so",
         "locum-worker")) {

@@ -44,6 +44,8 @@ LOCUM_JNI(jlong, createRuntime)
     options.strict = strict;
     options.cache = cache;
     options.use_environment = use_environment;
+    // A driver in this process would replace, for a while, the signal handlers that a JVM runs on.
+    options.isolation = LOCUM_SWITCH_ON;
     return locum_runtime_create(&options, &runtime, result);
   });
   return address_of(runtime);
