@@ -132,7 +132,7 @@ static void own_kernel(locum_runtime* runtime) {
   CHECK(element(locum_result_output(result, 0), "value", 3) == 12 && released == 1);
   CHECK(locum_result_output(result, 1) == NULL);
   locum_array layout = {.struct_size = sizeof layout};
-  CHECK(locum_result_layout(result, &layout) == LOCUM_OK && layout.shape[0] == 4 && !layout.data);
+  CHECK(locum_result_layout(result, &layout) == LOCUM_OK && layout.shape[1] == 2 && !layout.data);
   CHECK(locum_result_layout(NULL, &layout) == LOCUM_BAD_ARGUMENT);
   CHECK(locum_kernel_parameter(kernel, 0) == LOCUM_PARAMETER_READ);
   CHECK(locum_kernel_parameter(kernel, 1) == LOCUM_PARAMETER_WRITE);
