@@ -41,11 +41,12 @@ ALLOWED = {
     "cli/commands": ["platform", *PUBLIC, "cli/io", "cli/plot"],
     "cli": ["platform", *PUBLIC],
     "bindings": ["platform", *PUBLIC],
+    "bindings/java": ["bindings/c/include"],
 }
 
 # The C++ library's headers have no suffix, so any other must be named here.
 PORTABLE = re.compile(
-    r"(?!csignal)\w+|(stddef|stdint|csv|Python|arm_sve)\.h"
+    r"(?!csignal)\w+|(stddef|stdint|csv|jni|Python|arm_sve)\.h"
     r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/container|locum)/.*|boost/crc\.hpp"
 )
 # MSVC has none of these. The files that may use them test for the compiler, or speak of OpenCL C.
