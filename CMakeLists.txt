@@ -4,6 +4,7 @@ project(locum VERSION 0.1.0 LANGUAGES C CXX
 
 include(GNUInstallDirs)
 include(cmake/AddKernels.cmake)
+include(cmake/Deploy.cmake)
 include(cmake/Systems.cmake)
 include(cmake/Targets.cmake)
 
@@ -28,9 +29,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
-locum_set_compiler_options()
 
-find_package(Threads REQUIRED)
+include(cmake/Libraries.cmake)
+locum_set_compiler_options()
 
 set(own_backends cpu,opencl)  # Known by name even where their files are not shipped.
 

@@ -1,5 +1,4 @@
 find_package(benchmark REQUIRED)
-find_package(hwy REQUIRED)
 
 add_executable(locum_bench main.cpp elementwise.cpp gemm.cpp limits.cpp matrix_profile.cpp reduce.cpp)
 target_link_libraries(locum_bench PRIVATE

@@ -1,7 +1,4 @@
 # The command. main.cpp includes commands/, which includes plot/, and both include io/.
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 add_subdirectory(io)
 
 add_executable(locum_cli

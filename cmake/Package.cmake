@@ -4,7 +4,11 @@ include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/locum)
 install(EXPORT locum NAMESPACE locum:: FILE locum-targets.cmake DESTINATION ${package_folder})
-install(FILES cmake/locum-config.cmake cmake/AddKernels.cmake DESTINATION ${package_folder})
+file(RELATIVE_PATH licenses ${CMAKE_INSTALL_FULL_LIBDIR}/cmake/locum
+  ${CMAKE_INSTALL_FULL_DATADIR}/licenses/locum)
+configure_file(cmake/locum-config.cmake.in locum-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/locum-config.cmake cmake/AddKernels.cmake cmake/Deploy.cmake
+  cmake/DeployFiles.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(locum-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/locum-config-version.cmake DESTINATION ${package_folder})
 
@@ -15,6 +19,7 @@ foreach(library IN ITEMS locum locum_c)
 endforeach()
 
 install(FILES LICENSE TYPE DOC)
+install(DIRECTORY ${license_folder}/ DESTINATION ${CMAKE_INSTALL_DATADIR}/licenses/locum)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

@@ -2,7 +2,8 @@
 # Elsewhere, hidden visibility does the first. For the second, the library pins itself on Windows,
 # and macOS never unloads one that has thread-local variables.
 function(locum_seal target exports)
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${origin})
+  # locum_deploy may copy it straight from the build tree.
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH ${origin} BUILD_RPATH ${origin})
   if(NOT WIN32 AND NOT APPLE)
     target_link_options(${target} PRIVATE -Wl,-z,nodelete -Wl,--version-script=${exports})
     set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS ${exports})

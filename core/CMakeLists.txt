@@ -1,8 +1,3 @@
-find_package(Boost 1.74 REQUIRED)
-find_package(spdlog REQUIRED)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
 # All that a plugin needs.
 add_library(locum_headers INTERFACE)
 add_library(locum::headers ALIAS locum_headers)
@@ -41,14 +36,9 @@ add_library(locum_core OBJECT
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
   src/api/job.cpp src/api/runtime.cpp)
-target_link_libraries(locum_core PRIVATE locum_internals nlohmann_json::nlohmann_json)
+target_link_libraries(locum_core PRIVATE locum_internals locum_spdlog nlohmann_json::nlohmann_json)
 set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)
-# spdlog is compiled in and hidden, so that a host's own copy is undisturbed.
-target_compile_definitions(locum_core PRIVATE FMT_HEADER_ONLY SPDLOG_FMT_EXTERNAL)
 target_compile_definitions(locum_core PRIVATE LOCUM_OWN_BACKENDS="${own_backends}")
-target_include_directories(locum_core SYSTEM PRIVATE
-  $<TARGET_PROPERTY:spdlog::spdlog,INTERFACE_INCLUDE_DIRECTORIES>
-  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 add_executable(locum_worker src/sessions/worker_main.cpp $<TARGET_OBJECTS:locum_hosting>)
 target_link_libraries(locum_worker PRIVATE locum_internals)

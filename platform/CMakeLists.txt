@@ -25,7 +25,6 @@ if(WIN32)
   return()
 endif()
 
-find_package(Boost 1.74 REQUIRED)
 target_link_libraries(locum_platform PRIVATE Boost::headers)
 target_sources(locum_platform PRIVATE
   posix/channel.cpp posix/descriptor.cpp posix/environment.cpp posix/files.cpp posix/interrupts.cpp

@@ -42,22 +42,14 @@ jobs:
     timeout-minutes: 120
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
-        with:
-          repository: rgamble/libcsv
-          path: build/libcsv
       - uses: ilammy/msvc-dev-cmd@v1
       - name: Install the libraries
         run: |
           vcpkg install --triplet x64-windows boost-container boost-crc cli11 gtest highway nlohmann-json opencl spdlog tbb
-          cd build/libcsv
-          cl /nologo /c /O2 /MD libcsv.c
-          lib /nologo /out:csv.lib libcsv.obj
       - name: Configure
         run: >
           cmake --preset release -DLOCUM_TEST_SIZE=small
           --toolchain "$env:VCPKG_INSTALLATION_ROOT/scripts/buildsystems/vcpkg.cmake"
-          "-DLIBCSV_INCLUDE_DIR=$pwd/build/libcsv" "-DLIBCSV_LIBRARY=$pwd/build/libcsv/csv.lib"
       - run: cmake --build --preset release
       # These runners have no OpenCL driver, which most of the command's suites need too.
       - name: Test

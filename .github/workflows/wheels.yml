@@ -11,19 +11,33 @@ permissions:
 
 jobs:
   linux:
-    strategy:
-      fail-fast: false
-      matrix:
-        runner: [ubuntu-24.04, ubuntu-24.04-arm]
-    runs-on: ${{ matrix.runner }}
+    runs-on: ubuntu-24.04
     container: debian:12
     steps:
+      - run: apt-get update && apt-get install -y git ca-certificates bzip2
       - uses: actions/checkout@v4
-      - run: scripts/setup test
-      - run: python3 -m venv build/python && build/python/bin/pip wheel . --no-deps --wheel-dir build/dist
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+      - run: scripts/cross manylinux 3.10 3.11 3.12
       - uses: actions/upload-artifact@v4
         with:
-          name: ${{ matrix.runner }}
+          name: ubuntu-24.04
+          path: build/dist
+
+  linux-arm:
+    runs-on: ubuntu-24.04-arm
+    container: quay.io/pypa/manylinux_2_28_aarch64
+    steps:
+      - uses: actions/checkout@v4
+      - run: |
+          for version in cp310 cp311 cp312; do
+            "/opt/python/$version-$version/bin/pip" wheel . --no-deps --wheel-dir build/plain
+          done
+          auditwheel repair --wheel-dir build/dist build/plain/*.whl
+      - uses: actions/upload-artifact@v4
+        with:
+          name: ubuntu-24.04-arm
           path: build/dist
 
   macos:
@@ -61,7 +75,7 @@ jobs:
           path: build/dist
 
   install:
-    needs: [linux, macos, windows]
+    needs: [linux, linux-arm, macos, windows]
     strategy:
       fail-fast: false
       matrix:
@@ -81,4 +95,4 @@ jobs:
         with:
           name: ${{ matrix.runner }}
           path: dist
-      - run: pip install dist/*.whl && python tests/packages/test_installed.py
+      - run: pip install dist/*cp311*.whl && python tests/packages/test_installed.py

@@ -13,16 +13,6 @@ find_path(JNI_MD_INCLUDE_DIR jni_md.h HINTS ${JNI_INCLUDE_DIR} PATH_SUFFIXES lin
   NO_CMAKE_FIND_ROOT_PATH REQUIRED)
 
 set(LOCUM_JAVA_OTHER_JARS "" CACHE STRING "Jars built for other systems, to add their native files")
-# A folder stands for the `copyright` file in it, as on Debian.
-set(debian_packages libboost-dev libfmt-dev libhwy1 libspdlog-dev libtbb12 nlohmann-json3-dev)
-if(TARGET plugin_opencl)
-  list(APPEND debian_packages ocl-icd-libopencl1 opencl-c-headers opencl-clhpp-headers)
-endif()
-list(TRANSFORM debian_packages PREPEND /usr/share/doc/ OUTPUT_VARIABLE licenses)
-set(LOCUM_JAVA_LICENSES
-  ${PROJECT_SOURCE_DIR}/LICENSE ${licenses}
-  /usr/share/common-licenses/Apache-2.0  # Debian's notices refer to it, and leave it out.
-  CACHE STRING "The licence texts of what the jar contains")
 
 add_library(locum_jni MODULE
   native/calls.cpp native/handles.cpp native/own_kernels.cpp native/support.cpp)
@@ -62,7 +52,7 @@ add_custom_command(
   COMMAND ${CMAKE_COMMAND} -E rm -rf ${contents}
   COMMAND ${CMAKE_COMMAND} -E make_directory ${contents} ${PROJECT_BINARY_DIR}/java
   COMMAND ${CMAKE_COMMAND} -DCONTENTS=${contents} -DSYSTEM=${system} -DPATCHELF=${PATCHELF}
-          "-DLOADED=${loaded}" "-DBESIDE=${beside}" "-DLICENSES=${LOCUM_JAVA_LICENSES}"
+          "-DLOADED=${loaded}" "-DBESIDE=${beside}" "-DLICENSES=${license_folder}"
           "-DOTHER_JARS=${LOCUM_JAVA_OTHER_JARS}" -P ${CMAKE_CURRENT_SOURCE_DIR}/Contents.cmake
   COMMAND ${LOCUM_JAVAC} -g -parameters --module-version ${PROJECT_VERSION} -d ${contents} ${sources}
   COMMAND ${Java_JAR_EXECUTABLE} --create --file ${LOCUM_JAR} -C ${contents} .

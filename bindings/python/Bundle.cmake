@@ -7,12 +7,3 @@ file(REAL_PATH ${folder}/liblocum.so.0 library)
 file(RENAME ${library} ${folder}/liblocum.so.0)
 
 locum_add_private_libraries(${folder})
-
-# Their notices, and those of the libraries that are compiled in, where Debian's packages keep them.
-foreach(package IN ITEMS libtbb12 libhwy1 ocl-icd-libopencl1 libspdlog-dev libfmt-dev
-    nlohmann-json3-dev libcli11-dev libcsv-dev)
-  if(EXISTS /usr/share/doc/${package}/copyright)
-    file(MAKE_DIRECTORY ${folder}/../licenses)
-    file(COPY_FILE /usr/share/doc/${package}/copyright ${folder}/../licenses/${package})
-  endif()
-endforeach()

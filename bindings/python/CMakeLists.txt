@@ -1,11 +1,23 @@
 # Built only by pip. The wheel's locum/ folder has the shape of an install.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 find_package(nanobind CONFIG REQUIRED)
 
-nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS
+file(GLOB license ${nanobind_DIR}/../../nanobind-*.dist-info/licenses/LICENSE)
+locum_add_license(nanobind ${license})
+# nanobind contains this library, whose licence is the first comment in each header.
+file(READ ${nanobind_DIR}/../ext/robin_map/include/tsl/robin_map.h header)
+string(REGEX REPLACE "#ifndef.*" "" license "${header}")
+file(WRITE ${license_folder}/robin-map.txt "${license}")
+
+# From Python 3.12, one wheel serves every later version.
+nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS STABLE_ABI
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/own_kernels.cpp
   native/time_series.cpp)
-target_compile_options(nanobind-static PRIVATE -w)
+foreach(library IN ITEMS nanobind-static nanobind-static-abi3)
+  if(TARGET ${library})
+    target_compile_options(${library} PRIVATE -w)
+  endif()
+endforeach()
 target_link_libraries(locum_native PRIVATE locum::locum locum_platform)
 set_target_properties(locum_native PROPERTIES OUTPUT_NAME _native INSTALL_RPATH ${origin}/lib)
 
@@ -16,6 +28,7 @@ if(TARGET plugin_opencl)
 endif()
 
 install(FILES _locum_command.py DESTINATION .)
+install(DIRECTORY ${license_folder}/ DESTINATION locum/licenses)
 install(TARGETS locum_native DESTINATION locum)
 if(WIN32)
   # Windows looks for a file's DLLs beside it. The other libraries must have been linked statically.
@@ -30,7 +43,7 @@ install(TARGETS locum locum_worker ${plugins}
   LIBRARY DESTINATION locum/lib NAMELINK_SKIP
   RUNTIME DESTINATION locum/lib)
 if(APPLE)
-  return()  # delocate bundles the other libraries.
+  return()  # Installed libraries need delocate. Fetched ones are linked in.
 endif()
 
 find_program(PATCHELF patchelf REQUIRED)

@@ -1,43 +1,20 @@
-// Splits lines into cells, with libcsv where they have quotes.
 #include "io/records.hpp"
-
-#include <csv.h>
 
 #include <algorithm>
 #include <array>
-#include <new>
 
 #include "io/cell.hpp"
 
 namespace locum::cli {
 namespace {
 
-unsigned char delimiter_of(Separator separator) {
+char delimiter_of(Separator separator) {
   // NUL serves for `none`, because no line holds one.
-  constexpr std::array<unsigned char, 6> delimiters{'\t', ';', ',', '\0', ' ', ' '};
+  constexpr std::array<char, 6> delimiters{'\t', ';', ',', '\0', ' ', ' '};
   return delimiters.at(static_cast<std::size_t>(separator));
 }
 
 }  // namespace
-
-RecordSplitter::RecordSplitter(const Source& source, Separator separator)
-    : source_(source), separator_(separator) {
-  // Callbacks cannot throw through libcsv, so they only fill room that was reserved for them.
-  ends_.reserve(max_columns + 1);
-  restart_parser();
-}
-
-void RecordSplitter::Free::operator()(csv_parser* parser) const {
-  csv_free(parser);
-  delete parser;
-}
-
-void RecordSplitter::restart_parser() {
-  parser_.reset(new csv_parser{});
-  csv_init(parser_.get(), CSV_STRICT | CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
-  csv_set_delim(parser_.get(), delimiter_of(separator_));
-  csv_set_blk_size(parser_.get(), std::size_t{1} << 16);
-}
 
 RecordSplitter::State RecordSplitter::feed(const Line& line) {
   if (state_ != State::open_quote) start_row(line.number);
@@ -46,7 +23,6 @@ RecordSplitter::State RecordSplitter::feed(const Line& line) {
     source_.fail_at(first_line_, "a quote is still open after ", max_line_bytes >> 20,
                     " MiB; close it");
   }
-  if (text_.capacity() < row_bytes_) text_.reserve(2 * row_bytes_);
 
   std::string_view text = line.text;
   if (is_spaces(separator_) && text.find('\t') != std::string_view::npos) {
@@ -54,9 +30,7 @@ RecordSplitter::State RecordSplitter::feed(const Line& line) {
     std::ranges::replace(without_tabs_, '\t', ' ');
     text = without_tabs_;
   }
-  const bool plain = state_ != State::open_quote && !is_spaces(separator_) && !trim(text).empty() &&
-                     text.find('"') == std::string_view::npos;
-  plain ? split_plain(text) : split_by_libcsv(text);
+  state_ = split(text);
   if (size() > max_columns) {
     source_.fail_at(first_line_, "more than the limit of ", max_columns,
                     " columns; put one value on each line, or use .npy");
@@ -64,22 +38,53 @@ RecordSplitter::State RecordSplitter::feed(const Line& line) {
   return state_;
 }
 
-// Most lines have no quote, and libcsv spends longer on one than all the rest of reading does.
-void RecordSplitter::split_plain(std::string_view text) {
-  const auto delimiter = static_cast<char>(delimiter_of(separator_));
-  for (std::size_t end = 0; end != std::string_view::npos; text.remove_prefix(end + 1)) {
-    end = text.find(delimiter);
-    add_cell(trim(text.substr(0, end)));
+// Spaces may surround a quoted cell. A quote anywhere else outside one is misplaced.
+RecordSplitter::State RecordSplitter::split(std::string_view text) {
+  const char delimiter = delimiter_of(separator_);
+  const auto skip_spaces = [&] {
+    while (!text.empty() && text[0] != delimiter && (text[0] == ' ' || text[0] == '\t')) {
+      text.remove_prefix(1);
+    }
+  };
+  bool in_quotes = state_ == State::open_quote;
+  if (!in_quotes && trim(text).empty() && text.find(delimiter) == std::string_view::npos) {
+    return State::complete;
   }
-  state_ = State::complete;
+  for (;; in_quotes = false) {
+    if (!in_quotes) skip_spaces();
+    if (!in_quotes && text.starts_with('"')) {
+      text.remove_prefix(1);
+      quoted_.clear();
+      in_quotes = true;
+    }
+    if (in_quotes) {
+      if (!take_quoted(text)) return State::open_quote;
+      skip_spaces();
+      if (!text.empty() && text[0] != delimiter) return State::bad_quote;
+      add_cell(trim(quoted_));
+    } else {
+      const auto ends_cell = [&](char letter) { return letter == delimiter || letter == '"'; };
+      const std::string_view cell(text.begin(), std::ranges::find_if(text, ends_cell));
+      text.remove_prefix(cell.size());
+      if (text.starts_with('"')) return State::bad_quote;
+      if (!cell.empty() || !is_spaces(separator_)) add_cell(trim(cell));
+    }
+    if (text.empty()) return State::complete;
+    text.remove_prefix(1);
+  }
 }
 
-void RecordSplitter::split_by_libcsv(std::string_view text) {
-  state_ = State::open_quote;  // Until libcsv reports the end of the row.
-  if (!parse(text) || !parse("\n")) {
-    restart_parser();
-    state_ = State::bad_quote;
+/// Moves text into the quoted cell, and says whether it reached the closing quote.
+bool RecordSplitter::take_quoted(std::string_view& text) {
+  for (auto quote = text.find('"'); quote != std::string_view::npos; quote = text.find('"')) {
+    quoted_ += text.substr(0, quote);
+    text.remove_prefix(quote + 1);
+    if (!text.starts_with('"')) return true;
+    quoted_ += '"';
+    text.remove_prefix(1);
   }
+  quoted_.append(text) += '\n';
+  return false;
 }
 
 void RecordSplitter::start_row(std::int64_t line) {
@@ -87,28 +92,6 @@ void RecordSplitter::start_row(std::int64_t line) {
   row_bytes_ = 0;
   text_.clear();
   ends_.clear();
-}
-
-bool RecordSplitter::parse(std::string_view bytes) {
-  if (bytes.empty()) return true;
-  const std::size_t taken =
-      csv_parse(parser_.get(), bytes.data(), bytes.size(), on_cell, on_row_end, this);
-  if (taken == bytes.size()) return true;
-  if (csv_error(parser_.get()) != CSV_EPARSE) throw std::bad_alloc();
-  return false;
-}
-
-void RecordSplitter::on_cell(void* text, std::size_t size, void* self) noexcept {
-  auto& splitter = *static_cast<RecordSplitter*>(self);
-  if (text != nullptr) {
-    splitter.add_cell(trim({static_cast<const char*>(text), size}));
-  } else if (!is_spaces(splitter.separator_)) {
-    splitter.add_cell("");
-  }
-}
-
-void RecordSplitter::on_row_end(int /*terminator*/, void* self) noexcept {
-  static_cast<RecordSplitter*>(self)->state_ = State::complete;
 }
 
 void RecordSplitter::add_cell(std::string_view cell) {

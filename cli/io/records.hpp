@@ -2,15 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "io/lines.hpp"
 #include "io/source.hpp"
-
-struct csv_parser;
 
 namespace locum::cli {
 
@@ -37,7 +34,8 @@ class RecordSplitter {
     bad_quote,   ///< A quote is misplaced. The next line starts a new row.
   };
 
-  RecordSplitter(const Source& source, Separator separator);
+  RecordSplitter(const Source& source, Separator separator)
+      : source_(source), separator_(separator) {}
 
   /// Throws if the row passes `max_columns` or `max_line_bytes`.
   State feed(const Line& line);
@@ -51,27 +49,19 @@ class RecordSplitter {
   bool all_empty() const { return text_.empty(); }
 
  private:
-  struct Free {
-    void operator()(csv_parser* parser) const;
-  };
-
-  static void on_cell(void* text, std::size_t size, void* self) noexcept;
-  static void on_row_end(int terminator, void* self) noexcept;
-  void add_cell(std::string_view cell);
-  void split_plain(std::string_view text);
-  void split_by_libcsv(std::string_view text);
   void start_row(std::int64_t line);
-  void restart_parser();
-  bool parse(std::string_view bytes);
+  State split(std::string_view text);
+  bool take_quoted(std::string_view& text);
+  void add_cell(std::string_view cell);
 
   const Source& source_;
   Separator separator_;
-  std::unique_ptr<csv_parser, Free> parser_;
   State state_ = State::complete;
   std::int64_t first_line_ = 0;
   std::size_t row_bytes_ = 0;
   std::string text_;               // The row's cells, end to end.
   std::vector<std::size_t> ends_;  // Where each cell ends in text_.
+  std::string quoted_;             // The quoted cell being read.
   std::string without_tabs_;
 };
 

@@ -199,4 +199,9 @@ void* load_opencl_driver(const OpenClDriver& driver) {
   return had_it ? nullptr : entry;
 }
 
+void* opencl_library_function(const char* name) {
+  static void* const loader = dlopen("libOpenCL.so.1", RTLD_LAZY | RTLD_LOCAL);
+  return loader == nullptr ? nullptr : dlsym(loader, name);
+}
+
 }  // namespace locum::os

@@ -1,6 +1,3 @@
-find_package(TBB REQUIRED)
-find_package(hwy REQUIRED)
-
 locum_plugin(cpu plugin.cpp pool.cpp targets.cpp)
 target_include_directories(plugin_cpu PRIVATE .)
 target_link_libraries(plugin_cpu PRIVATE locum_platform TBB::tbb hwy::hwy Threads::Threads)

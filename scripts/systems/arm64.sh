@@ -1,12 +1,10 @@
 # For scripts/cross: Linux ARM64, under qemu.
-link_headers
 unpack_packages libtbb-dev libtbb12 libtbbmalloc2 libtbbbind-2-5 libhwy-dev libhwy1 libgtest-dev \
-  libgmock-dev librapidcheck-dev libcsv-dev
+  libgmock-dev librapidcheck-dev
 
 libraries=$prefix/usr/lib/aarch64-linux-gnu
 emulator="qemu-aarch64;-L;/usr/aarch64-linux-gnu;-E;LD_LIBRARY_PATH=$libraries"
-configure -DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/ -DBoost_INCLUDE_DIR="$prefix/include" \
-  -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON
+configure -DCMAKE_CROSSCOMPILING_EMULATOR="$emulator" -DCMAKE_DISABLE_FIND_PACKAGE_OpenCL=ON
 compile test_core test_devices test_compiled_kernel
 
 # A program chooses its code by the emulated processor, which has SVE only where a test says so.

@@ -20,49 +20,58 @@ private_apt() {
   (cd "$1" && apt-get "${options[@]}" "${@:2}")
 }
 
-# Unpacks a Debian source package as $sources/NAME.
+# Unpacks the authors' part of a Debian source package as $sources/NAME.
 fetch_source() {
   [[ ! -d $sources/$1 ]] || return 0
   mkdir -p "$sources"
-  private_apt "$sources" source --download-only "$1"
-  dpkg-source -q --no-check -x "$sources/$1"_*.dsc "$sources/$1.part"
+  private_apt "$sources" source --download-only "$2"
+  dpkg-source -q --no-check --skip-patches -x "$sources/$2"_*.dsc "$sources/$1.part"
   mv "$sources/$1.part" "$sources/$1"
 }
 
-# build_library NAME SOURCES [OPTION...] builds and installs a CMake project, once.
-build_library() {
-  local folder=$prefix/build/$1
+# link_source NAME FOLDER HEADERS LICENSE PACKAGE gives installed headers their archive's layout.
+link_source() {
+  mkdir -p "$sources/$1/$2"
+  ln -sfn -t "$sources/$1/$2" "$3"
+  ln -sfn "/usr/share/doc/$5/copyright" "$sources/$1/$4"
+}
+
+# Sets `search` to the options that hide this machine's libraries, and give the build a local copy
+# of each one that it then fetches.
+use_local_copies() {
+  fetch_source CLI11 cli11
+  fetch_source FMT fmtlib
+  fetch_source HWY highway
+  fetch_source NLOHMANN_JSON nlohmann-json3
+  fetch_source SPDLOG spdlog
+  fetch_source TBB onetbb
+  link_source BOOST . /usr/include/boost LICENSE_1_0.txt libboost1.74-dev
+  link_source OPENCLHEADERS . /usr/include/CL LICENSE opencl-c-headers
+  link_source OPENCLHEADERSCPP include/CL /usr/include/CL/opencl.hpp LICENSE.txt opencl-clhpp-headers
+  search=(-DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/)
+  for folder in "$sources"/*/; do
+    search+=("-DFETCHCONTENT_SOURCE_DIR_LOCUM_$(basename "$folder")=${folder%/}")
+  done
+}
+
+build_googletest() {
+  local folder=$prefix/build/googletest
   [[ ! -f $folder/installed ]] || return 0
-  echo "Building $1 for $system" >&2
-  cmake -S "$2" -B "$folder" -G Ninja --log-level=ERROR -Wno-dev --no-warn-unused-cli \
-    --toolchain "$PWD/cmake/toolchains/$system.cmake" -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_POSITION_INDEPENDENT_CODE=ON "${@:3}" >/dev/null
+  cmake -S /usr/src/googletest -B "$folder" -G Ninja --log-level=ERROR -Wno-dev \
+    --toolchain "$PWD/cmake/toolchains/$system.cmake" -DCMAKE_BUILD_TYPE=None \
+    -DCMAKE_INSTALL_PREFIX="$prefix" -DCMAKE_POSITION_INDEPENDENT_CODE=ON >/dev/null
   cmake --build "$folder" --parallel "$(nproc)" --target install >"$folder/log" ||
     { tail -n 40 "$folder/log" && return 1; }
   touch "$folder/installed"
 }
 
-build_libraries() {
-  fetch_source onetbb
-  fetch_source highway
-  fetch_source libcsv
-  build_library tbb "$sources/onetbb" -DTBB_TEST=OFF -DTBB_STRICT=OFF -DTBBMALLOC_BUILD=OFF \
-    -DTBB_ENABLE_IPO=OFF -DTBB_DISABLE_HWLOC_AUTOMATIC_SEARCH=ON -DBUILD_SHARED_LIBS=OFF
-  build_library highway "$sources/highway" -DBUILD_TESTING=OFF -DHWY_ENABLE_TESTS=OFF \
-    -DHWY_ENABLE_CONTRIB=OFF -DHWY_ENABLE_EXAMPLES=OFF
-  cp -ru "$sources/highway/hwy/contrib" "$prefix/include/hwy"  # Only its headers are used.
-  cat >"$sources/libcsv/CMakeLists.txt" <<'END'
-cmake_minimum_required(VERSION 3.22)
-project(csv C)
-add_library(csv STATIC libcsv.c)
-install(TARGETS csv)
-install(FILES csv.h TYPE INCLUDE)
-END
-  build_library csv "$sources/libcsv"
-}
-
-build_googletest() {
-  build_library googletest /usr/src/googletest -DCMAKE_BUILD_TYPE=None
+# conda_environment FOLDER ARGUMENT... installs programs from conda-forge, once.
+conda_environment() {
+  [[ ! -f $1/installed ]] || return 0
+  command -v micromamba >/dev/null || { echo "This needs micromamba on the path." >&2 && return 1; }
+  rm -rf "$1"
+  micromamba create -q -y -p "$1" -c conda-forge "${@:2}"
+  touch "$1/installed"
 }
 
 # Debian's own builds, for a system that Debian supports.
@@ -72,21 +81,6 @@ unpack_packages() {
   private_apt "$prefix/packages" download "$@"
   for package in "$prefix"/packages/*.deb; do dpkg -x "$package" "$prefix"; done
   touch "$prefix/unpacked"
-}
-
-# Libraries that are all headers serve every system. The rest of /usr/include must stay unseen.
-link_headers() {
-  mkdir -p "$prefix/include"
-  ln -sfn -t "$prefix/include" /usr/include/{boost,spdlog,fmt,nlohmann,CLI,CL}
-  for name in spdlog fmt nlohmann_json CLI11; do
-    mkdir -p "$prefix/share/$name"
-    [[ -f $prefix/share/$name/${name}Config.cmake ]] || cat >"$prefix/share/$name/${name}Config.cmake" <<END
-if(NOT TARGET $name::$name)
-  add_library($name::$name INTERFACE IMPORTED)
-  target_include_directories($name::$name INTERFACE "$prefix/include")
-endif()
-END
-  done
 }
 
 # Zig has clang, a linker for macOS, and the headers of its C library.

@@ -7,16 +7,13 @@ unset DISPLAY WAYLAND_DISPLAY
 python=$prefix/python
 pip=("$prefix/venv/bin/pip" --quiet --disable-pip-version-check)
 for_windows=(--platform win_amd64 --python-version 3.11 --only-binary=:all: --no-compile --upgrade)
-search=(-DCMAKE_FIND_ROOT_PATH="$prefix" -DCMAKE_PREFIX_PATH=/ -DBoost_INCLUDE_DIR="$prefix/include")
 
 # Windows's Python, from conda-forge, runs the command's tests and the wheel.
 install_wine_and_python() {
   [[ ! -f $prefix/has-python ]] || return 0
-  command -v micromamba >/dev/null || { echo "This needs micromamba on the path." >&2 && return 1; }
   wineboot --init 2>/dev/null
   wine winecfg -v win10
-  rm -rf "$python"
-  micromamba create -q -y -p "$python" --platform win-64 -c conda-forge python=3.11
+  conda_environment "$python" --platform win-64 python=3.11
   /usr/bin/python3.11 -m venv "$prefix/venv"
   "${pip[@]}" install 'scikit-build-core>=1.0,<2' 'nanobind>=3.0,<4'
   "${pip[@]}" install "${for_windows[@]}" --target "$python/Lib/site-packages" 'numpy<2.3'
@@ -59,10 +56,8 @@ wineserver --kill || true
 wineserver --wait
 wineserver --persistent
 wineboot >/dev/null 2>&1
-link_headers
-build_libraries
 build_googletest
-configure "${search[@]}" -DLOCUM_TEST_PYTHON="wine;$python/python.exe"
+configure -DLOCUM_TEST_PYTHON="wine;$python/python.exe"
 compile
 cpack --config "$build/CPackConfig.cmake" -B "$build/packages" >/dev/null
 mkdir -p build/dist

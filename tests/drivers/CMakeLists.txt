@@ -1,6 +1,6 @@
 if(WIN32 AND TARGET plugin_opencl)
   add_library(fault_driver MODULE fault_driver.cpp fault_driver.def fault_layer.cpp)
-  target_include_directories(fault_driver SYSTEM PRIVATE ${OPENCL_CLHPP_INCLUDE_DIR})
+  target_link_libraries(fault_driver PRIVATE locum_opencl)
   target_link_libraries(fault_driver PRIVATE test_system)
   set_target_properties(fault_driver PROPERTIES PREFIX "")
   locum_test_program(drivers SOURCES windows_test.cpp LIBRARIES locum::locum test_matrices)

@@ -61,3 +61,24 @@ class Outside(unittest.TestCase):
         run("cmake", "-S", copy, "-B", copy / "build", "-G", "Ninja", *options)
         run("cmake", "--build", copy / "build", "--parallel", os.cpu_count())
         return copy / "build"
+
+    def check_bundle(self, build, devices):
+        """What locum_deploy installs runs after a move, through links, on its own libraries."""
+        run("cmake", "--install", build, "--component", "bundle", "--prefix", self.folder / "made")
+        bundle = (self.folder / "made").rename(self.folder / "a bundle")
+        (self.folder / "linked").symlink_to(bundle)
+        hidden = build.rename(build.with_name("hidden"))
+        for name, printed in (("c_host", ""), ("kernel_host", "6\n")):
+            (link := self.folder / name).symlink_to(self.folder / "linked/bin" / name)
+            self.assertEqual(run(link, OCL_ICD_VENDORS="/dev/null"), printed)
+        for device in devices:
+            strict = {"LOCUM_BACKEND": device, "LOCUM_STRICT": 1, "OCL_ICD_VENDORS": "pocl.icd"}
+            self.assertEqual(run(self.folder / "kernel_host", **strict), "6\n")
+
+        private = bundle / "lib/private"
+        for file in [*bundle.glob("bin/*"), *private.glob("*.so*"), private / "locum-worker"]:
+            for line in run("ldd", file).splitlines():
+                self.assertRegex(line, r"a bundle/|lib(c|m|gcc_s|stdc\+\+)\.so|ld-linux|vdso")
+        for name in ("locum", "TBB", "hwy", "Apache-2.0", "spdlog"):
+            self.assertGreater((private / f"locum-licenses/{name}.txt").stat().st_size, 500)
+        hidden.rename(build)

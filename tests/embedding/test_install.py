@@ -38,6 +38,7 @@ class Install(Outside):
         )
         self.assertEqual(run(build / "c_host"), "")
         self.assertEqual(run(build / "kernel_host"), "6\n")
+        self.check_bundle(build, ["cpu:0", "opencl:0"])
 
         included = build.parent / "kernels/factor.cl"
         included.write_text("#define FACTOR 5\n")
@@ -64,7 +65,7 @@ class Install(Outside):
         for name, own in [
             ("liblocum.so", r"^(typeinfo for |typeinfo name for |vtable for )?locum::"),
             ("liblocum_c.so", "^locum_"),
-            ("liblocum_cblas.so", "^cblas_"),
+            ("liblocum_cblas.so", "^(cblas_[sdcz]gemm|[sdcz]gemm_)$"),
             ("locum-plugin-cpu.so", "^locum_plugin_entry$"),
             ("locum-plugin-opencl.so", "^locum_plugin_entry$"),
         ]:
@@ -197,6 +198,7 @@ class Install(Outside):
             self.assertIn(name, depends)
         self.assertNotIn("-dev", depends)
         run("dpkg-deb", "--extract", package, self.folder / "root")
+        self.assertTrue((self.folder / "root/usr/share/licenses/locum/spdlog.txt").is_file())
         self.assertIn("cpu:0", run(self.folder / "root/usr/bin/locum", "devices"))
 
 

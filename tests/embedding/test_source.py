@@ -21,6 +21,7 @@ class Source(Outside):
         self.assertEqual(
             [plugin.name for plugin in build.rglob("locum-plugin-*")], ["locum-plugin-cpu.so"]
         )
+        self.check_bundle(build, ["cpu:0"])
 
 
 if __name__ == "__main__":

@@ -162,9 +162,9 @@ class JarTest {
   @Test
   void itCarriesTheLicences() throws IOException {
     try (var zip = new ZipFile(jar.toFile())) {
-      for (String name : List.of("LICENSE", "Apache-2.0", "libtbb12", "libhwy1", "libboost-dev",
-          "libspdlog-dev", "ocl-icd-libopencl1")) {
-        assertTrue(zip.getEntry("META-INF/licenses/" + name).getSize() > 500, name);
+      for (String name : List.of("locum", "Apache-2.0", "TBB", "hwy", "Boost", "spdlog",
+          "OpenCL-loader")) {
+        assertTrue(zip.getEntry("META-INF/licenses/" + name + ".txt").getSize() > 500, name);
       }
     }
   }

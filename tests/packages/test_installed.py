@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import unittest
+from pathlib import Path
 
 import locum
 import numpy as np
@@ -36,6 +37,11 @@ class Installed(unittest.TestCase):
 
         with self.assertRaises(KeyError):
             locum.matrix_profile(np.sin(np.arange(20_000.0)), window=8, progress=give_up)
+
+    def test_it_carries_the_licences(self):
+        folder = Path(locum.__file__).parent / "licenses"
+        for name in ("locum", "Boost", "CLI11", "fmt", "hwy", "nanobind", "robin-map", "TBB"):
+            self.assertGreater((folder / f"{name}.txt").stat().st_size, 500, name)
 
     def test_the_command_runs_and_gives_its_status(self):
         command = [sys.executable, "-c", "import _locum_command as c; c.main()"]

@@ -5,9 +5,11 @@
 #include "check.h"
 
 /* No header of these was released: programs take them from their system's cblas.h. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 #define GEMM(name, Factor, Real)                                                              \
   void name(int, int, int, int, int, int, Factor, const Real*, int, const Real*, int, Factor, \
-            Real[], int)
+            Real*, int)
+/* NOLINTEND(bugprone-macro-parentheses) */
 GEMM(cblas_sgemm, float, float);
 GEMM(cblas_dgemm, double, double);
 GEMM(cblas_cgemm, const void*, void);

@@ -22,3 +22,8 @@ target_compile_options(c_host PRIVATE -std=c99 -Wall -Wextra -Wpedantic -Werror)
 add_executable(kernel_host kernel_host.cpp)
 target_compile_options(kernel_host PRIVATE -Wall -Wextra -Wpedantic -Werror -ffast-math)
 add_subdirectory(kernels)
+
+foreach(program IN ITEMS c_host kernel_host)
+  install(TARGETS ${program} COMPONENT bundle)
+  locum_deploy(${program} DESTINATION lib/private COMPONENT bundle)
+endforeach()
