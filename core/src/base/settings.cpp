@@ -97,6 +97,8 @@ Settings::Settings(const RuntimeOptions& options)
                ? os::module_folder() / concat("locum-worker", os::program_suffix())
                : os::absolute_path(options.worker_path);
   worker_environment = os::environment();
+  // A preloaded liblocum_cblas must not start a runtime there, and so more workers.
+  worker_environment.emplace_back("LOCUM_IN_WORKER=1");
 }
 
 std::string normalised(std::string_view text) {
