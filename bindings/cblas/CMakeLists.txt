@@ -1,4 +1,4 @@
-add_library(locum_cblas SHARED cblas.cpp finish.cpp)
+add_library(locum_cblas SHARED cblas.cpp finish.cpp loops.cpp)
 add_library(locum::cblas ALIAS locum_cblas)
 target_link_libraries(locum_cblas PRIVATE locum::locum locum_platform)
 set_target_properties(locum_cblas PROPERTIES

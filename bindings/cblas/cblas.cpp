@@ -1,12 +1,16 @@
-// CBLAS's four GEMM functions, with 32-bit integers. Callers use their own <cblas.h>.
+// The four GEMMs of CBLAS and of Fortran, with 32-bit integers. Callers bring their declarations.
+#include <algorithm>
 #include <cstdio>
 
 #include "finish.hpp"
+#include "platform/compiler.hpp"
+#include "platform/float_mode.hpp"
 #include "platform/host_symbols.hpp"
 
 extern "C" {
-// The program's own handler, or its BLAS's. Defining one here would displace the latter.
+// The program's own handlers, or its BLAS's. Defining one here would displace the latter.
 LOCUM_OPTIONAL void cblas_xerbla(int position, const char* routine, const char* format, ...);
+LOCUM_OPTIONAL void xerbla_(const char* routine, const int* position, std::size_t routine_length);
 // While this is set, Netlib's handlers expect the positions of the transposed call.
 LOCUM_OPTIONAL extern int RowMajorStrg;
 }
@@ -19,14 +23,14 @@ enum Operation { no_trans = 111, trans, conj_trans, conj_no_trans };  // The las
 
 struct Call {
   const char* routine;
-  DType type;
+  bool from_fortran;
   int order, trans_a, trans_b, m, n, k;
-  std::complex<double> alpha;
+  const void* alpha;
   const void* a;
   int lda;
   const void* b;
   int ldb;
-  std::complex<double> beta;
+  const void* beta;
   void* c;
   int ldc;
 
@@ -37,13 +41,12 @@ struct Call {
 };
 
 struct Argument {
-  int position;
+  int position;  ///< In CBLAS. Fortran has no layout, so there it is one less.
   const char* name;
   int value;
-  bool legal;
 };
 
-void complain(const char* routine, const Argument& argument) {
+void complain_as_cblas(const char* routine, const Argument& argument) {
   int position = argument.position;
   const auto handler = LOCUM_ADDRESS_IF_DEFINED(cblas_xerbla);
   if (handler == nullptr) {
@@ -58,47 +61,86 @@ void complain(const char* routine, const Argument& argument) {
   handler(position, routine, "Illegal %s, %d\n", argument.name, argument.value);
 }
 
-bool check(const Call& call) {
+void complain_as_fortran(const char* routine, const Argument& argument) {
+  const int position = argument.position - 1;
+  const auto handler = LOCUM_ADDRESS_IF_DEFINED(xerbla_);
+  if (handler == nullptr) {
+    std::fprintf(stderr, "locum: error: parameter %d to %s, %s, has an illegal value\n", position,
+                 routine, argument.name);
+    return;
+  }
+  char padded[] = "?GEMM ";  // Some handlers read six letters, whatever the length.
+  padded[0] = routine[0];
+  handler(padded, &position, sizeof padded - 1);
+}
+
+/// R's handler leaves by longjmp and Octave's throws, so no caller has a destructor or is noexcept.
+LOCUM_ALWAYS_INLINE bool check(const Call& call) {
+  const auto require = [&](bool legal, int position, const char* name, int value) {
+    if (legal) return true;
+    (call.from_fortran ? complain_as_fortran : complain_as_cblas)(call.routine,
+                                                                  {position, name, value});
+    return false;
+  };
   const auto known = [](int operation) {
     return operation >= no_trans && operation <= conj_no_trans;
   };
   const auto spans = [&](int leading, int operation, int rows, int columns) {
     return leading >= std::max(1, call.by_rows(operation) ? columns : rows);
   };
-  for (const Argument& argument : std::initializer_list<Argument>{
-           {1, "layout", call.order, call.order == row_major || call.order == column_major},
-           {2, "TransA", call.trans_a, known(call.trans_a)},
-           {3, "TransB", call.trans_b, known(call.trans_b)},
-           {4, "M", call.m, call.m >= 0},
-           {5, "N", call.n, call.n >= 0},
-           {6, "K", call.k, call.k >= 0},
-           {9, "lda", call.lda, spans(call.lda, call.trans_a, call.m, call.k)},
-           {11, "ldb", call.ldb, spans(call.ldb, call.trans_b, call.k, call.n)},
-           {14, "ldc", call.ldc, spans(call.ldc, no_trans, call.m, call.n)}}) {
-    if (argument.legal) continue;
-    complain(call.routine, argument);
-    return false;
-  }
-  return true;
+  return require(call.order == row_major || call.order == column_major, 1, "layout", call.order) &&
+         require(known(call.trans_a), 2, "TransA", call.trans_a) &&
+         require(known(call.trans_b), 3, "TransB", call.trans_b) &&
+         require(call.m >= 0, 4, "M", call.m) && require(call.n >= 0, 5, "N", call.n) &&
+         require(call.k >= 0, 6, "K", call.k) &&
+         require(spans(call.lda, call.trans_a, call.m, call.k), 9, "lda", call.lda) &&
+         require(spans(call.ldb, call.trans_b, call.k, call.n), 11, "ldb", call.ldb) &&
+         require(spans(call.ldc, no_trans, call.m, call.n), 14, "ldc", call.ldc);
 }
 
-void multiply(const Call& call) noexcept {
-  if (!check(call)) return;
-  const bool no_terms = call.alpha == 0.0 || call.k == 0;
-  if (call.m == 0 || call.n == 0 || (no_terms && call.beta == 1.0)) return;
-  const auto matrix = [&](const void* data, int operation, int leading) {
-    const bool by_rows = call.by_rows(operation);
+template <DType Type>
+std::complex<double> factor_at(const void* address) {
+  constexpr bool single = Type == DType::f32 || Type == DType::c64;
+  const auto* parts = static_cast<const std::conditional_t<single, float, double>*>(address);
+  return {parts[0], Type == DType::c64 || Type == DType::c128 ? parts[1] : 0};
+}
+
+/// A row-major product becomes its transpose, whose C is column-major.
+template <DType Type>
+LOCUM_ALWAYS_INLINE Product product_of(const Call& call) {
+  const bool flip = call.order == row_major;
+  const auto matrix = [](const void* data, int operation, int leading) {
+    const bool by_rows = operation == trans || operation == conj_trans;
     return Matrix{data, by_rows ? leading : 1, by_rows ? 1 : leading,
                   operation == conj_trans || operation == conj_no_trans};
   };
-  finish({call.routine, call.type, call.m, call.n, no_terms ? 0 : call.k, no_terms ? 0 : call.alpha,
-          call.beta, matrix(call.a, call.trans_a, call.lda), matrix(call.b, call.trans_b, call.ldb),
-          matrix(call.c, no_trans, call.ldc)});
+  const std::complex<double> alpha = call.k == 0 ? 0 : factor_at<Type>(call.alpha);
+  return {call.routine,
+          call.from_fortran,
+          Type,
+          flip ? call.n : call.m,
+          flip ? call.m : call.n,
+          alpha == 0.0 ? 0 : call.k,
+          alpha,
+          factor_at<Type>(call.beta),
+          flip ? matrix(call.b, call.trans_b, call.ldb) : matrix(call.a, call.trans_a, call.lda),
+          flip ? matrix(call.a, call.trans_a, call.lda) : matrix(call.b, call.trans_b, call.ldb),
+          matrix(call.c, no_trans, call.ldc)};
 }
 
-template <class Real>
-std::complex<double> complex_at(const void* parts) {
-  return {static_cast<const Real*>(parts)[0], static_cast<const Real*>(parts)[1]};
+template <DType Type>
+LOCUM_ALWAYS_INLINE void multiply(const Call& call) {
+  if (!check(call) || call.m == 0 || call.n == 0) return;
+  const os::DefaultFloatMode mode;
+  const Product product = product_of<Type>(call);
+  if (product.k > 0 || product.beta != 1.0) finish(product);
+}
+
+int operation_of(const char* letter) {
+  const int lower = *letter | 0x20;
+  if (lower == 'n') return no_trans;
+  if (lower == 't') return trans;
+  return lower == 'c' ? conj_trans : 0;
 }
 
 }  // namespace
@@ -108,29 +150,63 @@ extern "C" {
 LOCUM_VISIBLE void cblas_sgemm(int order, int trans_a, int trans_b, int m, int n, int k,
                                float alpha, const float* a, int lda, const float* b, int ldb,
                                float beta, float* c, int ldc) {
-  multiply({"cblas_sgemm", DType::f32, order, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb,
-            beta, c, ldc});
+  multiply<DType::f32>({"cblas_sgemm", false, order, trans_a, trans_b, m, n, k, &alpha, a, lda, b,
+                        ldb, &beta, c, ldc});
 }
 
 LOCUM_VISIBLE void cblas_dgemm(int order, int trans_a, int trans_b, int m, int n, int k,
                                double alpha, const double* a, int lda, const double* b, int ldb,
                                double beta, double* c, int ldc) {
-  multiply({"cblas_dgemm", DType::f64, order, trans_a, trans_b, m, n, k, alpha, a, lda, b, ldb,
-            beta, c, ldc});
+  multiply<DType::f64>({"cblas_dgemm", false, order, trans_a, trans_b, m, n, k, &alpha, a, lda, b,
+                        ldb, &beta, c, ldc});
 }
 
 LOCUM_VISIBLE void cblas_cgemm(int order, int trans_a, int trans_b, int m, int n, int k,
                                const void* alpha, const void* a, int lda, const void* b, int ldb,
                                const void* beta, void* c, int ldc) {
-  multiply({"cblas_cgemm", DType::c64, order, trans_a, trans_b, m, n, k, complex_at<float>(alpha),
-            a, lda, b, ldb, complex_at<float>(beta), c, ldc});
+  multiply<DType::c64>({"cblas_cgemm", false, order, trans_a, trans_b, m, n, k, alpha, a, lda, b,
+                        ldb, beta, c, ldc});
 }
 
 LOCUM_VISIBLE void cblas_zgemm(int order, int trans_a, int trans_b, int m, int n, int k,
                                const void* alpha, const void* a, int lda, const void* b, int ldb,
                                const void* beta, void* c, int ldc) {
-  multiply({"cblas_zgemm", DType::c128, order, trans_a, trans_b, m, n, k, complex_at<double>(alpha),
-            a, lda, b, ldb, complex_at<double>(beta), c, ldc});
+  multiply<DType::c128>({"cblas_zgemm", false, order, trans_a, trans_b, m, n, k, alpha, a, lda, b,
+                         ldb, beta, c, ldc});
+}
+
+// Fortran also passes the two strings' lengths, last. C callers often do not, so none is declared.
+
+LOCUM_VISIBLE void sgemm_(const char* trans_a, const char* trans_b, const int* m, const int* n,
+                          const int* k, const float* alpha, const float* a, const int* lda,
+                          const float* b, const int* ldb, const float* beta, float* c,
+                          const int* ldc) {
+  multiply<DType::f32>({"SGEMM", true, column_major, operation_of(trans_a), operation_of(trans_b),
+                        *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc});
+}
+
+LOCUM_VISIBLE void dgemm_(const char* trans_a, const char* trans_b, const int* m, const int* n,
+                          const int* k, const double* alpha, const double* a, const int* lda,
+                          const double* b, const int* ldb, const double* beta, double* c,
+                          const int* ldc) {
+  multiply<DType::f64>({"DGEMM", true, column_major, operation_of(trans_a), operation_of(trans_b),
+                        *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc});
+}
+
+LOCUM_VISIBLE void cgemm_(const char* trans_a, const char* trans_b, const int* m, const int* n,
+                          const int* k, const void* alpha, const void* a, const int* lda,
+                          const void* b, const int* ldb, const void* beta, void* c,
+                          const int* ldc) {
+  multiply<DType::c64>({"CGEMM", true, column_major, operation_of(trans_a), operation_of(trans_b),
+                        *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc});
+}
+
+LOCUM_VISIBLE void zgemm_(const char* trans_a, const char* trans_b, const int* m, const int* n,
+                          const int* k, const void* alpha, const void* a, const int* lda,
+                          const void* b, const int* ldb, const void* beta, void* c,
+                          const int* ldc) {
+  multiply<DType::c128>({"ZGEMM", true, column_major, operation_of(trans_a), operation_of(trans_b),
+                         *m, *n, *k, alpha, a, *lda, b, *ldb, beta, c, *ldc});
 }
 }
 

@@ -64,7 +64,7 @@ class Install(Outside):
         for name, own in [
             ("liblocum.so", r"^(typeinfo for |typeinfo name for |vtable for )?locum::"),
             ("liblocum_c.so", "^locum_"),
-            ("liblocum_cblas.so", "^cblas_"),
+            ("liblocum_cblas.so", "^(cblas_[sdcz]gemm|[sdcz]gemm_)$"),
             ("locum-plugin-cpu.so", "^locum_plugin_entry$"),
             ("locum-plugin-opencl.so", "^locum_plugin_entry$"),
         ]:
