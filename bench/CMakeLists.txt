@@ -14,6 +14,10 @@ target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threa
 add_executable(locum_costs costs.cpp)
 target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy ${CMAKE_DL_LIBS})
 
+add_executable(locum_small_blas small_blas.cpp)
+target_link_libraries(locum_small_blas PRIVATE ${CMAKE_DL_LIBS})
+add_dependencies(locum_small_blas locum_cblas)
+
 if(TARGET plain_opencl)
   add_executable(locum_stand_ins stand_ins.cpp)
   target_link_libraries(locum_stand_ins PRIVATE user_examples plain_opencl)
