@@ -72,8 +72,8 @@ class Outside(unittest.TestCase):
             (link := self.folder / name).symlink_to(self.folder / "linked/bin" / name)
             self.assertEqual(run(link, OCL_ICD_VENDORS="/dev/null"), printed)
         for device in devices:
-            strict = {"LOCUM_BACKEND": device, "LOCUM_STRICT": 1, "OCL_ICD_VENDORS": "pocl.icd"}
-            self.assertEqual(run(self.folder / "kernel_host", **strict), "6\n")
+            printed = run(self.folder / "kernel_host", device, OCL_ICD_VENDORS="pocl.icd")
+            self.assertEqual(printed, "6\n")
 
         private = bundle / "lib/private"
         for file in [*bundle.glob("bin/*"), *private.glob("*.so*"), private / "locum-worker"]:

@@ -45,7 +45,7 @@ if(NOT TARGET plugin_opencl)
   return()
 endif()
 add_executable(set_fault set_fault.cpp)
-target_include_directories(set_fault PRIVATE ..)
+target_link_libraries(set_fault PRIVATE test_system)
 add_dependencies(test_java set_fault fault_layer)
 
 java_suite(jar CLASSES JarTest LABELS opencl ENVIRONMENT OCL_ICD_VENDORS=pocl.icd)
