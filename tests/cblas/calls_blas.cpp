@@ -2,6 +2,8 @@
 #include <cstdlib>
 #include <future>
 
+#include "locum/plugin.hpp"
+
 #define locum_plugin_entry entry_of_the_example
 #include "../../examples/blas-plugin/blas_plugin.cpp"
 #undef locum_plugin_entry
