@@ -1,51 +1,48 @@
 // A stage whose work is a run of like items.
 #pragma once
 
-#include <algorithm>
-
-#include "locum/kernel.hpp"
+#include "runs.hpp"
 
 namespace locum::detail {
 
 /// A stage of like items that own disjoint outputs, cut into runs.
-class RangeStage : public Stage {
+class RangeStage : public TicketStage {
  public:
   const Program& program() const final { return program_; }
-  bool done() const final { return started_ && first_ == items_; }
+  bool done() const final { return runs_.done(); }
   Work remaining() const final {
-    const auto left = static_cast<double>(items_ - first_);
+    const auto left = static_cast<double>(runs_.unfinished());
     return {left * each_.operations, left * each_.bytes};
   }
 
-  void cut(const Work& limit, Task& task) final {
-    const double fit = std::min(limit.operations / each_.operations, limit.bytes / each_.bytes);
-    count_ = items_ - first_;
-    if (fit < static_cast<double>(count_)) {
-      count_ = std::max<std::int64_t>(1, static_cast<std::int64_t>(fit));
-    }
-    task.operations = static_cast<double>(count_) * each_.operations;
-    describe(first_, count_, task);
+  std::unique_ptr<Ticket> take(const Work& limit) final {
+    if (!runs_.any_free()) return nullptr;
+    auto ticket = std::make_unique<RunTicket>();
+    const Run most{runs_.next().first, items_that_fit(runs_.next(), each_, limit)};
+    ticket->run = runs_.take(describe(most, ticket->task));
+    ticket->task.operations = static_cast<double>(ticket->run.count) * each_.operations;
+    return ticket;
   }
 
-  void advance() final {
-    first_ += count_;
-    started_ = true;
+  Fault check_ticket(const Ticket& ticket, const Sample& sample, ThreadTeam&) const final {
+    return check_task(ticket.task, sample);
   }
+  void finish(Ticket& ticket) final { runs_.finish(RunTicket::of(ticket)); }
+  void hand_back(Ticket& ticket) final { runs_.hand_back(RunTicket::of(ticket)); }
 
  protected:
-  /// `each` is the work of one item. With no items there is still one task, so a device is named.
+  /// `each` is the work of one item.
   RangeStage(const Program& program, std::int64_t items, const Work& each)
-      : program_(program), items_(items), each_(each) {}
-
-  virtual void describe(std::int64_t first, std::int64_t count, Task& task) = 0;
+      : program_(program), runs_(items), each_(each) {}
 
  private:
+  /// Makes a task of the run or of its beginning, and returns how many items that has.
+  virtual std::int64_t describe(const Run& run, Task& task) = 0;
+  virtual Fault check_task(const Task& task, const Sample& sample) const = 0;
+
   const Program& program_;
-  std::int64_t items_;
+  Runs runs_;
   Work each_;
-  std::int64_t first_ = 0;
-  std::int64_t count_ = 0;
-  bool started_ = false;
 };
 
 }  // namespace locum::detail

@@ -46,6 +46,15 @@ void simplify(std::vector<ArrayView>& views) {
   }
 }
 
+Work work_of_an_element(const Steps& steps, std::span<const ArrayView> inputs, DType output) {
+  auto bytes = static_cast<double>(size_of(output));
+  for (const ArrayView& input : inputs) {
+    if (input.size() > 1) bytes += static_cast<double>(size_of(input.dtype()));
+  }
+  // Moving a byte takes about as long as an operation or two.
+  return {cost_of(steps) + 2 * bytes, bytes};
+}
+
 }  // namespace
 
 ArrayView broadcast_to(const ArrayView& view, const Dims& shape) {
@@ -61,53 +70,40 @@ ArrayView broadcast_to(const ArrayView& view, const Dims& shape) {
 
 EvaluationStage::EvaluationStage(const Steps& steps, std::span<const ArrayView> inputs,
                                  const MutableView& output)
-    : steps_(steps), program_(program_for(steps)) {
+    : RangeStage(own_program_, output.size(), work_of_an_element(steps, inputs, output.dtype())),
+      steps_(steps),
+      own_program_(program_for(steps)) {
   views_.reserve(inputs.size() + 1);
   views_.emplace_back(output);
-  each_.bytes = static_cast<double>(size_of(output.dtype()));
-  for (const ArrayView& input : inputs) {
-    views_.push_back(broadcast_to(input, output.shape()));
-    if (input.size() > 1) each_.bytes += static_cast<double>(size_of(input.dtype()));
-  }
-  // Moving a byte takes about as long as an operation or two.
-  each_.operations = cost_of(steps) + 2 * each_.bytes;
+  for (const ArrayView& input : inputs) views_.push_back(broadcast_to(input, output.shape()));
   simplify(views_);
 }
 
-Work EvaluationStage::remaining() const {
-  const auto left = static_cast<double>(views_.front().size() - first_);
-  return {left * each_.operations, left * each_.bytes};
-}
-
-void EvaluationStage::cut(const Work& limit, Task& task) {
+std::int64_t EvaluationStage::describe(const detail::Run& run, Task& task) {
   const Dims& shape = views_.front().shape();
-  const double fit = std::min(limit.operations / each_.operations, limit.bytes / each_.bytes);
-  const std::int64_t total = views_.front().size();
-  const std::int64_t most = fit < static_cast<double>(total)
-                                ? std::max<std::int64_t>(1, static_cast<std::int64_t>(fit))
-                                : total;
+  const auto [first, most] = run;
   task.operands.reserve(views_.size());
   for (const ArrayView& view : views_) {
     task.operands.push_back(
         {view, &view == &views_.front() ? Access::write : Access::read, nullptr});
   }
   // One index of each outer axis, and then a run of the first axis whose rows fit.
-  count_ = total;
-  for (std::size_t axis = 0; count_ > most || (count_ > 0 && first_ % count_ != 0); ++axis) {
-    const std::int64_t row = count_ / shape[axis];
-    const std::int64_t index = first_ / row % shape[axis];
-    const bool whole_rows = row <= most && first_ % row == 0;
+  std::int64_t count = views_.front().size();
+  for (std::size_t axis = 0; count > most || (count > 0 && first % count != 0); ++axis) {
+    const std::int64_t row = count / shape[axis];
+    const std::int64_t index = first / row % shape[axis];
+    const bool whole_rows = row <= most && first % row == 0;
     const std::int64_t rows = whole_rows ? std::min(most / row, shape[axis] - index) : 1;
     for (Operand& operand : task.operands) operand.view = operand.view.slice(axis, index, rows);
-    count_ = rows * row;
+    count = rows * row;
     if (whole_rows) break;
   }
   const auto bytes = std::as_bytes(std::span(steps_));
   task.params.assign(bytes.begin(), bytes.end());
-  task.operations = static_cast<double>(count_) * each_.operations;
+  return count;
 }
 
-Fault EvaluationStage::spot_check(const Task&, const Sample& sample) const {
+Fault EvaluationStage::check_task(const Task&, const Sample& sample) const {
   constexpr double least_tries = 4;
   constexpr double most_tries = 4096;
   constexpr double slowness_of_reference = 60;
@@ -125,11 +121,6 @@ Fault EvaluationStage::spot_check(const Task&, const Sample& sample) const {
     wasted += expected.is_bounded() || done + 1 >= output.size() ? 0 : 1;
   }
   return std::nullopt;
-}
-
-void EvaluationStage::advance() {
-  first_ += count_;
-  started_ = true;
 }
 
 }  // namespace locum::ew

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "elementwise/code.hpp"
-#include "locum/kernel.hpp"
+#include "range_stage.hpp"
 
 namespace locum::ew {
 
@@ -10,26 +10,18 @@ namespace locum::ew {
 ArrayView broadcast_to(const ArrayView& view, const Dims& shape);
 
 /// Runs steps over whole arrays. Each task is a box of the output, in the order of its memory.
-class EvaluationStage final : public Stage {
+class EvaluationStage final : public detail::RangeStage {
  public:
   /// `steps` outlive the stage. An input overlaps the output only by being the same elements.
   EvaluationStage(const Steps& steps, std::span<const ArrayView> inputs, const MutableView& output);
 
-  const Program& program() const override { return program_; }
-  bool done() const override { return started_ && first_ == views_.front().size(); }
-  Work remaining() const override;
-  void cut(const Work& limit, Task& task) override;
-  Fault spot_check(const Task& task, const Sample& sample) const override;
-  void advance() override;
-
  private:
+  std::int64_t describe(const detail::Run& run, Task& task) override;
+  Fault check_task(const Task& task, const Sample& sample) const override;
+
   const Steps& steps_;
-  Program program_;
+  Program own_program_;
   std::vector<ArrayView> views_;  ///< The output first. All have one shape, of rank 1 or more.
-  Work each_;
-  std::int64_t first_ = 0;
-  std::int64_t count_ = 0;
-  bool started_ = false;
 };
 
 }  // namespace locum::ew

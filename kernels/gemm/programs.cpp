@@ -59,9 +59,10 @@ class StageThatSendsC final : public ProductStage {
  public:
   using ProductStage::ProductStage;
 
-  void cut(const Work& limit, Task& task) override {
-    ProductStage::cut(limit, task);
-    task.operands[LOCUM_GEMM_C].access = Access::update;
+  std::unique_ptr<detail::Ticket> take(const Work& limit) override {
+    auto ticket = ProductStage::take(limit);
+    if (ticket) ticket->task.operands[LOCUM_GEMM_C].access = Access::update;
+    return ticket;
   }
 };
 

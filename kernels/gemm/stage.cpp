@@ -1,6 +1,7 @@
 // Cuts a product into tasks by halving it.
 #include "gemm/stage.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "gemm/reference.hpp"
@@ -39,7 +40,8 @@ Product normalized(Product product) {
 ProductStage::ProductStage(const Product& product)
     : product_(normalized(product)), a_(product_.a), b_(product_.b) {
   const Dims& shape = product_.c.shape();
-  next_.count = {shape[0], shape[1], shape[2], product_.a.shape()[2]};
+  whole_.count = {shape[0], shape[1], shape[2], product_.a.shape()[2]};
+  boxes_.push_back(whole_);
 }
 
 Work ProductStage::work_of(const Box& box) const {
@@ -58,46 +60,50 @@ Work ProductStage::work_of(const Box& box) const {
 }
 
 Work ProductStage::remaining() const {
-  if (done_) return {};
-  Work total = work_of(next_);
-  for (const Box& box : later_) {
+  Work total;
+  for (const Box& box : boxes_) {
     const Work work = work_of(box);
     total = {total.operations + work.operations, total.bytes + work.bytes};
   }
   return total;
 }
 
+bool ProductStage::Box::follows(const Box& other) const {
+  const auto meet = [&](Axis axis) {
+    return first[axis] < other.first[axis] + other.count[axis] &&
+           other.first[axis] < first[axis] + count[axis];
+  };
+  return other.first[depth] < first[depth] && meet(batch) && meet(rows) && meet(columns);
+}
+
 // Square pieces read least for their work. Halving the depth costs another pass over C, and rows
 // are cheaper to halve than columns, whose pieces are not dense.
-ProductStage::Axis ProductStage::axis_to_halve() const {
-  const auto& count = next_.count;
+ProductStage::Axis ProductStage::Box::axis_to_halve() const {
   if (count[batch] > 1) return batch;
   const Axis side = 2 * count[rows] > count[columns] ? rows : columns;
   return count[depth] > 8 * count[side] || count[side] == 1 ? depth : side;
 }
 
-void ProductStage::halve(Axis axis) {
-  const std::int64_t count = next_.count[axis];
-  const std::int64_t unit = axis != batch && count > tile ? tile : 1;
-  const std::int64_t kept = (count + unit - 1) / unit / 2 * unit;
-  Box& rest = later_.emplace_back(next_);
+ProductStage::Box ProductStage::Box::halve(Axis axis) {
+  const std::int64_t unit = axis != batch && count[axis] > tile ? tile : 1;
+  const std::int64_t kept = (count[axis] + unit - 1) / unit / 2 * unit;
+  Box rest = *this;
   rest.first[axis] += kept;
   rest.count[axis] -= kept;
-  next_.count[axis] = kept;
-  halved_ = true;
+  count[axis] = kept;
+  return rest;
 }
 
-Product ProductStage::next_piece() const {
-  if (!halved_) return product_;
-  const auto part = [this](const auto& view, Axis down, Axis across) {
-    const auto& [first, count] = next_;
-    return view.slice(0, first[batch], count[batch])
-        .slice(1, first[down], count[down])
-        .slice(2, first[across], count[across]);
+Product ProductStage::piece_of(const Box& box) const {
+  if (box.count == whole_.count) return product_;
+  const auto part = [&](const auto& view, Axis down, Axis across) {
+    return view.slice(0, box.first[batch], box.count[batch])
+        .slice(1, box.first[down], box.count[down])
+        .slice(2, box.first[across], box.count[across]);
   };
   Product piece{part(product_.a, rows, depth), part(product_.b, depth, columns),
                 part(product_.c, rows, columns), std::nullopt, product_.factors};
-  if (next_.first[depth] > 0) {
+  if (box.first[depth] > 0) {
     piece.factors.beta = 1;
   } else if (product_.old_c) {
     piece.old_c = part(*product_.old_c, rows, columns);
@@ -105,18 +111,31 @@ Product ProductStage::next_piece() const {
   return piece;
 }
 
-void ProductStage::cut(const Work& limit, Task& task) {
-  while (next_.count[depth] > deepest) halve(depth);
-  Work work = work_of(next_);
-  while (work.operations > limit.operations || work.bytes > limit.bytes) {
-    const Axis axis = axis_to_halve();
-    if (next_.count[axis] < 2) break;
-    halve(axis);
-    work = work_of(next_);
+std::unique_ptr<detail::Ticket> ProductStage::take(const Work& limit) {
+  const auto free = std::find_if(boxes_.rbegin(), boxes_.rend(), [this](const Box& box) {
+    return !box.out && std::ranges::none_of(boxes_, [&](auto& other) { return box.follows(other); });
+  });
+  if (free == boxes_.rend()) return nullptr;
+  auto ticket = std::make_unique<BoxTicket>();
+  auto box = std::prev(free.base());
+  for (;;) {
+    const Work work = work_of(*box);
+    const bool too_deep = box->count[depth] > deepest;
+    const Axis axis = too_deep ? depth : box->axis_to_halve();
+    const bool too_large = work.operations > limit.operations || work.bytes > limit.bytes;
+    ticket->task.operations = work.operations;
+    if (!(too_deep || too_large) || box->count[axis] < 2) break;
+    const Box rest = box->halve(axis);
+    box = std::next(boxes_.insert(box, rest));
   }
+  describe(*box, ticket->task);
+  box->out = true;
+  ticket->box = *box;
+  return ticket;
+}
 
-  const auto [a, b, c, old_c, factors] = next_piece();
-  task.operations = work.operations;
+void ProductStage::describe(const Box& box, Task& task) const {
+  const auto [a, b, c, old_c, factors] = piece_of(box);
   task.set_params(locum_gemm_params{{factors.alpha.real(), factors.alpha.imag()},
                                     {factors.beta.real(), factors.beta.imag()},
                                     factors.conjugate_a,
@@ -126,15 +145,14 @@ void ProductStage::cut(const Work& limit, Task& task) {
   if (old_c) task.operands.push_back(Operand::read(*old_c));
 }
 
-Fault ProductStage::spot_check(const Task&, const Sample& sample) const {
-  return matmul::spot_check(next_piece(), sample.results[LOCUM_GEMM_C], sample);
+Fault ProductStage::check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                                 detail::ThreadTeam&) const {
+  const Product piece = piece_of(static_cast<const BoxTicket&>(ticket).box);
+  return matmul::spot_check(piece, sample.results[LOCUM_GEMM_C], sample);
 }
 
-void ProductStage::advance() {
-  done_ = later_.empty();
-  if (done_) return;
-  next_ = later_.back();
-  later_.pop_back();
+ProductStage::Boxes::iterator ProductStage::box_of(const detail::Ticket& ticket) {
+  return std::ranges::find(boxes_, static_cast<const BoxTicket&>(ticket).box.first, &Box::first);
 }
 
 }  // namespace locum::matmul

@@ -2,26 +2,28 @@
 #pragma once
 
 #include <array>
-#include <vector>
+#include <boost/container/small_vector.hpp>
 
 #include "gemm/product.hpp"
-#include "locum/kernel.hpp"
+#include "internal/tickets.hpp"
 
 namespace locum::matmul {
 
 const Program& program_for(DType type);
 
 /// Halves a product until a piece fits the device, and keeps the other halves for later.
-class ProductStage : public Stage {
+class ProductStage : public detail::TicketStage {
  public:
   explicit ProductStage(const Product& product);
 
   const Program& program() const override { return program_for(product_.c.dtype()); }
-  bool done() const override { return done_; }
+  bool done() const override { return boxes_.empty(); }
   Work remaining() const override;
-  void cut(const Work& limit, Task& task) override;
-  Fault spot_check(const Task& task, const Sample& sample) const override;
-  void advance() override;
+  std::unique_ptr<detail::Ticket> take(const Work& limit) override;
+  Fault check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                     detail::ThreadTeam& team) const override;
+  void finish(detail::Ticket& ticket) override { boxes_.erase(box_of(ticket)); }
+  void hand_back(detail::Ticket& ticket) override { box_of(ticket)->out = false; }
 
  private:
   enum Axis { batch, rows, columns, depth };
@@ -29,20 +31,29 @@ class ProductStage : public Stage {
   struct Box {
     std::array<std::int64_t, 4> first{};
     std::array<std::int64_t, 4> count{};
+    bool out = false;
+
+    /// Whether `other` has earlier terms of some of its elements.
+    bool follows(const Box& other) const;
+    Axis axis_to_halve() const;
+    /// Keeps the first half, and returns the second.
+    Box halve(Axis axis);
   };
+  struct BoxTicket : detail::Ticket {
+    Box box;
+  };
+  using Boxes = boost::container::small_vector<Box, 1>;
 
   Work work_of(const Box& box) const;
-  Axis axis_to_halve() const;
-  void halve(Axis axis);
-  Product next_piece() const;
+  Product piece_of(const Box& box) const;
+  void describe(const Box& box, Task& task) const;
+  Boxes::iterator box_of(const detail::Ticket& ticket);
 
   Product product_;
   Buffer a_;
   Buffer b_;
-  Box next_;
-  std::vector<Box> later_;  // The last comes first, so that an element's terms are added in order.
-  bool halved_ = false;
-  bool done_ = false;
+  Boxes boxes_;  ///< The unfinished ones. The last comes first.
+  Box whole_;
 };
 
 }  // namespace locum::matmul

@@ -101,10 +101,12 @@ PrepareStage::PrepareStage(Series& series)
     : HelperStage(program_for(Step::prepare, series.type()), series.windows(), per_window(series)),
       series_(series) {}
 
-void PrepareStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+std::int64_t PrepareStage::describe(const detail::Run& run, Task& task) {
+  const auto [first, count] = run;
   task.set_params(params_for(series_.window(), false));
   task.operands = {Operand::read(series_.samples(first, count)),
                    Operand::write(series_.moments().slice(1, first, count))};
+  return count;
 }
 
 void PrepareStage::compute(const Task& task) const {
@@ -118,7 +120,7 @@ void PrepareStage::compute(const Task& task) const {
   }
 }
 
-Fault PrepareStage::spot_check(const Task&, const Sample& sample) const {
+Fault PrepareStage::check_task(const Task&, const Sample& sample) const {
   const ArrayView& moments = sample.results[1];
   return sample_windows(sample, moments.shape()[1], series_.window(), [&](std::int64_t index) {
     return check_moments(sample.results[0], moments, series_.window(), index);
@@ -152,7 +154,8 @@ FinishStage::FinishStage(const Series& rows, const Series& columns,
       neighbor_(neighbor),
       distance_(distance) {}
 
-void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+std::int64_t FinishStage::describe(const detail::Run& run, Task& task) {
+  const auto [first, count] = run;
   task.set_params(params_for(rows_.window(), rows_.metric().raw));
   task.operands = {Operand::read(rows_.samples(first, count)),
                    Operand::read(rows_.moments().slice(1, first, count)),
@@ -160,6 +163,7 @@ void FinishStage::describe(std::int64_t first, std::int64_t count, Task& task) {
                    Operand::read(columns_.moments()),
                    Operand::read(neighbor_.slice(0, first, count)),
                    Operand::write(distance_.slice(0, first, count))};
+  return count;
 }
 
 void FinishStage::compute(const Task& task) const {
@@ -170,7 +174,7 @@ void FinishStage::compute(const Task& task) const {
   }
 }
 
-Fault FinishStage::spot_check(const Task&, const Sample& sample) const {
+Fault FinishStage::check_task(const Task&, const Sample& sample) const {
   const auto& results = sample.results;
   return sample_windows(sample, results[5].size(), rows_.window(), [&](std::int64_t index) {
     return check_distance(rows_, results[0], results[2], index,
@@ -198,14 +202,16 @@ SearchStage::SearchStage(const ArrayView& samples, const ArrayView& query, bool 
       pattern_(raw ? reference::values(query) : reference::shape(query, 0, query.size())),
       distance_(distance) {}
 
-void SearchStage::describe(std::int64_t first, std::int64_t count, Task& task) {
+std::int64_t SearchStage::describe(const detail::Run& run, Task& task) {
+  const auto [first, count] = run;
   task.set_params(params_for(query_.size(), raw_));
   task.operands = {Operand::read(samples_.slice(0, first, count + query_.size() - 1)),
                    Operand::read(std::as_const(pattern_)),
                    Operand::write(distance_.slice(0, first, count))};
+  return count;
 }
 
-Fault SearchStage::spot_check(const Task&, const Sample& sample) const {
+Fault SearchStage::check_task(const Task&, const Sample& sample) const {
   const ArrayView& distances = sample.results[2];
   return sample_windows(sample, distances.size(), query_.size(), [&](std::int64_t index) {
     return check(sample.results[0], index, distances.data<double>()[index]);

@@ -22,10 +22,10 @@ class HelperStage : public detail::RangeStage {
 class PrepareStage final : public HelperStage {
  public:
   explicit PrepareStage(Series& series);
-  Fault spot_check(const Task& task, const Sample& sample) const override;
 
  private:
-  void describe(std::int64_t first, std::int64_t count, Task& task) override;
+  std::int64_t describe(const detail::Run& run, Task& task) override;
+  Fault check_task(const Task& task, const Sample& sample) const override;
   void compute(const Task& task) const override;
 
   Series& series_;
@@ -37,10 +37,10 @@ class FinishStage final : public HelperStage {
  public:
   FinishStage(const Series& rows, const Series& columns, std::span<const std::int64_t> neighbor,
               std::span<double> distance);
-  Fault spot_check(const Task& task, const Sample& sample) const override;
 
  private:
-  void describe(std::int64_t first, std::int64_t count, Task& task) override;
+  std::int64_t describe(const detail::Run& run, Task& task) override;
+  Fault check_task(const Task& task, const Sample& sample) const override;
   void compute(const Task& task) const override;
 
   const Series& rows_;
@@ -54,11 +54,11 @@ class SearchStage final : public detail::RangeStage {
  public:
   SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
               std::span<double> distance);
-  Fault spot_check(const Task& task, const Sample& sample) const override;
   Fault check(const ArrayView& samples, std::int64_t index, double distance) const;
 
  private:
-  void describe(std::int64_t first, std::int64_t count, Task& task) override;
+  std::int64_t describe(const detail::Run& run, Task& task) override;
+  Fault check_task(const Task& task, const Sample& sample) const override;
 
   ArrayView samples_;
   ArrayView query_;

@@ -102,11 +102,11 @@ class SideCheck {
 
 }  // namespace
 
-Fault check_sweep(const locum_mp_params& params, const Series& series, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes) {
+Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes, detail::ThreadTeam& team) {
   constexpr int rivals = 3;
-  SideCheck check(params, series.metric(), task, sample, axis);
-  Fault fault = check.check_form(series.team());
+  SideCheck check(params, metric, task, sample, axis);
+  Fault fault = check.check_form(team);
   for (const std::int64_t line : probes) {
     if (!fault) fault = check.check_line(line, rivals);
   }

@@ -53,78 +53,96 @@ bool SweepStage::fits(const Block& block, const Work& limit) const {
          std::max(block.row_span(), block.column_span()) < longest_side;
 }
 
-void SweepStage::cut(const Work& limit, Task& task) {
+std::unique_ptr<detail::Ticket> SweepStage::take(const Work& limit) {
+  if (pending_.empty()) return nullptr;
   while (!fits(pending_.back(), limit)) {
     const auto [first, second] = pending_.back().halves();
     pending_.pop_back();
     if (second.rows > 0) pending_.push_back(second);
     if (first.rows > 0) pending_.push_back(first);
   }
-  const Block& block = pending_.back();
-  params_ = {rows_.series.window(),
-             rows_.series.metric().raw ? 1 : 0,
-             block.rows,
-             block.columns,
-             block.min_diagonal,
-             block.batch,
-             block.period};
-  task.set_params(params_);
+  auto ticket = std::make_unique<BlockTicket>();
+  const Block& block = ticket->block = pending_.back();
+  ticket->params = {rows_.series.window(),
+                    rows_.series.metric().raw ? 1 : 0,
+                    block.rows,
+                    block.columns,
+                    block.min_diagonal,
+                    block.batch,
+                    block.period};
+  ticket->rows = {block.row, block.row_span(), block.slot};
+  ticket->columns = {block.column, block.column_span()};
+  Task& task = ticket->task;
+  task.set_params(ticket->params);
   task.operations = work_of(block).operations;
   task.operands.reserve(std::size_t{2} * LOCUM_MP_SIDE);
-  rows_.slot = block.slot;
-  add_operands(rows_, block.row, block.row_span(), task);
-  add_operands(columns_, block.column, block.column_span(), task);
+  add_operands(rows_, ticket->rows, task);
+  add_operands(columns_, ticket->columns, task);
+  pending_.pop_back();
+  ++out_;
+  return ticket;
 }
 
-void SweepStage::add_operands(Side& side, std::int64_t first, std::int64_t count, Task& task) {
-  side.first = first;
-  side.count = count;
-  side.series.add_sweep_operands(first, count, task);
+void SweepStage::add_operands(Side& side, Part& part, Task& task) {
+  const std::int64_t count = part.count;
+  side.series.add_sweep_operands(part.first, count, task);
   if (side.nearest == nullptr) return;
-  if (side.best.size() < count) side.best = Array(DType::u64, {count});
-  const auto best = side.best.values<std::uint64_t>();
-  const float* gaps = side.nearest->gap.data() + side.slot + first;
+  if (!side.spare.empty()) {
+    part.best = std::move(side.spare.back());
+    side.spare.pop_back();
+  }
+  if (part.best.size() < count) part.best = Array(DType::u64, {count});
+  const auto best = part.best.values<std::uint64_t>();
+  const float* gaps = side.nearest->gap.data() + part.slot + part.first;
   side.series.team().share(count, least_windows, [&](std::int64_t at, std::int64_t length) {
     for (std::int64_t i = at; i < at + length; ++i) best[i] = pack(gaps[i], LOCUM_MP_NONE);
   });
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
   // windows are therefore sent with no gap to beat, for the spot check to see them answered.
-  side.probes.clear();
   for (int probe = 0; probe < probes_per_side; ++probe) {
-    best[side.probes.emplace_back(random_.below(count))] =
+    best[part.probes.emplace_back(random_.below(count))] =
         pack(side.series.metric().no_gap(), LOCUM_MP_NONE);
   }
-  task.operands.push_back(Operand::update(side.best.view().slice(0, 0, count)));
+  task.operands.push_back(Operand::update(part.best.view().slice(0, 0, count)));
 }
 
-Fault SweepStage::spot_check(const Task& task, const Sample& sample) const {
-  const auto check = [&](Axis axis, const Side& side) {
+Fault SweepStage::check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                               detail::ThreadTeam& team) const {
+  const auto& ours = static_cast<const BlockTicket&>(ticket);
+  const auto check = [&](Axis axis, const Side& side, const Part& part) {
     if (side.nearest == nullptr) return Fault();
-    return check_sweep(params_, side.series, task, sample, axis, side.probes);
+    return check_sweep(ours.params, side.series.metric(), ours.task, sample, axis, part.probes, team);
   };
-  const Fault fault = check(Axis::rows, rows_);
-  return fault ? fault : check(Axis::columns, columns_);
+  const Fault fault = check(Axis::rows, rows_, ours.rows);
+  return fault ? fault : check(Axis::columns, columns_, ours.columns);
 }
 
-void SweepStage::merge(const Side& side, const Side& other) {
+void SweepStage::merge(Side& side, Part& part, const Part& other) {
   if (side.nearest == nullptr) return;
-  const auto best = side.best.values<std::uint64_t>();
-  float* gaps = side.nearest->gap.data() + side.slot + side.first;
-  std::int64_t* indices = side.nearest->index.data() + side.slot + side.first;
-  side.series.team().share(side.count, least_windows, [&](std::int64_t at, std::int64_t length) {
+  const auto best = part.best.values<std::uint64_t>();
+  float* gaps = side.nearest->gap.data() + part.slot + part.first;
+  std::int64_t* indices = side.nearest->index.data() + part.slot + part.first;
+  side.series.team().share(part.count, least_windows, [&](std::int64_t at, std::int64_t length) {
     for (std::int64_t i = at; i < at + length; ++i) {
       if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gaps[i])) continue;
       gaps[i] = gap_of(best[i]);
       indices[i] = other.first + index_of(best[i]);
     }
   });
+  side.spare.push_back(std::move(part.best));
 }
 
-void SweepStage::advance() {
-  merge(rows_, columns_);
-  merge(columns_, rows_);
-  cells_left_ = std::max(0.0, cells_left_ - pending_.back().cells());
-  pending_.pop_back();
+void SweepStage::finish(detail::Ticket& ticket) {
+  auto& ours = static_cast<BlockTicket&>(ticket);
+  merge(rows_, ours.rows, ours.columns);
+  merge(columns_, ours.columns, ours.rows);
+  cells_left_ = std::max(0.0, cells_left_ - ours.block.cells());
+  --out_;
+}
+
+void SweepStage::hand_back(detail::Ticket& ticket) {
+  pending_.push_back(static_cast<const BlockTicket&>(ticket).block);
+  --out_;
 }
 
 }  // namespace locum::mp

@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "internal/tickets.hpp"
 #include "matrix_profile/block.hpp"
 #include "matrix_profile/series.hpp"
 #include "random.hpp"
@@ -29,40 +30,52 @@ inline std::uint32_t index_of(std::uint64_t best) { return static_cast<std::uint
 
 /// Searches blocks of cells, and merges what each task finds into the nearest so far. A block that
 /// is too large for the device is halved until it fits, so a failed task is simply cut again.
-class SweepStage final : public Stage {
+class SweepStage final : public detail::TicketStage {
  public:
   /// `of_columns` may be `&of_rows`, or null if the columns' nearest are not wanted.
   SweepStage(const Series& rows, const Series& columns, const std::vector<Block>& blocks,
              Nearest& of_rows, Nearest* of_columns);
 
   const Program& program() const override;
-  bool done() const override { return pending_.empty(); }
+  bool done() const override { return pending_.empty() && out_ == 0; }
   Work remaining() const override;
-  void cut(const Work& limit, Task& task) override;
-  Fault spot_check(const Task& task, const Sample& sample) const override;
-  void advance() override;
+  std::unique_ptr<detail::Ticket> take(const Work& limit) override;
+  Fault check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                     detail::ThreadTeam& team) const override;
+  void finish(detail::Ticket& ticket) override;
+  void hand_back(detail::Ticket& ticket) override;
 
  private:
   struct Side {
     const Series& series;
     Nearest* nearest;
-    Array best{};  ///< Each window's packed gap and index, which the task updates.
+    std::vector<Array> spare{};  ///< For `Part::best`, because fresh pages are slow.
+  };
+  /// A task's windows of one side.
+  struct Part {
     std::int64_t first = 0;
     std::int64_t count = 0;
     std::int64_t slot = 0;
-    std::vector<std::int64_t>
-        probes{};  ///< Windows sent with no gap to beat, which must be answered.
+    Array best{};  ///< Each window's packed gap and index, which the task updates.
+    /// Windows sent with no gap to beat, which must be answered.
+    std::vector<std::int64_t> probes{};
+  };
+  struct BlockTicket : detail::Ticket {
+    Block block{};
+    locum_mp_params params{};
+    Part rows;
+    Part columns;
   };
 
   Work work_of(const Block& block) const;
   bool fits(const Block& block, const Work& limit) const;
-  void add_operands(Side& side, std::int64_t first, std::int64_t count, Task& task);
-  static void merge(const Side& side, const Side& other);
+  void add_operands(Side& side, Part& part, Task& task);
+  static void merge(Side& side, Part& part, const Part& other);
 
   Side rows_;
   Side columns_;
   std::vector<Block> pending_;  ///< The next is last.
-  locum_mp_params params_{};
+  int out_ = 0;
   double cells_left_ = 0;
   detail::Random random_{1};
 };

@@ -49,114 +49,145 @@ ReduceStage::ReduceStage(const Problem& problem, const ArrayView& x, const Array
     : problem_(problem),
       program_(program_for(problem)),
       lines_(problem, x, y, result, axis),
-      each_(work_of_an_element(problem)) {}
+      each_(work_of_an_element(problem)),
+      line_runs_(lines_.count()) {}
 
 Work ReduceStage::remaining() const {
-  const auto lines = static_cast<double>(lines_.count() - lines_done_);
-  const double elements =
-      lines * static_cast<double>(lines_.length()) - static_cast<double>(box_.lines() * box_.first);
+  const auto lines = static_cast<double>(line_runs_.unfinished());
+  double elements = lines * static_cast<double>(lines_.length());
+  for (const Strip& strip : strips_) {
+    elements -= static_cast<double>(strip.lines.count * (lines_.length() - strip.elements.unfinished()));
+  }
   return {(elements + lines) * each_.operations, elements * each_.bytes};
 }
 
-void ReduceStage::cut(const Work& limit, Task& task) {
+std::unique_ptr<detail::Ticket> ReduceStage::take(const Work& limit) {
   // Only the last resort has no limit on bytes. It reads operands in place, and is not checked.
   const bool in_place = std::isinf(limit.bytes);
   const auto length = static_cast<double>(std::max<std::int64_t>(lines_.length(), 1));
   const double bytes = each_.bytes + static_cast<double>(size_of(problem_.result)) / length;
   const double fit = std::min({limit.operations / each_.operations, limit.bytes / bytes, 0x1p60});
   const auto room = std::max<std::int64_t>(1, static_cast<std::int64_t>(fit));
-  if (box_.first == 0) choose_lines(room);
-  if (span_ != 0) choose_pieces(room, !in_place);
-
-  const bool ranged = lines_.scattered() && in_place;
-  task.set_params(locum_reduce_params{static_cast<std::int32_t>(problem_.reduction),
-                                      static_cast<std::int32_t>(problem_.work), problem_.skip_nan,
-                                      problem_.fixed_tree, problem_.ddof, span_,
-                                      ranged ? box_.first : 0, ranged ? box_.length : 0});
-  task.operations = static_cast<double>(box_.lines() * (box_.length + 1)) * each_.operations;
-  task.operands.reserve(3);
-  if (span_ == 0) {
-    task.operands.push_back(Operand::write(lines_.output(box_)));
-  } else {
-    words_.resize(static_cast<std::size_t>(box_.lines() * pieces() * LOCUM_REDUCE_WORDS));
-    task.operands.push_back(
-        Operand::write({words_.data(), {box_.outer, box_.inner, pieces(), LOCUM_REDUCE_WORDS}}));
-  }
-  task.operands.push_back(input(Lines::x, in_place));
-  if (problem_.fold == Fold::dot) task.operands.push_back(input(Lines::y, in_place));
+  auto ticket = std::make_unique<PartTicket>();
+  if (!choose_part(room, !in_place, ticket->part)) return nullptr;
+  describe(*ticket, in_place);
+  return ticket;
 }
 
-void ReduceStage::choose_lines(std::int64_t room) {
-  box_.length = lines_.length();
-  const std::int64_t left = lines_.inner() - box_.inner_at;
-  const std::int64_t fit = std::min(room / std::max<std::int64_t>(box_.length, 1), most);
+bool ReduceStage::choose_part(std::int64_t room, bool checked, Part& part) {
+  auto strip = std::ranges::find_if(strips_, [](Strip& one) { return one.elements.any_free(); });
+  if (strip == strips_.end()) {
+    if (!line_runs_.any_free()) return false;
+    if (!choose_lines(room, part)) return true;
+    strip = strips_.insert(strip, Strip{part.lines, part.box, detail::Runs(lines_.length())});
+  }
+  choose_pieces(*strip, room, checked, part);
+  return true;
+}
+
+// Returns whether the lines must be reduced in pieces.
+bool ReduceStage::choose_lines(std::int64_t room, Part& part) {
+  const auto [first, free] = line_runs_.next();
+  Box& box = part.box;
+  if (first > 0) {
+    const std::int64_t row = first / lines_.inner();
+    box = {row / lines_.outer(), row % lines_.outer(), first % lines_.inner()};
+  }
+  box.length = lines_.length();
+  const std::int64_t left = std::min(lines_.inner() - box.inner_at, free);
+  const std::int64_t fit = std::min({room / std::max<std::int64_t>(box.length, 1), most, free});
   const std::int64_t least = std::min({left, room, lines_.columnar() ? narrowest_strip : 1});
-  const bool whole = box_.length <= longest_uncut || (fit >= least && box_.length <= most);
-  box_.inner = whole ? std::min(left, std::max<std::int64_t>(fit, 1)) : least;
-  box_.outer = whole && left > 0 && box_.inner == lines_.inner()
-                   ? std::clamp<std::int64_t>(fit / left, 1, lines_.outer() - box_.outer_at)
-                   : 1;
-  const bool few = box_.lines() <= states_in_a_task / 2 &&
-                   box_.length > std::clamp<std::int64_t>(512 * box_.lines(), 2048, section);
-  span_ = left > 0 && (lines_.count() == 1 || few || !whole) ? 1 : 0;
+  const bool whole = box.length <= longest_uncut || (fit >= least && box.length <= most);
+  box.inner = whole ? std::min(left, std::max<std::int64_t>(fit, 1)) : least;
+  box.outer = whole && left > 0 && box.inner == lines_.inner()
+                  ? std::clamp<std::int64_t>(fit / left, 1, lines_.outer() - box.outer_at)
+                  : 1;
+  part.lines = line_runs_.take(box.lines());
+  const bool few = box.lines() <= states_in_a_task / 2 &&
+                   box.length > std::clamp<std::int64_t>(512 * box.lines(), 2048, section);
+  return left > 0 && (lines_.count() == 1 || few || !whole);
 }
 
 // Every piece is a subtree: its length is a power of two that divides its start.
-void ReduceStage::choose_pieces(std::int64_t room, bool checked) {
+void ReduceStage::choose_pieces(Strip& strip, std::int64_t room, bool checked, Part& part) const {
+  const auto [first, left] = strip.elements.next();
   const std::int64_t least = problem_.fixed_tree ? section : 1;
-  const std::int64_t most_pieces = std::max<std::int64_t>(1, states_in_a_task / box_.lines());
-  const std::int64_t longest = box_.first == 0 ? most : std::min(most, box_.first & -box_.first);
-  const std::int64_t left = lines_.length() - box_.first;
-  box_.length = std::min({left, std::max(room / box_.lines(), least), longest * most_pieces});
-  if (box_.length < left) {
-    // End on a multiple of a large power of two, so that the next task's pieces may be long.
-    const std::int64_t end = box_.first + box_.length;
-    box_.length -= end % floor_power(box_.length);
-  }
+  const std::int64_t most_pieces = std::max<std::int64_t>(1, states_in_a_task / strip.lines.count);
+  const std::int64_t longest = first == 0 ? most : std::min(most, first & -first);
+  std::int64_t length =
+      std::min({left, std::max(room / strip.lines.count, least), longest * most_pieces});
+  const bool ends_line = first + length == lines_.length();
+  // End on a multiple of a large power of two, so that the next task's pieces may be long.
+  if (!ends_line) length -= (first + length) % floor_power(length);
   const std::int64_t worthwhile = std::max(least, checked ? section / 16 : section);
-  span_ = std::max(worthwhile, floor_power(2 * ((box_.length - 1) / most_pieces) + 1));
-  span_ = std::min(span_, longest);
-  if (box_.length < left) span_ = std::min(span_, box_.length & -box_.length);
+  const std::int64_t span = std::max(worthwhile, floor_power(2 * ((length - 1) / most_pieces) + 1));
+  part = {strip.lines, strip.box, std::min({span, longest, ends_line ? most : length & -length})};
+  part.box.first = first;
+  part.box.length = strip.elements.take(length).count;
 }
 
-Operand ReduceStage::input(Lines::Which which, bool in_place) {
-  const ArrayView view = lines_.input(which, box_);
+void ReduceStage::describe(PartTicket& ticket, bool in_place) const {
+  Task& task = ticket.task;
+  Part& part = ticket.part;
+  const Box& box = part.box;
+  const bool ranged = lines_.scattered() && in_place;
+  task.set_params(locum_reduce_params{static_cast<std::int32_t>(problem_.reduction),
+                                      static_cast<std::int32_t>(problem_.work), problem_.skip_nan,
+                                      problem_.fixed_tree, problem_.ddof, part.span,
+                                      ranged ? box.first : 0, ranged ? box.length : 0});
+  task.operations = static_cast<double>(box.lines() * (box.length + 1)) * each_.operations;
+  task.operands.reserve(3);
+  if (part.span == 0) {
+    task.operands.push_back(Operand::write(lines_.output(box)));
+  } else {
+    part.words.resize(static_cast<std::size_t>(box.lines() * part.pieces() * LOCUM_REDUCE_WORDS));
+    task.operands.push_back(Operand::write(
+        {part.words.data(), {box.outer, box.inner, part.pieces(), LOCUM_REDUCE_WORDS}}));
+  }
+  task.operands.push_back(input(ticket, Lines::x, in_place));
+  if (problem_.fold == Fold::dot) task.operands.push_back(input(ticket, Lines::y, in_place));
+}
+
+Operand ReduceStage::input(PartTicket& ticket, Lines::Which which, bool in_place) const {
+  const Box& box = ticket.part.box;
+  const ArrayView view = lines_.input(which, box);
   if (!lines_.scattered() || in_place) return Operand::read(view);
-  std::vector<std::byte>& dense = dense_.at(which);
-  dense.resize(static_cast<std::size_t>(box_.length * size_of(view.dtype())));
-  copy_range(view, box_.first, box_.length, dense.data());
-  return Operand::read({dense.data(), Layout(view.dtype(), {1, 1, box_.length})});
+  std::vector<std::byte>& dense = ticket.dense.at(which);
+  dense.resize(static_cast<std::size_t>(box.length * size_of(view.dtype())));
+  copy_range(view, box.first, box.length, dense.data());
+  return Operand::read({dense.data(), Layout(view.dtype(), {1, 1, box.length})});
 }
 
 // An item is a piece, or else a line.
-Fault ReduceStage::check_item(const Sample& sample, std::int64_t item, bool in_full) const {
-  const std::int64_t each = span_ == 0 ? 1 : pieces();
-  const std::int64_t span = span_ == 0 ? box_.length : span_;
+Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64_t item, bool in_full) const {
+  const std::int64_t each = part.span == 0 ? 1 : part.pieces();
+  const std::int64_t span = part.span == 0 ? part.box.length : part.span;
   const std::int64_t line = item / each;
   const std::int64_t first = item % each * span;
   const auto at = [&](const ArrayView& view) {
-    return line_of(view, line / box_.inner, line % box_.inner);
+    return line_of(view, line / part.box.inner, line % part.box.inner);
   };
   const Line x = at(sample.results[1]).part(first, span);
   const Line y = at(sample.results.back()).part(first, span);
   const void* found = at(sample.results[0]).address(item % each);
   const auto* words = static_cast<const std::uint64_t*>(found);
-  const Fault fault = span_ == 0 ? check_result(problem_, x, y, found)
+  const Fault fault = part.span == 0 ? check_result(problem_, x, y, found)
                       : in_full  ? check_state(problem_, x, y, words)
                                  : quick_check_state(problem_, x, words);
   if (!fault) return std::nullopt;
-  return detail::concat("line ", lines_done_ + line, ", from element ", box_.first + first, ": ",
+  return detail::concat("line ", part.lines.first + line, ", from element ", part.box.first + first, ": ",
                         *fault);
 }
 
-Fault ReduceStage::spot_check(const Task&, const Sample& sample) const {
-  const std::int64_t items = box_.lines() * (span_ == 0 ? 1 : pieces());
+Fault ReduceStage::check_ticket(const detail::Ticket& ticket, const Sample& sample, detail::ThreadTeam&) const {
+  const Part& part = static_cast<const PartTicket&>(ticket).part;
+  const std::int64_t items = part.box.lines() * (part.span == 0 ? 1 : part.pieces());
   if (items == 0) return std::nullopt;
   detail::Random random(sample.seed);
   Fault fault;
-  for (std::int64_t done = 0; span_ != 0 && done < std::min(items, quick_checks) && !fault;
+  for (std::int64_t done = 0; part.span != 0 && done < std::min(items, quick_checks) && !fault;
        ++done) {
-    fault = check_item(sample, done == 0 ? items - 1 : random.below(items), false);
+    fault = check_item(part, sample, done == 0 ? items - 1 : random.below(items), false);
   }
 
   // A device may read all of a resident array sooner than the host reads one item. Then only some
@@ -164,66 +195,75 @@ Fault ReduceStage::spot_check(const Task&, const Sample& sample) const {
   const bool quick =
       problem_.fixed_tree || is_integer(problem_.result) || problem_.fold == Fold::extreme;
   const double length =
-      static_cast<double>(span_ == 0 ? box_.length : std::min(span_, box_.length));
+      static_cast<double>(part.span == 0 ? part.box.length : std::min(part.span, part.box.length));
   const double cost = (length + 32) * ((quick ? 2 : 8) + (lines_.columnar() ? 4 : 0));
   const double affordable = (least_effort + 2 * sample.effort) / cost;
   const auto tries = std::min(
       {static_cast<std::int64_t>(affordable + (random.signed_unit() + 1) / 2), items, most_checks});
   for (std::int64_t done = 0; done < tries && !fault; ++done) {
-    fault = check_item(sample, done == 1 ? items - 1 : random.below(items), true);
+    fault = check_item(part, sample, done == 1 ? items - 1 : random.below(items), true);
   }
   return fault;
 }
 
-void ReduceStage::advance() {
-  started_ = true;
-  if (span_ != 0) {
-    join_pieces();
-    if (box_.first < lines_.length()) return;
-    hold_results();
+ReduceStage::Strips::iterator ReduceStage::strip_of(const Part& part) {
+  return std::ranges::find(strips_, part.lines.first, [](Strip& one) { return one.lines.first; });
+}
+
+void ReduceStage::hand_back(detail::Ticket& ticket) {
+  const Part& part = static_cast<const PartTicket&>(ticket).part;
+  if (part.span == 0) return line_runs_.hand_back(part.lines);
+  strip_of(part)->elements.hand_back({part.box.first, part.box.length});
+}
+
+void ReduceStage::finish(detail::Ticket& ticket) {
+  Part& part = static_cast<PartTicket&>(ticket).part;
+  if (part.span == 0) return line_runs_.finish(part.lines);
+  const auto strip = strip_of(part);
+  strip->elements.finish({part.box.first, part.box.length});
+  if (const std::int64_t first = part.box.first; first > strip->joined) {
+    strip->early.emplace(first, std::move(part));
+    return;
   }
-  lines_done_ += box_.lines();
-  box_.inner_at += box_.inner;
-  if (box_.inner_at < lines_.inner()) return;
-  box_.inner_at = 0;
-  box_.outer_at += box_.outer;
-  if (box_.outer_at < lines_.outer()) return;
-  box_.outer_at = 0;
-  ++box_.slab;
+  join_pieces(*strip, part);
+  while (const auto next = strip->early.extract(strip->joined)) join_pieces(*strip, next.mapped());
+  if (!strip->elements.done()) return;
+  hold_results(*strip);
+  line_runs_.finish(strip->lines);
+  strips_.erase(strip);
 }
 
 // As in adding to a binary counter, each carry joins two subtrees of one size.
-void ReduceStage::join_pieces() {
-  const std::int64_t lines = box_.lines();
-  const std::int64_t count = pieces();
+void ReduceStage::join_pieces(Strip& strip, const Part& part) const {
+  const std::int64_t lines = strip.lines.count;
+  const std::int64_t count = part.pieces();
   for (std::int64_t piece = 0; piece < count; ++piece) {
-    const std::int64_t length = std::min(span_, box_.length - piece * span_);
+    const std::int64_t length = std::min(part.span, part.box.length - piece * part.span);
     for (std::int64_t line = 0; line < lines; ++line) {
-      const std::uint64_t* words = &words_[(line * count + piece) * LOCUM_REDUCE_WORDS];
-      subtrees_.push_back(read_state(problem_, words));
+      const std::uint64_t* words = &part.words[(line * count + piece) * LOCUM_REDUCE_WORDS];
+      strip.subtrees.push_back(read_state(problem_, words));
     }
-    const bool last = box_.first + length == lines_.length();
-    for (std::int64_t size = span_; size <= box_.first; size *= 2) {
-      if ((box_.first & size) == 0 && !last) break;
-      if ((box_.first & size) == 0) continue;
-      const auto right = subtrees_.end() - lines;
+    const bool last = strip.joined + length == lines_.length();
+    for (std::int64_t size = part.span; size <= strip.joined; size *= 2) {
+      if ((strip.joined & size) == 0 && !last) break;
+      if ((strip.joined & size) == 0) continue;
+      const auto right = strip.subtrees.end() - lines;
       for (std::int64_t line = 0; line < lines; ++line) {
         merge(problem_, right[line - lines], size, right[line]);
       }
-      subtrees_.erase(right, subtrees_.end());
+      strip.subtrees.erase(right, strip.subtrees.end());
     }
-    box_.first += length;
+    strip.joined += length;
   }
 }
 
-void ReduceStage::hold_results() {
-  box_.first = 0;
-  const ArrayView results = lines_.output(box_);
-  for (std::int64_t line = 0; line < box_.lines(); ++line) {
-    const void* address = line_of(results, line / box_.inner, line % box_.inner).address(0);
-    held_.emplace_back(const_cast<void*>(address), finish(problem_, subtrees_[line]));
+void ReduceStage::hold_results(const Strip& strip) {
+  const Box& box = strip.box;
+  const ArrayView results = lines_.output(box);
+  for (std::int64_t line = 0; line < box.lines(); ++line) {
+    const void* address = line_of(results, line / box.inner, line % box.inner).address(0);
+    held_.emplace_back(const_cast<void*>(address), reduction::finish(problem_, strip.subtrees[line]));
   }
-  subtrees_.clear();
 }
 
 void ReduceStage::write_held_results() const {

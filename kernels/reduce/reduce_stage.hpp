@@ -1,57 +1,80 @@
 // The stage that runs a reduction.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
+#include <map>
 #include <vector>
 
-#include "locum/kernel.hpp"
 #include "reduce/lines.hpp"
 #include "reduce/state.hpp"
+#include "runs.hpp"
 
 namespace locum::reduction {
 
 /// Reduces every line. Where lines are many, a task takes them whole and writes their results.
 /// Where they are few, or too long for a task, it returns the states of their pieces: those are
 /// short enough to check, and the host joins them in one fixed order.
-class ReduceStage final : public Stage {
+class ReduceStage final : public detail::TicketStage {
  public:
   /// The arguments are those of `Lines`.
   ReduceStage(const Problem& problem, const ArrayView& x, const ArrayView& y,
               const MutableView& result, std::optional<std::size_t> axis);
 
   const Program& program() const override { return program_; }
-  bool done() const override { return started_ && lines_done_ == lines_.count(); }
+  bool done() const override { return line_runs_.done(); }
   Work remaining() const override;
-  void cut(const Work& limit, Task& task) override;
-  Fault spot_check(const Task& task, const Sample& sample) const override;
-  void advance() override;
+  std::unique_ptr<detail::Ticket> take(const Work& limit) override;
+  Fault check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                     detail::ThreadTeam& team) const override;
+  void finish(detail::Ticket& ticket) override;
+  void hand_back(detail::Ticket& ticket) override;
 
   /// Whether some results were finished on the host, and wait for `write_held_results`.
   bool holds_results() const { return !held_.empty(); }
   void write_held_results() const;
 
  private:
-  void choose_lines(std::int64_t room);
-  void choose_pieces(std::int64_t room, bool checked);
-  Operand input(Lines::Which which, bool in_place);
-  std::int64_t pieces() const { return std::max<std::int64_t>(1, (box_.length - 1) / span_ + 1); }
-  Fault check_item(const Sample& sample, std::int64_t item, bool in_full) const;
-  void join_pieces();
-  void hold_results();
+  /// Some elements of some lines.
+  struct Part {
+    detail::Run lines;
+    Box box;
+    std::int64_t span = 0;  ///< Of its pieces; 0 if its task writes results.
+    std::vector<std::uint64_t> words{};
+
+    std::int64_t pieces() const { return std::max<std::int64_t>(1, (box.length - 1) / span + 1); }
+  };
+  /// Lines that are being reduced in pieces.
+  struct Strip {
+    detail::Run lines;
+    Box box;
+    detail::Runs elements;
+    std::int64_t joined = 0;
+    /// Finished subtrees: for each one bit of `joined`, a state for each line.
+    std::vector<State> subtrees{};
+    std::map<std::int64_t, Part> early{};  ///< Finished before the elements ahead of them.
+  };
+  using Strips = boost::container::small_vector<Strip, 1>;
+  struct PartTicket : detail::Ticket {
+    Part part;
+    std::array<std::vector<std::byte>, 2> dense;  ///< Its part of a scattered line.
+  };
+
+  bool choose_part(std::int64_t room, bool checked, Part& part);
+  bool choose_lines(std::int64_t room, Part& part);
+  void choose_pieces(Strip& strip, std::int64_t room, bool checked, Part& part) const;
+  void describe(PartTicket& ticket, bool in_place) const;
+  Operand input(PartTicket& ticket, Lines::Which which, bool in_place) const;
+  Fault check_item(const Part& part, const Sample& sample, std::int64_t item, bool in_full) const;
+  Strips::iterator strip_of(const Part& part);
+  void join_pieces(Strip& strip, const Part& part) const;
+  void hold_results(const Strip& strip);
 
   Problem problem_;
   const Program& program_;
   Lines lines_;
   Work each_;  ///< Of one element.
-  bool started_ = false;
-  std::int64_t lines_done_ = 0;
-
-  Box box_;                ///< Of the task last cut. Its corner is where the work goes on.
-  std::int64_t span_ = 0;  ///< Of that task's pieces; 0 if it writes results.
-  std::vector<std::uint64_t> words_;
-  std::array<std::vector<std::byte>, 2> dense_;  ///< That task's part of a scattered line.
-
-  /// Finished subtrees of the box's lines: for each one bit of `box_.first`, a state for each line.
-  std::vector<State> subtrees_;
+  detail::Runs line_runs_;
+  Strips strips_;
   std::vector<std::pair<void*, Scalar>> held_;
 };
 

@@ -36,7 +36,7 @@ const Program& toy_program(const std::string& key) {
   return programs.at(key);
 }
 
-Fault ToyStage::spot_check(const Task& task, const Sample& sample) const {
+Fault ToyStage::check_task(const Task& task, const Sample& sample) const {
   if (sample.results[1].size() == 0) return std::nullopt;
   const double expected = (access_ == Access::write ? 0 : *task.operands[1].view.data<double>()) +
                           2 * *sample.results[0].data<double>();

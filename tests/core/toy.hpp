@@ -17,13 +17,13 @@ class ToyStage final : public detail::RangeStage {
            Access access = Access::update)
       : RangeStage(program, y.size(), {operations, 16}), x_(x), y_(y), access_(access) {}
 
-  Fault spot_check(const Task& task, const Sample& sample) const override;
-
  private:
-  void describe(std::int64_t first, std::int64_t count, Task& task) override {
-    task.operands = {Operand::read(x_.view().slice(0, first, count), &x_),
-                     {y_.slice(0, first, count), access_, nullptr}};
+  std::int64_t describe(const detail::Run& run, Task& task) override {
+    task.operands = {Operand::read(x_.view().slice(0, run.first, run.count), &x_),
+                     {y_.slice(0, run.first, run.count), access_, nullptr}};
+    return run.count;
   }
+  Fault check_task(const Task& task, const Sample& sample) const override;
 
   Buffer x_;
   MutableView y_;
