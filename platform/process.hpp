@@ -1,6 +1,7 @@
 // Child processes, and what this process must know about itself.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <string>
@@ -13,7 +14,7 @@ namespace locum::os {
 /// The descriptors that a worker gets from its host.
 struct WorkerDescriptors {
   int output = -1;  ///< Takes the place of its standard output and error.
-  int socket = -1;
+  std::array<int, 3> sockets{-1, -1, -1};
   int memory = -1;
 };
 
@@ -55,7 +56,7 @@ WorkerDescriptors inherited_descriptors();
 
 /// For a worker: ignores the terminal's signals, writes no core file, closes the descriptors that
 /// it has no more use for, its shared memory's among them, and exits as soon as the parent ends or
-/// closes the socket, even while the main thread is stuck.
+/// closes the first socket, even while the main thread is stuck.
 void become_dependent_child();
 
 /// For a worker: ends it and its children at once, without the drivers' exit handlers.

@@ -24,7 +24,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr WorkerDescriptors in_worker{STDOUT_FILENO, 3, 4};
+constexpr WorkerDescriptors in_worker{STDOUT_FILENO, {3, 4, 5}, 6};
 
 void check_spawn(int error, const std::filesystem::path& program) {
   if (error != 0) throw std::system_error(error, std::generic_category(), program.string());
@@ -59,7 +59,9 @@ Process::Process(const std::filesystem::path& program, const std::vector<std::st
               program);
   for (const auto& [ours, theirs] : {std::pair(descriptors.output, STDOUT_FILENO),
                                      {descriptors.output, STDERR_FILENO},
-                                     {descriptors.socket, in_worker.socket},
+                                     {descriptors.sockets[0], in_worker.sockets[0]},
+                                     {descriptors.sockets[1], in_worker.sockets[1]},
+                                     {descriptors.sockets[2], in_worker.sockets[2]},
                                      {descriptors.memory, in_worker.memory}}) {
     check_spawn(posix_spawn_file_actions_adddup2(&plan.actions, ours, theirs), program);
   }
@@ -145,7 +147,7 @@ WorkerDescriptors inherited_descriptors() { return in_worker; }
 
 void become_dependent_child() {
   close_from(in_worker.memory);
-  fcntl(in_worker.socket, F_SETFD, FD_CLOEXEC);
+  for (const int socket : in_worker.sockets) fcntl(socket, F_SETFD, FD_CLOEXEC);
   std::setvbuf(stdout, nullptr, _IOLBF, 0);  // So that a driver's last words reach the log.
   std::signal(SIGINT, SIG_IGN);
   std::signal(SIGPIPE, SIG_IGN);
@@ -155,7 +157,7 @@ void become_dependent_child() {
   // PR_SET_PDEATHSIG would fire when the spawning thread ends, and the socket alone stays open in
   // the host's forked children. So watch both the socket and the parent.
   std::thread([parent = getppid()] {
-    while (!await_hang_up(in_worker.socket, 200) && getppid() == parent) {
+    while (!await_hang_up(in_worker.sockets[0], 200) && getppid() == parent) {
     }
     end_dependent_child();
   }).detach();

@@ -79,9 +79,15 @@ Descriptor start_process(const std::filesystem::path& program, std::wstring envi
   constexpr DWORD_PTR job_list = 0x2000D;  // PROC_THREAD_ATTRIBUTE_JOB_LIST, which MinGW lacks.
   const Descriptor input = duplicate(handle_of(open_file("NUL", GENERIC_READ)), true);
   const Descriptor output = duplicate(handle_of(descriptors.output), true);
-  const Descriptor socket = duplicate(handle_of(descriptors.socket), true);
-  const Descriptor memory = duplicate(handle_of(descriptors.memory), true);
-  std::array inherited{handle_of(input), handle_of(output), handle_of(socket), handle_of(memory)};
+  const auto [first, second, third] = descriptors.sockets;
+  std::array<HANDLE, 6> inherited{handle_of(input), handle_of(output)};
+  std::vector<Descriptor> others;
+  std::wstring words = L"locum-worker";
+  for (const int descriptor : {first, second, third, descriptors.memory}) {
+    others.push_back(duplicate(handle_of(descriptor), true));
+    inherited[others.size() + 1] = handle_of(others.back());
+    words += L' ' + std::to_wstring(others.back().get());
+  }
   std::array jobs{handle_of(job)};
   StartAttributes attributes(2);
   attributes.set(PROC_THREAD_ATTRIBUTE_HANDLE_LIST, inherited);
@@ -93,8 +99,6 @@ Descriptor start_process(const std::filesystem::path& program, std::wstring envi
   start.StartupInfo.hStdInput = handle_of(input);
   start.StartupInfo.hStdOutput = start.StartupInfo.hStdError = handle_of(output);
   start.lpAttributeList = attributes.list();
-  std::wstring words =
-      L"locum-worker " + std::to_wstring(socket.get()) + L' ' + std::to_wstring(memory.get());
   // In the host's working directory, it could load DLLs from there, and keep it from being removed.
   const std::wstring folder = text_from(GetSystemDirectoryW);
   // A console of its own, unseen, keeps out Ctrl-C, and a driver's compilers open no window.
@@ -177,7 +181,8 @@ WorkerDescriptors inherited_descriptors() {
   WorkerDescriptors descriptors;
   std::string program;
   std::istringstream words(narrow(GetCommandLineW()));
-  if (!(words >> program >> descriptors.socket >> descriptors.memory)) return {};
+  auto& [first, second, third] = descriptors.sockets;
+  if (!(words >> program >> first >> second >> third >> descriptors.memory)) return {};
   descriptors.output = static_cast<int>(HandleToLong(GetStdHandle(STD_OUTPUT_HANDLE)));
   return descriptors;
 }
@@ -186,7 +191,8 @@ WorkerDescriptors inherited_descriptors() {
 void become_dependent_child() {
   const WorkerDescriptors descriptors = inherited_descriptors();
   CloseHandle(handle_of(descriptors.memory));
-  SetHandleInformation(handle_of(descriptors.socket), HANDLE_FLAG_INHERIT, 0);
+  for (const int socket : descriptors.sockets)
+    SetHandleInformation(handle_of(socket), HANDLE_FLAG_INHERIT, 0);
   std::setvbuf(stdout, nullptr, _IONBF, 0);  // So that a driver's last words reach the log.
   std::setvbuf(stderr, nullptr, _IONBF, 0);
   SetDllDirectoryW(L"");  // Which takes the working directory out of the search for DLLs.

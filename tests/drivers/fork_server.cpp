@@ -24,8 +24,8 @@
 
 namespace {
 
-/// A worker's standard three, its socket and its shared memory.
-using Descriptors = std::array<int, 5>;
+/// A worker's standard three, its sockets and its shared memory.
+using Descriptors = std::array<int, 7>;
 
 void require(bool condition, const char* what) {
   if (condition) return;
@@ -51,7 +51,7 @@ struct Handover {
   header->cmsg_len = CMSG_LEN(sizeof(Descriptors));
   header->cmsg_level = SOL_SOCKET;
   header->cmsg_type = SCM_RIGHTS;
-  const Descriptors ours{0, 1, 2, 3, 4};
+  const Descriptors ours{0, 1, 2, 3, 4, 5, 6};
   std::memcpy(CMSG_DATA(header), ours.data(), sizeof ours);
   require(sendmsg(server, &handover.message, 0) == 1, "sendmsg");
 

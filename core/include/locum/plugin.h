@@ -82,6 +82,11 @@ typedef struct locum_host {
   void (*cache_load)(void* context, const char* key,
                      void (*found)(void* user, const void* data, size_t size), void* user);
   void (*cache_store)(void* context, const char* key, const void* data, size_t size);
+
+  /* Newer than version 1. In a worker, the data of a large `write` or `read` lies in this memory,
+   * which starts on a page. A plugin may pin it, and so save a copy. Elsewhere it is null. */
+  void* transfer_memory;
+  int64_t transfer_bytes;
 } locum_host;
 
 /* ---- What a plugin lists ------------------------------------------------------------------- */
@@ -98,6 +103,9 @@ enum { LOCUM_DEVICE_CPU = 0, LOCUM_DEVICE_GPU = 1, LOCUM_DEVICE_ACCELERATOR = 2 
 #define LOCUM_DEVICE_F64 1u /* The device computes in doubles. */
 /* Nothing resets the device when a launch is long, so its tasks may be longer. */
 #define LOCUM_DEVICE_NO_WATCHDOG 2u
+/* Several threads may be in the four memory functions at once, also while one is in `run`. In a
+ * worker, locum then moves some tasks' operands and results while another task computes. */
+#define LOCUM_DEVICE_OVERLAPS 4u
 
 /* Other functions name a device by its position in the instance's list, from 0. */
 typedef struct locum_device {
@@ -108,7 +116,7 @@ typedef struct locum_device {
    * version. Health and proofs are filed under it, and a second device with it is a duplicate. */
   const char* key;
   int32_t type;                 /* LOCUM_DEVICE_CPU, _GPU or _ACCELERATOR */
-  uint32_t flags;               /* LOCUM_DEVICE_F64, LOCUM_DEVICE_NO_WATCHDOG */
+  uint32_t flags;               /* LOCUM_DEVICE_F64, _NO_WATCHDOG, _OVERLAPS */
   int64_t memory_bytes;         /* 0 if there is no limit but the host's. */
   int64_t largest_buffer_bytes; /* Likewise. */
 } locum_device;
@@ -165,6 +173,8 @@ typedef struct locum_operand {
 /* The variant has no passed proof on this device: build from source, not from the cache. So a bad
  * binary cannot outlive the proof that it failed. */
 #define LOCUM_TASK_UNPROVED 1u
+/* `run` may return once the task is queued behind earlier ones. Only for a plugin with `finish`. */
+#define LOCUM_TASK_NO_WAIT 2u
 
 /* A header under locum/tasks/ gives each kernel's programs, parameters and operands. */
 typedef struct locum_task {
@@ -207,8 +217,9 @@ typedef struct locum_plugin {
   uint32_t flags;       /* LOCUM_PLUGIN_ */
   const char* name;     /* For LOCUM_BACKEND: lower-case letters, digits, '_' and '-'. */
 
-  /* Required. A runtime creates its instance on first need, and a new one after a lost device. In
-   * a forked child, the parent's instances are neither used nor destroyed. */
+  /* Required. A runtime creates its instance on first need, and a new one after a lost device. An
+   * isolated plugin gets one for each device that is used. In a forked child, the parent's instances
+   * are neither used nor destroyed. */
   locum_outcome (*create)(const locum_host* host, void** instance, locum_status* status);
   void (*destroy)(void* instance);
 
@@ -244,6 +255,10 @@ typedef struct locum_plugin {
    * order that is the same from run to run. LOCUM_UNSUPPORTED is as for list_devices. */
   locum_outcome (*list_units)(void (*add)(void* list, const locum_unit*), void* list,
                               locum_status* status);
+
+  /* Optional, and newer than version 1. Waits for the tasks that were run with LOCUM_TASK_NO_WAIT,
+   * and fails if any did. Between such a task and this, locum only runs more of them. */
+  locum_outcome (*finish)(void* instance, int32_t device, locum_status* status);
 } locum_plugin;
 
 #define LOCUM_PLUGIN_EXPORT LOCUM_VISIBLE

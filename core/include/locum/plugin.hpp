@@ -6,7 +6,7 @@
 //     std::vector<Device> devices();
 //     std::vector<Variant> variants(int device, std::string_view kernel, std::string_view program);
 //     void run(int device, std::string_view variant, const Task& task, const Control& control);
-//     // Optional: allocate, free, write and read; static std::vector<Unit> units().
+//     // Optional: allocate, free, write and read; finish_queued; static std::vector<Unit> units().
 //   };
 //   LOCUM_DEFINE_PLUGIN(Backend, "name", flags)
 //
@@ -71,6 +71,11 @@ class Host {
   explicit Host(const locum_host& host) : host_(&host) {}
 
   int threads() const { return host_->threads; }
+  std::span<std::byte> transfer_memory() const {
+    if (host_->struct_size <= offsetof(locum_host, transfer_bytes)) return {};
+    return {static_cast<std::byte*>(host_->transfer_memory),
+            static_cast<std::size_t>(host_->transfer_bytes)};
+  }
   bool has_cache() const { return host_->cache_dir[0] != '\0'; }
   void log(std::int32_t level, const std::string& message) const {
     host_->log(host_->context, level, message.c_str());
@@ -119,6 +124,7 @@ class Task {
   std::string_view kernel() const { return task_->kernel; }
   std::string_view program() const { return task_->program; }
   bool unproved() const { return (task_->flags & LOCUM_TASK_UNPROVED) != 0; }
+  bool no_wait() const { return (task_->flags & LOCUM_TASK_NO_WAIT) != 0; }
   int operand_count() const { return task_->operand_count; }
 
   const locum_operand& operand(int index) const {
@@ -232,6 +238,10 @@ struct Adapter {
     return guard(status, [&] { self(instance).read(device, buffer, offset, data, size); });
   }
 
+  static locum_outcome finish(void* instance, std::int32_t device, locum_status* status) {
+    return guard(status, [&] { self(instance).finish_queued(device); });
+  }
+
   static locum_outcome list_units(void (*add)(void*, const locum_unit*), void* list,
                                   locum_status* status) {
     return guard(status, [&] {
@@ -268,6 +278,7 @@ locum_plugin make_table(const char* name, std::uint32_t flags) {
     table.read = Adapter::read;
   }
   if constexpr (requires { Backend::units(); }) table.list_units = Adapter::list_units;
+  if constexpr (requires { &Backend::finish_queued; }) table.finish = Adapter::finish;
   return table;
 }
 

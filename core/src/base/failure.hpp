@@ -16,6 +16,7 @@ struct Failure {
   bool this_task_only = false;
   bool remembered = false;
   bool overran = false;  ///< The bytes just past a result were changed.
+  bool killed_worker = false;
 
   bool loses_device() const { return outcome >= Outcome::device_lost; }
   bool ends_call() const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <condition_variable>
 #include <mutex>
 #include <string_view>
 
@@ -19,6 +20,8 @@ inline double seconds_since(Clock::time_point start) {
 class Monitor {
  public:
   virtual bool cancelled() const noexcept = 0;
+  /// Whether it is cancelled only because another device will do the task.
+  virtual bool recalled() const noexcept { return false; }
   /// The share of the current task that is done.
   virtual void progress(double fraction) noexcept = 0;
   /// The current task runs this variant's code, and not that of the one asked for.
@@ -37,6 +40,18 @@ class Monitor {
       (void)held.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(20));
     }
     return held;
+  }
+
+  /// Waits a moment for `ready`, and returns whether the call is still wanted.
+  template <class Ready>
+  bool wait(std::unique_lock<std::mutex>& lock, std::condition_variable& news,
+            const Ready& ready) const {
+    const auto until = std::chrono::system_clock::now() + std::chrono::milliseconds(10);
+    if (news.wait_until(lock, until, ready)) return true;
+    lock.unlock();  // The caller's progress callback may run.
+    const bool wanted = !cancelled();
+    lock.lock();
+    return wanted;
   }
 
  protected:

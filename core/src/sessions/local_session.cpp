@@ -22,7 +22,7 @@ void add_device(void* list, const locum_device* theirs) {
         .memory_bytes = device.memory_bytes,
         .largest_buffer_bytes = device.largest_buffer_bytes},
        text_or_empty(device.key),
-       (device.flags & LOCUM_DEVICE_NO_WATCHDOG) == 0});
+       (device.flags & LOCUM_DEVICE_NO_WATCHDOG) == 0, (device.flags & LOCUM_DEVICE_OVERLAPS) != 0});
 }
 
 void add_variant(void* list, const locum_variant* theirs) {
@@ -70,7 +70,8 @@ LocalSession::LocalSession(const locum_plugin& plugin, HostServices services, Pl
       guard_host_(place == Place::host && (plugin.flags & LOCUM_PLUGIN_ISOLATE) != 0),
       instance_(nullptr, plugin.destroy) {
   shares_memory_ = plugin.allocate == nullptr && place == Place::host;
-  concurrent_ = (plugin.flags & LOCUM_PLUGIN_THREAD_SAFE) != 0;
+  // In a worker, the host has arranged the turns.
+  concurrent_ = (plugin.flags & LOCUM_PLUGIN_THREAD_SAFE) != 0 || place == Place::worker;
   guarded([&] {
     void* instance = nullptr;
     call_plugin([&](locum_status* status) { return plugin_.create(&host_, &instance, status); });
@@ -81,7 +82,7 @@ LocalSession::LocalSession(const locum_plugin& plugin, HostServices services, Pl
 
 LocalSession::~LocalSession() {
   guarded([&] {
-    while (!allocations_.empty()) free_buffers(std::array{allocations_.begin()->first});
+    while (!allocations_.empty()) free_buffers(0, std::array{allocations_.begin()->first});
     plugin_.destroy(instance_.release());
   });
 }
@@ -93,6 +94,8 @@ locum_host LocalSession::make_host() {
   host.version = LOCUM_VERSION;
   host.cache_dir = cache_folder_.c_str();
   host.threads = services_.threads;
+  host.transfer_memory = services_.transfer_memory.data();
+  host.transfer_bytes = std::ssize(services_.transfer_memory);
   host.log = [](void* self, std::int32_t level, const char* message) {
     const auto known = static_cast<LogLevel>(std::clamp<int>(level, 0, LOCUM_LOG_ERROR));
     serve_plugin([&] { static_cast<LocalSession*>(self)->services_.log(known, message); });
@@ -134,13 +137,23 @@ std::vector<ListedVariant> LocalSession::list_variants(int device, const char* k
   return variants;
 }
 
-void LocalSession::run_steps(int device, std::span<const Step> steps, Monitor& monitor) {
+double LocalSession::run_steps(int, int device, std::span<const Step> steps, Monitor& monitor, ThreadTeam*) {
   guarded([&] {
     for (const Step& step : steps) {
       monitor.throw_if_cancelled();
       std::visit([&](const auto& which) { perform(device, which, monitor); }, step);
     }
   });
+  return 0;
+}
+
+void LocalSession::launch(int device, const step::Run& step, Monitor& monitor) {
+  perform(device, step, monitor, plugin_.finish != nullptr ? LOCUM_TASK_NO_WAIT : 0);
+}
+
+void LocalSession::finish_launches(int device) {
+  if (plugin_.finish == nullptr) return;
+  call_plugin([&](locum_status* status) { return plugin_.finish(instance_.get(), device, status); });
 }
 
 void LocalSession::perform(int device, const step::Allocate& step, Monitor&) {
@@ -180,7 +193,7 @@ void LocalSession::perform(int device, const step::Read& step, Monitor&) {
   });
 }
 
-void LocalSession::perform(int device, const step::Run& step, Monitor& monitor) {
+void LocalSession::perform(int device, const step::Run& step, Monitor& monitor, std::uint32_t flags) {
   boost::container::small_vector<locum_operand, 12> operands;
   boost::container::small_vector<const locum_operand*, 12> pointers;
   for (const BoundOperand& bound : step.operands) {
@@ -198,7 +211,7 @@ void LocalSession::perform(int device, const step::Run& step, Monitor& monitor) 
                         step.params.size(),
                         pointers.data(),
                         static_cast<std::int32_t>(pointers.size()),
-                        step.unproved ? LOCUM_TASK_UNPROVED : 0};
+                        flags | (step.unproved ? LOCUM_TASK_UNPROVED : 0)};
   const locum_control control = control_for(monitor);
   call_plugin([&](locum_status* status) {
     const locum_outcome outcome =
@@ -213,7 +226,7 @@ void* LocalSession::handle_of(BufferId buffer) {
   return allocations_.at(buffer).handle;
 }
 
-void LocalSession::free_buffers(std::span<const BufferId> buffers) noexcept {
+void LocalSession::free_buffers(int, std::span<const BufferId> buffers) noexcept {
   const std::lock_guard lock(allocations_mutex_);
   for (const BufferId buffer : buffers) {
     const auto node = allocations_.extract(buffer);  // Absent if its allocation failed.

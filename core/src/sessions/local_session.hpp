@@ -15,6 +15,7 @@ struct HostServices {
   std::filesystem::path cache_folder;
   int threads = 0;
   std::function<void(LogLevel, std::string_view)> log;
+  std::span<std::byte> transfer_memory{};
 };
 
 /// A plugin instance in this process: the host's, or a worker's.
@@ -26,6 +27,10 @@ class LocalSession final : public Session {
   LocalSession(const locum_plugin& plugin, HostServices services, Place place);
   ~LocalSession() override;
 
+  /// For a worker. Runs the step, and need not wait for the device until `finish_launches`.
+  void launch(int device, const step::Run& step, Monitor& monitor);
+  void finish_launches(int device);
+
  private:
   struct Allocation {
     int device = 0;
@@ -35,13 +40,14 @@ class LocalSession final : public Session {
 
   std::vector<ListedVariant> list_variants(int device, const char* kernel, const char* program,
                                            Monitor& monitor) override;
-  void run_steps(int device, std::span<const Step> steps, Monitor& monitor) override;
-  void free_buffers(std::span<const BufferId> buffers) noexcept override;
+  double run_steps(int channel, int device, std::span<const Step> steps, Monitor& monitor,
+                   ThreadTeam* team) override;
+  void free_buffers(int channel, std::span<const BufferId> buffers) noexcept override;
 
   void perform(int device, const step::Allocate& step, Monitor& monitor);
   void perform(int device, const step::Write& step, Monitor& monitor);
   void perform(int device, const step::Read& step, Monitor& monitor);
-  void perform(int device, const step::Run& step, Monitor& monitor);
+  void perform(int device, const step::Run& step, Monitor& monitor, std::uint32_t flags = 0);
 
   locum_host make_host();
   void list_devices();

@@ -1,136 +1,45 @@
-// Packs steps and their data into batches for the worker.
+// Gives a worker tasks to wait for, and tasks to queue.
 #include "sessions/remote_session.hpp"
 
-#include "locum/thread_team.hpp"
 #include "platform/paths.hpp"
 #include "platform/processor.hpp"
+#include "sessions/pipeline.hpp"
 
 namespace locum::detail {
-namespace {
-
-using wire::Kind;
-using wire::Ring;
-using wire::StepKind;
-
-/// Packs steps into batches, a slot of the ring each, and keeps several in flight. So copying on
-/// the host overlaps the worker's transfers, and a small task is one message.
-class Pipeline {
- public:
-  Pipeline(WorkerLink& link, int threads, int cores, int device, Monitor& monitor)
-      : link_(link), team_(threads, cores), device_(device), monitor_(monitor) {
-    open_batch();
-  }
-
-  void add(const step::Allocate& step) { batch_->put(StepKind::allocate, step.buffer, step.bytes); }
-
-  void add(const step::Write& step) {
-    for (std::size_t done = 0; done < step.data.size() && !failure_;) {
-      const auto piece = reserve(StepKind::write, step, done);
-      team_.copy(step.data.data() + done, piece.data(), std::ssize(piece));
-      done += piece.size();
-    }
-  }
-
-  void add(const step::Read& step) {
-    for (std::size_t done = 0; done < step.data.size() && !failure_;) {
-      const auto piece = reserve(StepKind::read, step, done);
-      deliveries_[sent_ % Ring::slot_count].push_back({piece, step.data.data() + done});
-      done += piece.size();
-    }
-  }
-
-  void add(const step::Run& step) {
-    const std::string_view params(reinterpret_cast<const char*>(step.params.data()),
-                                  step.params.size());
-    batch_->put(StepKind::run, step.variant, step.kernel, step.program, params, step.unproved,
-                step.operands.size());
-    for (const BoundOperand& operand : step.operands) batch_->put(operand);
-  }
-
-  /// Waits for every reply, so that the link is in step again, and throws the first failure.
-  void finish() {
-    if (!failure_) send_batch();
-    while (answered_ < sent_) await_oldest();
-    if (failure_) throw Failure(*failure_);
-  }
-
- private:
-  struct Delivery {
-    std::span<const std::byte> from;
-    std::byte* to;
-  };
-
-  /// Adds as much of a transfer as fits one slot, and returns its place there.
-  template <class Transfer>
-  std::span<std::byte> reserve(StepKind kind, const Transfer& step, std::size_t done) {
-    if (used_ >= Ring::slot_bytes) {
-      send_batch();
-      if (sent_ - answered_ == Ring::slot_count) await_oldest();
-      open_batch();
-    }
-    const std::size_t position = sent_ % Ring::slot_count * Ring::slot_bytes + used_;
-    const std::size_t size = std::min(step.data.size() - done, Ring::slot_bytes - used_);
-    used_ += (size + 63) / 64 * 64;
-    batch_->put(kind, step.buffer, step.offset + static_cast<std::int64_t>(done), position, size);
-    return {link_.ring().data + position, size};
-  }
-
-  void open_batch() {
-    batch_.emplace(Kind::batch).put(device_, sent_ == 0);
-    used_ = 0;
-  }
-
-  void send_batch() {
-    link_.send(*batch_);
-    ++sent_;
-  }
-
-  void await_oldest() {
-    wire::Reader reply = link_.await_reply(monitor_);
-    auto& deliveries = deliveries_[answered_++ % Ring::slot_count];
-    try {
-      reply.throw_if_failed();
-      for (const auto& [from, to] : deliveries) team_.copy(from.data(), to, std::ssize(from));
-    } catch (const Failure& failure) {
-      if (!failure_) failure_ = failure;
-    }
-    deliveries.clear();
-  }
-
-  WorkerLink& link_;
-  ThreadTeam team_;
-  int device_;
-  Monitor& monitor_;
-  std::optional<wire::Writer> batch_;
-  std::size_t used_ = 0;
-  std::size_t sent_ = 0;
-  std::size_t answered_ = 0;
-  std::array<std::vector<Delivery>, Ring::slot_count> deliveries_;
-  std::optional<Failure> failure_;
-};
-
-}  // namespace
 
 RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path& plugin,
                              const HostServices& services, Monitor& monitor)
-    : link_(plan, services.log), threads_(services.threads), cores_(os::usable_cores()) {
-  wire::Writer request(Kind::open);
+    : worker_(plan, services.log),
+      links_{{{worker_, 0}, {worker_, 1}, {worker_, 2}}},
+      threads_(services.threads),
+      cores_(os::usable_cores()) {
+  wire::Writer request(wire::Kind::open);
   request.put(wire::protocol, os::to_text(plugin), os::to_text(services.cache_folder),
               services.threads);
-  link_.begin();
+  links_[0].begin();
   wire::Reader reply = ask(request, monitor);
+  turns_.set_channels(std::clamp(reply.get<int>(), 1, wire::channel_count));
+  landings_.set_channels(turns_.channels());
   why_no_devices_ = reply.text();
   while (reply.more()) devices_.push_back(reply.device());
 }
 
-/// Runs one exchange, and ends the session if that leaves the worker dead or out of step.
+Session::Landing RemoteSession::lease_landing() {
+  Turns::Turn lease = landings_.try_take();
+  if (!lease) return {};
+  const std::span memory(worker_.shared().landings[Turns::channel_of(lease)]);
+  return {memory, std::move(lease)};
+}
+
+/// Runs one exchange, and ends the session if that may leave the worker out of step.
 template <class Function>
-void RemoteSession::in_step(const Function& function) {
-  link_.begin();
+void RemoteSession::in_step(WorkerLink& link, const Function& function) {
   try {
     function();
   } catch (const Failure& failure) {
-    if (link_.killed() && !failure.loses_device()) end();
+    if (link.owed() > 0 && !failure.killed_worker) unanswered_ = true;
+    throw;
+  } catch (const SessionEnded&) {
     throw;
   } catch (...) {
     end();
@@ -139,8 +48,8 @@ void RemoteSession::in_step(const Function& function) {
 }
 
 wire::Reader RemoteSession::ask(wire::Writer& request, Monitor& monitor) {
-  link_.send(request);
-  wire::Reader reply = link_.await_reply(monitor);
+  links_[0].ask(request);
+  wire::Reader reply = links_[0].await_reply(monitor);
   reply.throw_if_failed();
   return reply;
 }
@@ -148,35 +57,118 @@ wire::Reader RemoteSession::ask(wire::Writer& request, Monitor& monitor) {
 std::vector<ListedVariant> RemoteSession::list_variants(int device, const char* kernel,
                                                         const char* program, Monitor& monitor) {
   std::vector<ListedVariant> variants;
-  in_step([&] {
-    wire::Writer request(Kind::variants);
+  in_step(links_[0], [&] {
+    links_[0].begin();
+    wire::Writer request(wire::Kind::variants);
     wire::Reader reply = ask(request.put(device, kernel, program), monitor);
     while (reply.more()) variants.push_back(reply.variant());
   });
   return variants;
 }
 
-void RemoteSession::run_steps(int device, std::span<const Step> steps, Monitor& monitor) {
+double RemoteSession::run_steps(int channel, int device, std::span<const Step> steps,
+                                Monitor& monitor, ThreadTeam* team) {
   monitor.throw_if_cancelled();  // Or else a quick worker might answer first.
-  in_step([&] {
-    Pipeline pipeline(link_, threads_, cores_, device, monitor);
+  WorkerLink& link = links_.at(channel);
+  ThreadTeam own_team(threads_, cores_);
+  double waited = 0;
+  in_step(link, [&] {
+    link.begin();
+    Pipeline pipeline(link, worker_.shared(), device, team != nullptr ? *team : own_team, monitor);
     for (const Step& step : steps) std::visit([&](const auto& one) { pipeline.add(one); }, step);
-    pipeline.finish();
+    waited = pipeline.finish();
   });
+  return waited;
 }
 
-void RemoteSession::free_buffers(std::span<const BufferId> buffers) noexcept {
+// What is written travels in the message itself.
+bool RemoteSession::can_queue(std::span<const Step> steps) const {
+  constexpr std::size_t most_bytes = (1 << 16) + 16;
+  std::size_t bytes = 0;
+  for (const Step& step : steps) {
+    if (std::holds_alternative<step::Read>(step)) return false;
+    if (const auto* write = std::get_if<step::Write>(&step)) bytes += write->data.size();
+  }
+  return bytes <= most_bytes;
+}
+
+bool RemoteSession::backlog_is_full() const {
+  constexpr std::size_t longest = 256;
+  return queued_.size() >= longest;
+}
+
+std::shared_ptr<const QueuedTask> RemoteSession::queue_steps(int device,
+                                                             std::span<const Step> steps,
+                                                             double operations) {
+  wire::Writer message(wire::Kind::queued);
+  message.put(device, operations);
+  for (const Step& step : steps) {
+    if (const auto* allocate = std::get_if<step::Allocate>(&step)) message.put(*allocate);
+    if (const auto* write = std::get_if<step::Write>(&step)) message.put(*write);
+    if (const auto* run = std::get_if<step::Run>(&step)) message.put(*run);
+  }
+  in_step(links_[0], [&] {
+    if (queued_.empty()) links_[0].begin();
+    queued_.push_back(std::make_shared<QueuedTask>());
+    backlog_ = true;
+    links_[0].send(message);
+  });
+  return queued_.back();
+}
+
+void RemoteSession::settle(Monitor& monitor) {
+  if (backlog_) in_step(links_[0], [&] { finish_backlog(monitor); });
+  for (WorkerLink& link : links_) {
+    while (link.owed() > 0) {
+      try {
+        link.await_reply(monitor, true).throw_if_failed();
+      } catch (const Failure& failure) {
+        // Another device has done the task, so only a loss still matters.
+        if (failure.loses_device() || monitor.cancelled()) throw;
+      }
+    }
+  }
+  unanswered_ = false;
+}
+
+void RemoteSession::finish_backlog(Monitor& monitor) {
+  WorkerLink& link = links_[0];
+  wire::Writer request(wire::Kind::finish);
+  if (link.owed() == 0) link.ask(request);
+  std::optional<Failure> failure;
   try {
-    wire::Writer request(Kind::release);
+    wire::Reader reply = link.await_reply(monitor, true);
+    reply.throw_if_failed();
+    while (reply.more()) {
+      const auto index = reply.get<std::size_t>();
+      if (index >= queued_.size()) throw wire::garbled();
+      queued_[index]->ran_as = reply.text();
+    }
+  } catch (const Failure& thrown) {
+    if (thrown.outcome == Outcome::cancelled) throw;
+    failure = thrown;
+  }
+  for (const auto& task : queued_) {
+    task->failure = failure;
+    task->settled = true;
+  }
+  queued_.clear();
+  if (failure) throw Failure(*failure);
+  backlog_ = false;
+}
+
+void RemoteSession::free_buffers(int channel, std::span<const BufferId> buffers) noexcept {
+  try {
+    wire::Writer request(wire::Kind::release);
     for (const BufferId buffer : buffers) request.put(buffer);
-    link_.send(request);
+    links_[channel].send(request);
   } catch (const std::bad_alloc&) {  // The buffers then last as long as the worker.
   }
 }
 
 void RemoteSession::end() noexcept {
   Session::end();
-  link_.kill();
+  worker_.kill();
 }
 
 }  // namespace locum::detail

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -11,6 +12,8 @@
 
 #include "base/monitor.hpp"
 #include "locum/kernel.hpp"
+#include "sessions/spare_buffers.hpp"
+#include "sessions/turns.hpp"
 
 namespace locum::detail {
 
@@ -18,6 +21,7 @@ struct ListedDevice {
   DeviceInfo info;
   std::string key;
   bool may_have_watchdog = true;
+  bool overlaps = false;  ///< Known only where the plugin is.
 };
 
 struct ListedVariant {
@@ -68,6 +72,13 @@ using Step = std::variant<step::Allocate, step::Write, step::Read, step::Run>;
 /// Thrown at a caller who waited for a session that then ended through someone else's call.
 struct SessionEnded {};
 
+/// A task that nobody has waited for. The other fields may be read once it is `settled`.
+struct QueuedTask {
+  std::atomic<bool> settled = false;
+  std::string ran_as;              ///< Empty if the variant ran its own code.
+  std::optional<Failure> failure;  ///< Its own, or that of a task queued with it.
+};
+
 /// Functions throw `Failure`. A failure that loses a device ends the session, and its buffers.
 class Session {
  public:
@@ -89,42 +100,79 @@ class Session {
 
   std::vector<ListedVariant> variants(int device, const char* kernel, const char* program,
                                       Monitor& monitor);
-  /// Returns the seconds that the steps took, without the wait for other callers. If they are
-  /// `suspect`, a loss ends the session but is not held against the device.
-  double execute(int device, std::span<const Step> steps, Monitor& monitor, bool suspect = false);
+  /// Returns the seconds that the steps took, without the wait for other callers. `team`, if given,
+  /// does the copying. If they are `suspect`, they run alone, and a loss ends the session but is not
+  /// held against the device.
+  double execute(int device, std::span<const Step> steps, Monitor& monitor,
+                 ThreadTeam* team = nullptr, bool suspect = false);
+  /// Queues the steps, or returns null if they cannot be. Whatever is executed later waits for
+  /// them, and if they fail, the session ends.
+  std::shared_ptr<const QueuedTask> enqueue(int device, std::span<const Step> steps,
+                                            double operations, Monitor& monitor);
+  /// Waits for what is queued, and for tasks that were recalled while they ran.
+  void catch_up(int device, Monitor& monitor);
   /// Ends the session when its turn comes, for its memory can no longer be trusted.
   void discard(Monitor& monitor);
+
+  /// Whether one task's transfers can go on while another computes.
+  bool overlaps() const { return turns_.channels() > 1; }
+  /// Memory that a read reaches without a copy, for as long as this lives. It may be empty.
+  struct Landing {
+    std::span<std::byte> memory{};
+    Turns::Turn lease{nullptr, {0}};
+  };
+  virtual Landing lease_landing() { return {}; }
 
   BufferId new_buffer_id() { return ++last_buffer_; }
   /// Never waits: the buffer is freed before the next steps, or by `tidy`.
   void release(BufferId buffer);
   /// Frees the released buffers now, unless the session is busy.
   void tidy() noexcept;
+  SpareBuffers& spare_buffers() { return spare_buffers_; }
 
  protected:
   virtual std::vector<ListedVariant> list_variants(int device, const char* kernel,
                                                    const char* program, Monitor& monitor) = 0;
-  virtual void run_steps(int device, std::span<const Step> steps, Monitor& monitor) = 0;
-  virtual void free_buffers(std::span<const BufferId> buffers) noexcept = 0;
+  /// Returns the seconds spent waiting for other channels.
+  virtual double run_steps(int channel, int device, std::span<const Step> steps, Monitor& monitor,
+                           ThreadTeam* team) = 0;
+  virtual void free_buffers(int channel, std::span<const BufferId> buffers) noexcept = 0;
   virtual void end() noexcept { ended_ = true; }
+
+  // Only a worker can go on while nobody waits. All but the first are called with every channel.
+  virtual bool can_queue(std::span<const Step>) const { return false; }
+  virtual bool backlog_is_full() const { return false; }
+  virtual std::shared_ptr<const QueuedTask> queue_steps(int, std::span<const Step>, double) {
+    return nullptr;
+  }
+  /// Waits until neither `backlog_` nor `unanswered_` holds.
+  virtual void settle(Monitor&) {}
 
   std::vector<ListedDevice> devices_;
   std::string why_no_devices_;
   bool shares_memory_ = false;
   bool concurrent_ = false;
+  Turns turns_;
+  std::atomic<bool> backlog_ = false;     ///< Some tasks are queued.
+  std::atomic<bool> unanswered_ = false;  ///< A caller has left without its reply.
 
  private:
-  template <class Function>
-  double take_turn(int device, Monitor& monitor, bool suspect, const Function& function);
-  void free_released() noexcept;
+  enum class Need { channel, all, suspect, queue };
 
-  std::timed_mutex turn_;
+  template <class Function>
+  double take_turn(int device, Monitor& monitor, Need need, const Function& function);
+  void settle_or_end(int device, Monitor& monitor);
+  void lose(const Failure* blamed, int device, double seconds);
+  void free_released(int channel) noexcept;
+
   std::atomic<bool> ended_ = false;
   LossHandler on_loss_;
+  std::mutex losing_;
   std::atomic<BufferId> last_buffer_ = 0;
   std::mutex released_mutex_;
   std::vector<BufferId> released_;
   std::atomic<bool> any_released_ = false;
+  SpareBuffers spare_buffers_;
 };
 
 /// A live session, and the number by which it knows one device.

@@ -1,9 +1,11 @@
 // What the host and a worker say to each other. Both come from one build, so the format is private.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -13,12 +15,14 @@
 namespace locum::detail::wire {
 
 /// A worker from another release is refused.
-inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 2";
+inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 3";
 
 enum class Kind : std::uint8_t {
   open,      // To the worker, which replies with its devices.
   variants,  // Likewise, with variants.
-  batch,     // Steps whose data lies in one slot of the ring. The reply is empty.
+  batch,     // Steps whose data lies in shared memory. The reply has the seconds that they waited.
+  queued,    // Steps with their data. There is no reply.
+  finish,    // Waits for what is queued. The reply lists the tasks that changed variant.
   release,   // Buffers to free. There is no reply.
   reply,     // To the host: an outcome, then a result or a failure.
   log,
@@ -27,22 +31,47 @@ enum class Kind : std::uint8_t {
 
 enum class StepKind : std::uint8_t { allocate, write, read, run };
 
-/// The shared memory. The host fills or empties one slot while the worker is busy with another.
-struct Ring {
-  static constexpr std::size_t slot_count = 4;
-  static constexpr std::size_t slot_bytes = std::size_t{4} << 20;
+/// One for a task that is going up, one for a task that computes, and one for a task coming down.
+inline constexpr int channel_count = 3;
+inline constexpr std::size_t slot_count = 4;
+inline constexpr std::size_t slot_bytes = std::size_t{4} << 20;
 
+struct alignas(64) Signals {
   std::atomic<std::uint64_t> heartbeat;
   std::atomic<double> fraction;
   std::atomic<bool> cancel;
-  alignas(4096) std::byte data[slot_count * slot_bytes];
 };
 static_assert(std::atomic<double>::is_always_lock_free);
+
+/// The shared memory. Pages that are never used cost nothing.
+struct Shared {
+  /// Past the end for what lies elsewhere.
+  std::size_t position_of(const std::byte* data) const {
+    return reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(this);
+  }
+  std::byte* at(std::size_t position) { return reinterpret_cast<std::byte*>(this) + position; }
+  std::span<std::byte> transfer_memory() { return {at(0), sizeof rings + sizeof landings}; }
+
+  /// The host fills or empties one slot of a ring while the worker is busy with another.
+  std::byte rings[channel_count][slot_count * slot_bytes];
+  /// Results that fit here are checked where they land.
+  std::byte landings[channel_count][std::size_t{32} << 20];
+  Signals signals[channel_count];
+};
+
+/// What a step that has been read points to.
+struct StepMemory {
+  std::array<std::string, 4> texts;
+  std::vector<BoundOperand> operands;
+};
 
 /// Builds one frame: its length, its kind, then values.
 class Writer {
  public:
-  explicit Writer(Kind kind) { put(std::uint32_t{0}, kind); }
+  explicit Writer(Kind kind) {
+    bytes_.reserve(512);
+    put(std::uint32_t{0}, kind);
+  }
 
   template <class... Values>
   Writer& put(const Values&... values) {
@@ -66,6 +95,9 @@ class Writer {
   void put_one(const ListedDevice& device);
   void put_one(const ListedVariant& variant);
   void put_one(const BoundOperand& operand);
+  void put_one(const step::Allocate& step);
+  void put_one(const step::Write& step);
+  void put_one(const step::Run& step);
 
   std::string bytes_;
 };
@@ -90,9 +122,11 @@ class Reader {
   void throw_if_failed();
   ListedDevice device();
   ListedVariant variant();
-  BoundOperand operand();
+  /// Without `shared`, what is written is in the frame.
+  Step step(StepMemory& memory, Shared* shared);
 
  private:
+  BoundOperand operand();
   std::string_view take(std::size_t count);
 
   std::string bytes_;
@@ -102,6 +136,6 @@ class Reader {
 /// Removes the first frame from `received`, if all of it has arrived.
 std::optional<Reader> take_frame(std::string& received);
 
-[[noreturn]] void throw_garbled();
+Failure garbled();
 
 }  // namespace locum::detail::wire

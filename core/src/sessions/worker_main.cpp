@@ -1,59 +1,76 @@
 // locum-worker: hosts one plugin instance for one runtime, so that a driver can harm nothing else.
 #include <cstdio>
+#include <thread>
 
 #include "locum/text.hpp"
 #include "platform/channel.hpp"
 #include "platform/paths.hpp"
 #include "platform/process.hpp"
-#include "sessions/local_session.hpp"
+#include "sessions/backlog.hpp"
 #include "sessions/plugin_file.hpp"
-#include "sessions/wire.hpp"
 
 namespace locum::detail {
 namespace {
 
 using wire::Kind;
 using wire::Reader;
-using wire::StepKind;
 using wire::Writer;
 
 constexpr std::chrono::milliseconds for_ever{-1};
 constexpr std::chrono::microseconds awake_for_a_request{500};
 
-class Worker final : public Monitor {
- public:
-  Worker() : memory_(os::inherited_descriptors().memory, sizeof(wire::Ring)) {}
+/// What a worker's channels share.
+struct Worker {
+  os::SharedMemory memory{os::inherited_descriptors().memory, sizeof(wire::Shared)};
+  wire::Shared& shared = *static_cast<wire::Shared*>(memory.data());
+  std::optional<LocalSession> session;
+  std::timed_mutex launching;
+};
 
-  bool cancelled() const noexcept override { return ring().cancel; }
+/// Serves one socket, on a thread of its own.
+class Channel final : public Monitor {
+ public:
+  Channel(Worker& worker, int index)
+      : worker_(worker),
+        signals_(worker.shared.signals[index]),
+        socket_(os::inherited_descriptors().sockets.at(index)) {}
+
+  bool cancelled() const noexcept override { return signals_.cancel; }
   void progress(double fraction) noexcept override {
-    ring().fraction = fraction;
-    ++ring().heartbeat;
+    signals_.fraction = fraction;
+    ++signals_.heartbeat;
+  }
+  void ran_as(std::string_view variant) override {
+    if (backlog_ && backlog_->is_running_a_task()) return backlog_->note_variant(variant);
+    send(Writer(Kind::ran_as).put(variant));
   }
 
-  void ran_as(std::string_view variant) override { send(Writer(Kind::ran_as).put(variant)); }
-
   /// Serves requests until the host goes away.
-  void serve() {
-    std::string received;
-    do {
+  [[noreturn]] void serve() {
+    serving_ = this;
+    for (std::string received;;) {
       while (auto request = wire::take_frame(received)) handle(*request);
       std::array interest{os::Interest{socket_}};
-      os::wait_for(interest, for_ever, awake_for_a_request);
-    } while (os::receive_some(socket_, received));
+      if (backlog_) os::wait_for(interest, {});
+      if (backlog_ && !interest[0].ready) backlog_->end_batch();
+      if (!interest[0].ready) os::wait_for(interest, for_ever, awake_for_a_request);
+      if (!os::receive_some(socket_, received)) os::end_dependent_child();
+    }
   }
 
  private:
-  wire::Ring& ring() const { return *static_cast<wire::Ring*>(memory_.data()); }
-
   void handle(Reader& request) {
     const auto kind = request.get<Kind>();
+    if (kind == Kind::queued && !backlog_) backlog_.emplace(*worker_.session, *this);
+    if (kind == Kind::queued) return backlog_->run(request);
     if (kind == Kind::release) return release(request);
     Writer reply(Kind::reply);
     try {
       reply.put(Outcome::ok);
       if (kind == Kind::open) open(request, reply);
       if (kind == Kind::variants) list_variants(request, reply);
-      if (kind == Kind::batch) run_batch(request);
+      if (kind == Kind::batch) reply.put(run_batch(request));
+      if (kind == Kind::finish && backlog_) backlog_->finish(reply);
     } catch (const Failure& failure) {
       reply = Writer(Kind::reply).put(failure);
     } catch (const std::bad_alloc&) {
@@ -68,62 +85,77 @@ class Worker final : public Monitor {
                     concat("the worker is for ", wire::protocol, ", not ", theirs)};
     }
     const locum_plugin plugin = load_plugin(os::to_path(request.text()));
+    // The host reads a channel only while it waits there.
     const auto log = [this](LogLevel level, std::string_view message) {
-      send(Writer(Kind::log).put(level, message));
+      (serving_ != nullptr ? serving_ : this)->send(Writer(Kind::log).put(level, message));
     };
-    session_.emplace(plugin, HostServices{os::to_path(request.text()), request.get<int>(), log},
-                     LocalSession::Place::worker);
-    reply.put(session_->why_no_devices());
-    for (const ListedDevice& device : session_->devices()) reply.put(device);
+    const HostServices services{os::to_path(request.text()), request.get<int>(), log,
+                                worker_.shared.transfer_memory()};
+    const auto& devices =
+        worker_.session.emplace(plugin, services, LocalSession::Place::worker).devices();
+    const bool overlaps = std::ranges::all_of(devices, &ListedDevice::overlaps);
+    reply.put(overlaps && !devices.empty() ? open_other_channels() : 1);
+    reply.put(worker_.session->why_no_devices());
+    for (const ListedDevice& device : devices) reply.put(device);
+  }
+
+  /// Returns how many channels are served.
+  int open_other_channels() {
+    int count = 1;
+    try {
+      for (; count < wire::channel_count; ++count) {
+        std::thread([&worker = worker_, count] { Channel(worker, count).serve(); }).detach();
+      }
+    } catch (const std::system_error&) {  // Those that did start will do.
+    }
+    return count;
   }
 
   void list_variants(Reader& request, Writer& reply) {
     const int device = request.get<int>();
     const std::string kernel = request.text();
     const std::string program = request.text();
-    for (const auto& variant : session_->variants(device, kernel.c_str(), program.c_str(), *this)) {
+    for (const auto& variant :
+         worker_.session->variants(device, kernel.c_str(), program.c_str(), *this)) {
       reply.put(variant);
     }
   }
 
-  void run_batch(Reader& request) {
+  /// Returns the seconds spent waiting for another channel's launch.
+  double run_batch(Reader& request) {
     const int device = request.get<int>();
     // The host sends a task's batches without waiting, so those after a failure must not run.
     if (const bool first = request.flag(); !first && !task_healthy_) {
       throw Failure{Outcome::cancelled, "an earlier step failed"};
     }
     task_healthy_ = false;
-    while (request.more()) {
-      run_step(device, request);
-      ++ring().heartbeat;
+    double waited = 0;
+    for (wire::StepMemory memory; request.more(); ++signals_.heartbeat) {
+      const Step step = request.step(memory, &worker_.shared);
+      std::unique_lock turn(worker_.launching, std::defer_lock);
+      if (std::holds_alternative<step::Run>(step)) waited += await(turn);
+      worker_.session->execute(device, {&step, 1}, *this);
     }
     task_healthy_ = true;
+    return waited;
   }
 
-  void run_step(int device, Reader& request) {
-    const auto execute = [&](const Step& step) { session_->execute(device, {&step, 1}, *this); };
-    const auto kind = request.get<StepKind>();
-    if (kind == StepKind::run) {
-      const std::array texts{request.text(), request.text(), request.text(), request.text()};
-      const auto& [variant, kernel, program, params] = texts;
-      const bool unproved = request.flag();
-      std::vector<BoundOperand> operands;
-      for (auto n = request.get<std::size_t>(); n > 0; --n) operands.push_back(request.operand());
-      return execute(step::Run{variant.c_str(), kernel.c_str(), program.c_str(),
-                               std::as_bytes(std::span(params)), operands, unproved});
+  /// If the launch ahead hangs, its own channel falls silent, and this one need not.
+  double await(std::unique_lock<std::timed_mutex>& turn) {
+    if (turn.try_lock()) return 0;
+    const auto start = Clock::now();
+    // The system clock, because ThreadSanitizer does not see waits on the steady one.
+    while (!turn.try_lock_until(std::chrono::system_clock::now() + std::chrono::milliseconds(10))) {
+      ++signals_.heartbeat;
+      throw_if_cancelled();
     }
-    const auto buffer = request.get<BufferId>();
-    const auto number = request.get<std::int64_t>();
-    if (kind == StepKind::allocate) return execute(step::Allocate{buffer, number});
-    std::byte* place = ring().data + request.get<std::size_t>();
-    const std::span data(place, request.get<std::size_t>());
-    execute(kind == StepKind::write ? Step(step::Write{buffer, number, data})
-                                    : Step(step::Read{buffer, number, data}));
+    return seconds_since(start);
   }
 
   void release(Reader& request) {
-    while (request.more()) session_->release(request.get<BufferId>());
-    session_->tidy();
+    if (backlog_) backlog_->end_batch();
+    while (request.more()) worker_.session->release(request.get<BufferId>());
+    worker_.session->tidy();
   }
 
   void send(Writer& message) {
@@ -138,11 +170,14 @@ class Worker final : public Monitor {
     }
   }
 
-  int socket_ = os::inherited_descriptors().socket;
-  os::SharedMemory memory_;
+  static inline thread_local Channel* serving_ = nullptr;
+
+  Worker& worker_;
+  wire::Signals& signals_;
+  int socket_;
   std::mutex sending_;
-  std::optional<LocalSession> session_;
   bool task_healthy_ = true;
+  std::optional<Backlog> backlog_;
 };
 
 }  // namespace
@@ -153,8 +188,7 @@ int main() {
   try {
     detail::Worker worker;
     os::become_dependent_child();
-    worker.serve();
-    os::end_dependent_child();
+    detail::Channel(worker, 0).serve();
   } catch (const std::exception& error) {
     std::fprintf(stderr, "locum-worker, which only liblocum should start: %s\n", error.what());
   } catch (const detail::Failure& failure) {
