@@ -4,9 +4,6 @@
 #include <poll.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
-#include <unistd.h>
-
-#include <cstring>
 
 namespace locum::os {
 
@@ -14,15 +11,11 @@ int open_socket_pair(int ends[2]) {
   return socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
 }
 
-const char* signal_abbreviation(int number) { return sigabbrev_np(number); }
-
 int open_nameless_memory() { return memfd_create("locum-ring", MFD_CLOEXEC); }
 
 void keep_from_forks(void* data, std::size_t bytes) { madvise(data, bytes, MADV_DONTFORK); }
 
 const char* descriptor_folder() { return "/proc/self/fd"; }
-
-void close_from(int first) { closefrom(first); }
 
 bool await_hang_up(int socket, int milliseconds) {
   pollfd hang_up{socket, POLLRDHUP, 0};

@@ -18,9 +18,6 @@ const char* cache_folder_in_home();
 /// As `socketpair`. Where the system can, the ends close on exec from the start.
 int open_socket_pair(int ends[2]);
 
-/// Such as "SEGV", or null.
-const char* signal_abbreviation(int number);
-
 /// A new, empty file in memory that has no name and closes on exec; or -1, with `errno` set.
 int open_nameless_memory();
 
@@ -29,9 +26,6 @@ void keep_from_forks(void* data, std::size_t bytes);
 
 /// The folder whose entries stand for this process's descriptors.
 const char* descriptor_folder();
-
-/// Closes every descriptor from `first` on.
-void close_from(int first);
 
 /// Waits up to `milliseconds` for the peer to close `socket`, and ignores data that arrives.
 bool await_hang_up(int socket, int milliseconds);

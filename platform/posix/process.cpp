@@ -14,6 +14,7 @@
 #include <chrono>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <system_error>
 #include <thread>
 
@@ -45,6 +46,30 @@ struct SpawnPlan {
   posix_spawn_file_actions_t actions{};
   posix_spawnattr_t attributes{};
 };
+
+const char* signal_abbreviation(int number) {
+  constexpr std::pair<int, const char*> names[] = {
+      {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},   {SIGHUP, "HUP"},
+      {SIGILL, "ILL"},   {SIGKILL, "KILL"}, {SIGSEGV, "SEGV"}, {SIGSYS, "SYS"},
+      {SIGTERM, "TERM"}, {SIGTRAP, "TRAP"}, {SIGXCPU, "XCPU"}, {SIGXFSZ, "XFSZ"}};
+  for (const auto& [known, name] : names) {
+    if (number == known) return name;
+  }
+  return nullptr;
+}
+
+// glibc has closefrom only since 2.34.
+void close_from(int first) {
+  std::vector<int> numbers;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(descriptor_folder(), error), end; entry != end;
+       entry.increment(error)) {
+    numbers.push_back(std::atoi(entry->path().filename().c_str()));
+  }
+  for (const int number : numbers) {
+    if (number >= first) close(number);
+  }
+}
 
 std::atomic<std::uint64_t> forks{0};
 

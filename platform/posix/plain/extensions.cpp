@@ -9,25 +9,10 @@
 
 #include <atomic>
 #include <cerrno>
-#include <csignal>
-#include <cstdlib>
-#include <filesystem>
 #include <string>
 #include <thread>
-#include <vector>
 
 namespace locum::os {
-
-const char* signal_abbreviation(int number) {
-  constexpr std::pair<int, const char*> names[] = {
-      {SIGABRT, "ABRT"}, {SIGBUS, "BUS"},   {SIGFPE, "FPE"},   {SIGHUP, "HUP"},
-      {SIGILL, "ILL"},   {SIGKILL, "KILL"}, {SIGSEGV, "SEGV"}, {SIGSYS, "SYS"},
-      {SIGTERM, "TERM"}, {SIGTRAP, "TRAP"}, {SIGXCPU, "XCPU"}, {SIGXFSZ, "XFSZ"}};
-  for (const auto& [known, name] : names) {
-    if (number == known) return name;
-  }
-  return nullptr;
-}
 
 // A child that another thread starts just now may get copies. A worker's watch allows for that.
 int open_socket_pair(int ends[2]) { return socketpair(AF_UNIX, SOCK_STREAM, 0, ends); }
@@ -47,18 +32,6 @@ int open_nameless_memory() {
 void keep_from_forks(void*, std::size_t) {}
 
 const char* descriptor_folder() { return "/dev/fd"; }
-
-void close_from(int first) {
-  std::vector<int> numbers;
-  std::error_code error;
-  for (std::filesystem::directory_iterator entry(descriptor_folder(), error), end; entry != end;
-       entry.increment(error)) {
-    numbers.push_back(std::atoi(entry->path().filename().c_str()));
-  }
-  for (const int number : numbers) {
-    if (number >= first) close(number);
-  }
-}
 
 // macOS tells of a hang-up only to one who asks for input too, and then input would end each wait.
 bool await_hang_up(int socket, int milliseconds) {
