@@ -26,13 +26,15 @@ set_target_properties(locum_hosting PROPERTIES LOCUM_ONE_UNIT ON)
 add_library(locum_core OBJECT
   src/base/log.cpp src/base/settings.cpp
   src/arrays/packing.cpp
-  src/sessions/remote_session.cpp src/sessions/worker_link.cpp
+  src/sessions/pipeline.cpp src/sessions/remote_session.cpp src/sessions/worker_link.cpp
+  src/sessions/worker_process.cpp
   src/transfer/buffer.cpp src/transfer/transfer.cpp
   src/devices/backend.cpp src/devices/device.cpp src/devices/engine.cpp src/devices/health.cpp
   src/devices/selector.cpp src/devices/speed_model.cpp
   src/dispatch/call.cpp src/dispatch/dispatch.cpp src/dispatch/doctor.cpp src/dispatch/report.cpp
   src/dispatch/report_builder.cpp src/dispatch/route.cpp src/dispatch/runner.cpp
-  src/dispatch/users_faults.cpp
+  src/dispatch/lane.cpp src/dispatch/stage_run.cpp src/dispatch/ticket_book.cpp
+  src/dispatch/tickets.cpp src/dispatch/together.cpp src/dispatch/users_faults.cpp
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
   src/api/job.cpp src/api/runtime.cpp)
@@ -40,7 +42,8 @@ target_link_libraries(locum_core PRIVATE locum_internals locum_spdlog nlohmann_j
 set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)
 target_compile_definitions(locum_core PRIVATE LOCUM_OWN_BACKENDS="${own_backends}")
 
-add_executable(locum_worker src/sessions/worker_main.cpp $<TARGET_OBJECTS:locum_hosting>)
+add_executable(locum_worker src/sessions/backlog.cpp src/sessions/worker_main.cpp
+  $<TARGET_OBJECTS:locum_hosting>)
 target_link_libraries(locum_worker PRIVATE locum_internals)
 locum_add_manifest(locum_worker)
 set_target_properties(locum_worker PROPERTIES
@@ -50,7 +53,8 @@ set_target_properties(locum_worker PROPERTIES
 add_library(locum SHARED $<TARGET_OBJECTS:locum_hosting> $<TARGET_OBJECTS:locum_core>)
 add_library(locum::locum ALIAS locum)
 target_include_directories(locum PRIVATE .)
-target_link_libraries(locum PUBLIC locum::headers PRIVATE locum_platform Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(locum PUBLIC locum::headers
+  PRIVATE locum_platform $<BUILD_INTERFACE:Boost::headers> Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(locum PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 locum_seal(locum ${PROJECT_SOURCE_DIR}/cmake/library.exports)
 target_compile_definitions(locum PRIVATE LOCUM_BUILDING_LIBRARY)

@@ -42,6 +42,11 @@ std::complex<double> number_of(const double* parts, double otherwise) {
 
 }  // namespace
 
+locum_outcome locum_runtime_wait(locum_runtime* runtime, const locum_call* call,
+                                 locum_result** result) {
+  return guarded(result, [&](locum_result&) { runtime_of(runtime).wait(control_of(call)); });
+}
+
 locum_outcome locum_devices(locum_runtime* runtime, const locum_call* call, locum_result** result) {
   return guarded(result, [&](locum_result& made) {
     made.json = to_json(runtime_of(runtime).devices(control_of(call)));

@@ -217,7 +217,11 @@ locum_outcome locum_runtime_create(const locum_runtime_options* options, locum_r
                                    locum_result** result) {
   return guarded(result, [&](locum_result&) {
     *required(runtime, "the place for the runtime") = nullptr;
-    *runtime = new locum_runtime{Runtime(options_of(sized(options)))};
+    const locum_runtime_options given = sized(options);
+    if (given.reserved != 0) refuse("the options' reserved field is not 0");
+    *runtime = new locum_runtime{switch_of(given.deferred).value_or(false)
+                                     ? Runtime(options_of(given), Deferred())
+                                     : Runtime(options_of(given))};
   });
 }
 

@@ -7,31 +7,55 @@ namespace locum::opencl {
 
 OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& device)
     : facts_(facts),
+      device_(device),
       context_(device),
       queue_(context_, device),
-      programs_(host, facts, context_, device),
-      memory_(facts, context_, queue_, host.threads()),
+      programs_(host, facts, context_, device_),
+      memory_(facts, context_),
+      transfers_(host, facts, context_, device_, queue_),
       receipt_{{context_, CL_MEM_READ_WRITE, sizeof(Receipt)}, sizeof(Receipt)} {}
 
 void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,
                      const plugin::Control& control) {
+  variant_ = variant;
   task_ = &task;
   control_ = &control;
   if (!receipt_in_step_) {
     expected_ = {0, 0, 3};
     queue_.enqueueWriteBuffer(receipt_.buffer, CL_TRUE, 0, sizeof expected_, expected_.data());
+    tables_.clear();
   }
   receipt_in_step_ = false;
   scratch_.clear();
   kernel.run(*this, variant, task);
-  collect_receipt();
-  tables_.clear();
-  for (auto& allocation : scratch_) memory_.free(std::move(allocation));
   receipt_in_step_ = true;
+  if (!task.no_wait()) finish();
+  // Only a later launch in the same queue can get this memory before `finish`.
+  for (auto& allocation : scratch_) memory_.free(std::move(allocation));
+}
+
+void OpenDevice::finish() {
+  constexpr std::size_t most_tables = 16;
+  receipt_in_step_ = false;
+  collect_receipt();
+  receipt_in_step_ = true;
+  if (tables_.size() <= most_tables) return;
+  for (auto& entry : tables_) memory_.free(std::move(entry.second));
+  tables_.clear();
 }
 
 ProgramLimits OpenDevice::build(const Source& source) {
-  BuiltKernel& built = programs_.get(source, task_->unproved());
+  return make_current(programs_.get(source, task_->unproved()));
+}
+
+std::int64_t OpenDevice::use_for_program(const std::function<Source()>& make) {
+  std::string name(variant_);
+  name.append(" ").append(task_->kernel()).append(" ").append(task_->program());
+  return std::min(make_current(programs_.get(name, make, task_->unproved())).items,
+                  facts_.group_limit);
+}
+
+ProgramLimits OpenDevice::make_current(BuiltKernel& built) {
   current_ = &built.kernel;
   control_->progress(0);  // The build and the launch each get the whole timeout.
   control_->throw_if_cancelled();
@@ -97,7 +121,7 @@ void OpenDevice::wait(double fraction_done) {
 }
 
 void OpenDevice::write(void* buffer, std::span<const std::byte> bytes) {
-  memory_.write(*static_cast<const Allocation*>(buffer), 0, bytes.data(), std::ssize(bytes));
+  transfers_.write(*static_cast<const Allocation*>(buffer), 0, bytes.data(), std::ssize(bytes));
 }
 
 void OpenDevice::zero(void* buffer, std::int64_t offset, std::int64_t bytes) {
@@ -113,17 +137,20 @@ void* OpenDevice::scratch(std::int64_t bytes) {
 }
 
 void* OpenDevice::table(std::vector<std::int64_t> numbers) {
-  const std::span kept(tables_.emplace_back(std::move(numbers)));
-  void* const buffer = scratch(static_cast<std::int64_t>(kept.size_bytes()));
-  queue_.enqueueWriteBuffer(static_cast<const Allocation*>(buffer)->buffer, CL_FALSE, 0,
-                            kept.size_bytes(), kept.data());
-  return buffer;
+  const auto [entry, is_new] = tables_.try_emplace(std::move(numbers));
+  auto& [kept, memory] = *entry;
+  if (is_new) {
+    const std::size_t bytes = std::span(kept).size_bytes();
+    memory = memory_.allocate(static_cast<std::int64_t>(bytes));
+    queue_.enqueueWriteBuffer(memory->buffer, CL_FALSE, 0, bytes, kept.data());
+  }
+  return memory.get();
 }
 
 void OpenDevice::collect_receipt() {
   received_ = {};
   // It blocks, because NVIDIA's driver takes 60 microseconds longer over a read that does not.
-  memory_.read(receipt_, 0, received_.data(), sizeof received_);
+  transfers_.read(receipt_, 0, received_.data(), sizeof received_);
   queue_.finish();  // Some drivers report a failed launch only here.
   if (received_ == expected_) return;
   if (received_[0] == expected_[0] && received_[2] == expected_[2]) {

@@ -66,6 +66,8 @@ class Launcher {
   std::int64_t use(const Source& source) {
     return std::min(build(source).items, facts().group_limit);
   }
+  /// The same, where the task's program and variant alone decide the source. It is made only once.
+  virtual std::int64_t use_for_program(const std::function<Source()>& make) = 0;
   /// Queues the current program. The task ends when all that it has queued is done and signed for.
   virtual void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) = 0;
   /// The same, for a program that signs once. `raw_sum` is the raw arguments' part of the seal.
@@ -78,7 +80,8 @@ class Launcher {
   virtual void ran_as(std::string_view variant) = 0;
   /// Device memory that lasts until the task ends.
   virtual void* scratch(std::int64_t bytes) = 0;
-  /// Scratch memory that holds `numbers`, for when there are too many to pass as arguments.
+  /// Memory that holds `numbers`, for when there are too many to pass as arguments. It is only
+  /// read.
   virtual void* table(std::vector<std::int64_t> numbers) = 0;
 
  protected:

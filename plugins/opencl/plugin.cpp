@@ -1,4 +1,5 @@
 // The OpenCL backend: every device of every driver that is found.
+#include <atomic>
 #include <deque>
 
 #include "../common/kernel_table.hpp"
@@ -47,6 +48,10 @@ class Backend {
     });
   }
 
+  void finish_queued(int device) {
+    translated([&] { open(device).finish(); });
+  }
+
   void* allocate(int device, std::int64_t size) {
     std::unique_ptr<Allocation> allocation;
     translated([&] { allocation = open(device).memory().allocate(size); });
@@ -61,12 +66,12 @@ class Backend {
 
   void write(int device, void* buffer, std::int64_t offset, const void* data, std::int64_t size) {
     const Allocation& to = *static_cast<Allocation*>(buffer);
-    translated([&] { open(device).memory().write(to, offset, data, size); });
+    translated([&] { open(device).transfers().write(to, offset, data, size); });
   }
 
   void read(int device, void* buffer, std::int64_t offset, void* data, std::int64_t size) {
     const Allocation& from = *static_cast<Allocation*>(buffer);
-    translated([&] { open(device).memory().read(from, offset, data, size); });
+    translated([&] { open(device).transfers().read(from, offset, data, size); });
   }
 
  private:
@@ -90,6 +95,7 @@ class Backend {
 
   OpenDevice& open(int device) {
     Entry& entry = entries_->at(device);
+    const std::lock_guard lock(opening_);
     if (!entry.open) entry.open = std::make_unique<OpenDevice>(host_, entry.facts, entry.device);
     return *entry.open;
   }
@@ -104,7 +110,8 @@ class Backend {
         throw failure_from(error.err(), error.what());
       }
     } catch (const plugin::Failure& failure) {
-      lost_ = lost_ || failure.outcome() == LOCUM_DEVICE_LOST;
+      if (failure.outcome() == LOCUM_DEVICE_LOST) lost_ = true;
+      const std::lock_guard lock(opening_);
       for (Entry& entry : *entries_) {
         if (failure.outcome() == LOCUM_OUT_OF_MEMORY && entry.open) entry.open->memory().trim();
       }
@@ -114,7 +121,8 @@ class Backend {
 
   plugin::Host host_;
   std::unique_ptr<std::deque<Entry>> entries_ = std::make_unique<std::deque<Entry>>();
-  bool lost_ = false;
+  std::mutex opening_;
+  std::atomic<bool> lost_ = false;
 };
 
 }  // namespace

@@ -24,7 +24,10 @@ Programs::Programs(plugin::Host host, const Facts& facts, const cl::Context& con
 BuiltKernel& Programs::get(const Source& source, bool from_source) {
   const auto known = built_.find(source.text());
   if (known != built_.end() && (known->second.from_source || !from_source)) return known->second;
-  if (built_.size() >= most_programs) built_.clear();
+  if (built_.size() >= most_programs) {
+    named_.clear();
+    built_.clear();
+  }
   const std::string key =
       "opencl\n" + facts_.listed.key + '\n' + build_options + '\n' + source.text();
   if (const auto cached = from_source ? std::nullopt : load(key)) {
@@ -34,6 +37,14 @@ BuiltKernel& Programs::get(const Source& source, bool from_source) {
   BuiltKernel kernel = kernel_of(program, source.kernel(), true);
   save(key, program);
   return built_[source.text()] = std::move(kernel);
+}
+
+BuiltKernel& Programs::get(const std::string& name, const std::function<Source()>& make,
+                           bool from_source) {
+  if (const auto known = named_.find(name); known != named_.end() && !from_source)
+    return *known->second;
+  BuiltKernel& built = get(make(), from_source);
+  return *(named_[name] = &built);
 }
 
 std::optional<cl::Program> Programs::load(const std::string& key) const {

@@ -23,6 +23,8 @@ class Programs {
 
   /// Valid until the next call. If `from_source`, no cached binary is used.
   BuiltKernel& get(const Source& source, bool from_source);
+  /// The same, for a source that has a name. That saves making and comparing it for each task.
+  BuiltKernel& get(const std::string& name, const std::function<Source()>& make, bool from_source);
 
  private:
   std::optional<cl::Program> load(const std::string& key) const;
@@ -35,6 +37,7 @@ class Programs {
   const cl::Context& context_;
   const cl::Device& device_;
   std::unordered_map<std::string, BuiltKernel> built_;
+  std::unordered_map<std::string, BuiltKernel*> named_;
 };
 
 }  // namespace locum::opencl

@@ -9,6 +9,12 @@ LOCUM_JNI(void, devices)(JNIEnv* env, jclass, jobject call, jdouble seconds, jlo
   });
 }
 
+LOCUM_JNI(void, await)(JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime) {
+  run(env, call, seconds, [&](Arguments&, const locum_call* control, locum_result** result) {
+    return locum_runtime_wait(pointer<locum_runtime>(runtime), control, result);
+  });
+}
+
 LOCUM_JNI(void, upload)
 (JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime, jlongArray data) {
   run(env, call, seconds, [&](Arguments& given, const locum_call* control, locum_result** result) {

@@ -31,8 +31,8 @@ LOCUM_JNI(jlong, address)(JNIEnv* env, jclass, jobject buffer) {
 
 LOCUM_JNI(jlong, createRuntime)
 (JNIEnv* env, jclass, jobject call, jbyteArray backend, jobjectArray plugin_path,
- jbyteArray cache_dir, jdouble timeout, jint threads, jint strict, jint cache,
- jint use_environment) {
+ jbyteArray cache_dir, jdouble timeout, jint threads, jint strict, jint cache, jint use_environment,
+ jint deferred) {
   locum_runtime* runtime = nullptr;
   run(env, call, 0, [&](Arguments& given, const locum_call*, locum_result** result) {
     auto options = blank<locum_runtime_options>();
@@ -44,6 +44,7 @@ LOCUM_JNI(jlong, createRuntime)
     options.strict = strict;
     options.cache = cache;
     options.use_environment = use_environment;
+    options.deferred = deferred;
     // A driver in this process would replace, for a while, the signal handlers that a JVM runs on.
     options.isolation = LOCUM_SWITCH_ON;
     return locum_runtime_create(&options, &runtime, result);

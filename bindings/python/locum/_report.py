@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 
@@ -34,6 +34,16 @@ class Report:
     attempts: list[Attempt]
     stages: list[dict[str, Any]]
     devices: list[dict[str, str]]
+    shares: dict[str, float] = field(default_factory=dict)
+    """For each device's id, the fraction of the main stage that it finished."""
+
+    def __post_init__(self) -> None:
+        if not self.shares and self.device is not None:  # A report of the first release has none.
+            object.__setattr__(self, "shares", {self.device: 1.0})
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update({"shares": {}, **state})
+        self.__post_init__()
 
 
 def parse_report(text: str) -> Report:
@@ -46,7 +56,10 @@ def combined(reports: Iterable[Report]) -> Report:
     first, *rest = reports
     attempts: dict[Attempt, tuple[int, float]] = {}
     devices = list(first.devices)
+    shares: dict[str, float] = {}
     for report in (first, *rest):
+        for name, share in report.shares.items():
+            shares[name] = shares.get(name, 0) + share / (1 + len(rest))
         devices += [device for device in report.devices if device not in devices]
         for attempt in report.attempts:
             kind = replace(attempt, count=0, seconds=0)
@@ -55,7 +68,7 @@ def combined(reports: Iterable[Report]) -> Report:
     folded = [
         replace(kind, count=count, seconds=seconds) for kind, (count, seconds) in attempts.items()
     ]
-    return replace(first, attempts=folded, devices=devices)
+    return replace(first, attempts=folded, devices=devices, shares=shares)
 
 
 class Error(Exception):

@@ -23,6 +23,8 @@ class Runtime:
     Make one and keep it, or leave `runtime` out of a call for a shared one. Threads and forked
     children may use it. An option that is set wins over its LOCUM_ variable. The log goes to the
     logger "locum", at LOCUM_LOG or else the level that the logger has now.
+
+    If `deferred`, calls on resident arrays may return before the device has finished.
     """
 
     def __init__(
@@ -38,6 +40,7 @@ class Runtime:
         cache: bool = True,
         worker_path: Path = "",
         use_environment: bool = True,
+        deferred: bool = False,
     ) -> None:
         if isinstance(plugin_path, str | os.PathLike):
             plugin_path = [plugin_path]
@@ -53,16 +56,21 @@ class Runtime:
             "cache": bool(cache),
             "worker_path": os.fspath(worker_path),
             "use_environment": bool(use_environment),
+            "deferred": bool(deferred),
             "log_level": None if use_environment and os.environ.get("LOCUM_LOG") else level,
         }
         self._native = _native.Runtime(self._options)
+
+    def wait(self, *, timeout: float | None = None) -> None:
+        """Waits for every call that has returned early. Reading a result waits by itself."""
+        _native.wait(call(self, timeout))
 
     def __getstate__(self) -> dict[str, object]:
         return self._options
 
     def __setstate__(self, options: dict[str, object]) -> None:
-        self._options = options
-        self._native = _native.Runtime(options)
+        self._options = {"deferred": False, **options}
+        self._native = _native.Runtime(self._options)
 
 
 class _LastExitHook:

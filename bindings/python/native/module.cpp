@@ -111,11 +111,18 @@ NB_MODULE(_native, module) {
   nb::class_<Runtime>(module, "Runtime")
       .def("__init__", [](Runtime* self, const nb::dict& options) {
         const ModuleEntry entry;
-        new (self) Runtime(LogFailure::raised_after([&] { return Runtime(options_of(options)); }));
+        new (self) Runtime(LogFailure::raised_after([&] {
+          return nb::cast<bool>(options["deferred"]) ? Runtime(options_of(options), Deferred())
+                                                     : Runtime(options_of(options));
+        }));
       });
   define(module, "devices", [](nb::handle call) {
     return Call(call).run(
         [](Runtime& runtime, const Control& control) { return to_json(runtime.devices(control)); });
+  });
+  define(module, "wait", [](nb::handle call) {
+    Call(call).run(
+        [](Runtime& runtime, const Control& control) { return runtime.wait(control), 0; });
   });
   define(module, "doctor", [](nb::handle call) {
     return Call(call).run(

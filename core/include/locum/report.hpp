@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -41,6 +42,7 @@ struct Attempt {
   double seconds = 0;
   std::int64_t count = 1;   ///< How many like attempts are folded into this one.
   bool remembered = false;  ///< Not tried again: this is what an earlier call met.
+  float share = 0;          ///< What `shares` adds up.
 };
 
 struct Report {
@@ -57,7 +59,9 @@ struct Report {
   };
 
   std::string kernel{};
-  std::string device{};   ///< The device that finished the main stage; empty if none did.
+  /// The device that finished the main stage or, if several shared it, the one that did most.
+  /// Empty if none did.
+  std::string device{};
   std::string variant{};  ///< The variant that it used.
   double seconds = 0;     ///< The whole call.
   DType dtype = DType::f64;
@@ -67,6 +71,9 @@ struct Report {
   std::vector<Stage> stages{};    ///< Each finished stage, and where it finished.
   std::vector<Device> devices{};  ///< The devices that are named above.
 };
+
+/// For each device's id, the fraction of the main stage that it finished.
+LOCUM_API std::map<std::string, double> shares(const Report& report);
 
 /// The report as a JSON object, with locum's version.
 LOCUM_API std::string to_json(const Report& report);

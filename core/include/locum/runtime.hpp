@@ -87,18 +87,26 @@ class Engine;
 class EngineSlot;
 }  // namespace detail
 
+/// Asks for a runtime whose calls on resident arrays may return before the device has finished.
+struct Deferred {};
+
 /// Holds the plugins, their workers, and what is known of each device. Make one and keep it: any
 /// number of threads may call with it, and so may a forked child. Making one starts no driver.
 class LOCUM_API Runtime {
  public:
   /// Throws `Error` for an unknown backend or a malformed setting.
   explicit Runtime(const RuntimeOptions& options = {});
+  Runtime(const RuntimeOptions& options, Deferred);
   Runtime(Runtime&&) noexcept;
   Runtime& operator=(Runtime&&) noexcept;
   ~Runtime();
 
   /// Every device, with its health. This starts each driver that has not been listed yet.
   DeviceList devices(const Control& control = {});
+
+  /// Waits for every call that has returned early. It throws only if it is cancelled: a result
+  /// whose call has failed is rebuilt when it is read.
+  void wait(const Control& control = {});
 
   /// A copy of `data` on the first device that takes it; under `auto`, on a GPU if there is one.
   /// The host keeps a copy too, so a device that fails is no error. See resident.hpp.

@@ -47,8 +47,7 @@ Resident Job::produce(std::span<const Input> inputs, DType dtype, const Dims& sh
 }
 
 Report Job::finish() {
-  state_->monitor.begin_part(1, 0);
-  state_->monitor.progress(1);
+  state_->monitor.reach(1);
   state_->monitor.rethrow_from_callback();
   return state_->report.take();
 }

@@ -56,30 +56,56 @@ Engine& EngineSlot::engine() {
 
 }  // namespace detail
 
-Runtime::Runtime(const RuntimeOptions& options) {
+namespace {
+
+std::shared_ptr<detail::EngineSlot> make_slot(const RuntimeOptions& options, bool deferred) {
   const os::DefaultFloatMode mode;
-  slot_ = std::make_shared<detail::EngineSlot>(detail::Settings(options));
+  detail::Settings settings(options);
+  settings.deferred = deferred;
+  return std::make_shared<detail::EngineSlot>(std::move(settings));
 }
 
-Runtime::Runtime(Runtime&&) noexcept = default;
-Runtime& Runtime::operator=(Runtime&&) noexcept = default;
-Runtime::~Runtime() = default;
-
-DeviceList Runtime::devices(const Control& control) {
-  detail::Engine& engine = detail::Engine::of(*this);
+/// For what is no kernel's call, and so has no report.
+template <class Function>
+void under_control(Runtime& runtime, const Control& control, const Function& function) {
+  detail::Engine& engine = detail::Engine::of(runtime);
   detail::CallMonitor monitor(control, engine);
-  DeviceList list;
-  const auto skip = [&](const Attempt& attempt) { detail::add_once(list.skipped, attempt); };
   try {
-    for (detail::Device* device : engine.all_devices(monitor, skip)) {
-      device->health().describe(list.devices.emplace_back(device->info()));
-    }
+    function(engine, monitor);
   } catch (const detail::Failure& failure) {
     monitor.rethrow_from_callback();
     throw Error(failure.outcome, monitor.reason());
   }
   monitor.rethrow_from_callback();
+}
+
+}  // namespace
+
+Runtime::Runtime(const RuntimeOptions& options) : slot_(make_slot(options, false)) {}
+Runtime::Runtime(const RuntimeOptions& options, Deferred) : slot_(make_slot(options, true)) {}
+Runtime::Runtime(Runtime&&) noexcept = default;
+Runtime& Runtime::operator=(Runtime&&) noexcept = default;
+Runtime::~Runtime() = default;
+
+DeviceList Runtime::devices(const Control& control) {
+  DeviceList list;
+  const auto skip = [&](const Attempt& attempt) { detail::add_once(list.skipped, attempt); };
+  under_control(*this, control, [&](detail::Engine& engine, detail::Monitor& monitor) {
+    for (detail::Device* device : engine.all_devices(monitor, skip)) {
+      device->health().describe(list.devices.emplace_back(device->info()));
+    }
+  });
   return list;
+}
+
+void Runtime::wait(const Control& control) {
+  under_control(*this, control, [](detail::Engine& engine, detail::Monitor& monitor) {
+    for (const auto& backend : engine.backends) {
+      for (std::size_t i = 0; detail::Device* device = backend->listed_device(i); ++i) {
+        if (device->may_queue()) device->await_queue(monitor);
+      }
+    }
+  });
 }
 
 }  // namespace locum

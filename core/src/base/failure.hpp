@@ -17,6 +17,7 @@ struct Failure {
   bool remembered = false;
   bool overran = false;  ///< The bytes just past a result were changed.
   bool killed_worker = false;
+  std::string ran_as{};  ///< The variant whose code was running, if the plugin named one.
 
   bool loses_device() const { return outcome >= Outcome::device_lost; }
   bool ends_call() const {

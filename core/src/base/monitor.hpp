@@ -21,7 +21,7 @@ class Monitor {
  public:
   virtual bool cancelled() const noexcept = 0;
   /// Whether it is cancelled only because another device will do the task.
-  virtual bool recalled() const noexcept { return false; }
+  virtual bool relieved() const noexcept { return false; }
   /// The share of the current task that is done.
   virtual void progress(double fraction) noexcept = 0;
   /// The current task runs this variant's code, and not that of the one asked for.

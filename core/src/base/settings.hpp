@@ -24,6 +24,7 @@ struct Settings {
   std::vector<std::string> worker_environment;
   double rest = 1;
   std::string variant;
+  bool deferred = false;
 };
 
 /// Without surrounding blanks, and in lower case whatever the locale.

@@ -36,22 +36,19 @@ Unit::Unit(Backend& backend, ListedUnit listed)
 
 const Settings& Unit::settings() const { return backend_.settings_; }
 
-std::shared_ptr<Session> Unit::current() {
-  const std::lock_guard lock(mutex_);
-  return session_ && !session_->ended() ? session_ : nullptr;
-}
-
-std::shared_ptr<Session> Unit::session(Monitor& monitor, Health& health) {
-  if (auto live = current()) return live;
-  const auto turn = monitor.lock(starting_);
-  if (auto live = current()) return live;
+std::shared_ptr<Session> Unit::session(SessionSlot& slot, Monitor& monitor, Health& health) {
+  if (auto live = slot.live()) return live;
+  const auto turn = monitor.lock(slot.starting);
+  if (auto live = slot.live()) return live;
   health.throw_if_resting();  // Whoever held the lock may just have failed.
-  retire(nullptr);
+  slot.exchange(nullptr);
   const auto start_time = Clock::now();
   try {
-    auto started = start(monitor);
-    const std::lock_guard lock(mutex_);
-    return session_ = std::move(started);
+    // The first device to be used takes over the session that listed it.
+    auto started = first_slot_.exchange(nullptr);
+    if (!started || started->ended()) started = start(monitor);
+    slot.exchange(started);
+    return started;
   } catch (const Failure& failure) {
     if (failure.outcome == Outcome::cancelled) {
       health.record_loss(failure, seconds_since(start_time));
@@ -62,12 +59,6 @@ std::shared_ptr<Session> Unit::session(Monitor& monitor, Health& health) {
     if (!backend_.trusted()) health.record_loss(named, seconds_since(start_time));
     throw Failure(named);
   }
-}
-
-void Unit::retire(const std::shared_ptr<Session>& session) {
-  std::shared_ptr<Session> old;  // Destroyed outside the lock, because that can take a while.
-  const std::lock_guard lock(mutex_);
-  if (!session || session == session_) old.swap(session_);
 }
 
 std::shared_ptr<Session> Unit::start(Monitor& monitor) {
@@ -150,7 +141,7 @@ Device* Backend::device(std::size_t index, Monitor& monitor, const SkipHandler& 
 }
 
 void Backend::list_devices(Unit& unit, Monitor& monitor) {
-  const auto session = unit.session(monitor, unit.health_);
+  const auto session = unit.session(unit.first_slot_, monitor, unit.health_);
   unit.devices_listed_ = true;
   bool useful = false;
   for (const ListedDevice& listed : session->devices()) {
@@ -160,7 +151,7 @@ void Backend::list_devices(Unit& unit, Monitor& monitor) {
     devices_.emplace_back(unit, listed, concat(name_, ':', devices_.size()));
     useful = true;
   }
-  if (!useful) unit.retire(session);
+  if (!useful) unit.first_slot_.retire(session);
   if (session->why_no_devices().empty()) return;
   const std::lock_guard lock(mutex_);
   hints_.push_back(session->why_no_devices());
@@ -169,7 +160,12 @@ void Backend::list_devices(Unit& unit, Monitor& monitor) {
 void Backend::record_loss(const ListedDevice& lost, const Failure& failure, double seconds) {
   const std::lock_guard lock(mutex_);
   const auto device = std::ranges::find(devices_, lost.key, &Device::key);
-  if (device != devices_.end()) device->health().record_loss(failure, seconds);
+  if (device == devices_.end()) return;
+  if (failure.loses_device() || failure.outcome == Outcome::cancelled)
+    return device->health().record_loss(failure, seconds);
+  // A queued task has failed. One that is waited for can be tried again without such a loss.
+  device->stop_queuing();
+  device->health().record_failure(failure);
 }
 
 }  // namespace locum::detail

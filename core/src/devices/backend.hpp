@@ -23,23 +23,20 @@ class Unit {
   const Backend& backend() const { return backend_; }
   const Settings& settings() const;
 
-  /// The live session, started if there is none. A failure to start is charged to `health`.
-  std::shared_ptr<Session> session(Monitor& monitor, Health& health);
-  /// The next caller gets a new session. This one ends with its last user.
-  void retire(const std::shared_ptr<Session>& session);
+  /// The slot's live session, started if there is none. A failure to start is charged to `health`.
+  std::shared_ptr<Session> session(SessionSlot& slot, Monitor& monitor, Health& health);
+  /// Where the devices were listed. They all use it, unless the plugin is isolated.
+  SessionSlot& first_slot() { return first_slot_; }
 
  private:
   friend class Backend;
-  std::shared_ptr<Session> current();
   std::shared_ptr<Session> start(Monitor& monitor);
 
   Backend& backend_;
   ListedUnit listed_;
   Health health_;
   bool devices_listed_ = false;  ///< Guarded by the backend's `listing_`.
-  std::timed_mutex starting_;
-  std::mutex mutex_;
-  std::shared_ptr<Session> session_;
+  SessionSlot first_slot_;
 };
 
 class Backend {
@@ -67,12 +64,13 @@ class Backend {
 
   /// The device with this index, or null. Starts only as many units as it takes to find out.
   Device* device(std::size_t index, Monitor& monitor, const SkipHandler& skip);
+  /// The same, but it starts nothing.
+  Device* listed_device(std::size_t index);
   /// Why the drivers started so far list no device, and what to try.
   std::vector<std::string> hints();
 
  private:
   friend class Unit;
-  Device* listed_device(std::size_t index);
   void list_devices(Unit& unit, Monitor& monitor);
   void record_loss(const ListedDevice& lost, const Failure& failure, double seconds);
 

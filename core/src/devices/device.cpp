@@ -1,6 +1,8 @@
 // Connects to a device, and asks it for the variants of each program.
 #include "devices/device.hpp"
 
+#include <utility>
+
 #include "devices/backend.hpp"
 
 namespace locum::detail {
@@ -25,25 +27,51 @@ const VariantRecord* ProgramRecord::best() const {
   return nullptr;
 }
 
+std::shared_ptr<Session> SessionSlot::live() {
+  const std::lock_guard lock(mutex_);
+  return session_ && !session_->ended() ? session_ : nullptr;
+}
+
+std::shared_ptr<Session> SessionSlot::exchange(std::shared_ptr<Session> session) {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(session_, std::move(session));
+}
+
+void SessionSlot::retire(const std::shared_ptr<Session>& session) {
+  const std::lock_guard lock(mutex_);
+  if (session == session_) session_.reset();
+}
+
 Device::Device(Unit& unit, const ListedDevice& listed, std::string id)
     : unit_(unit),
       info_(listed.info),
       key_(listed.key),
       may_have_watchdog_(listed.may_have_watchdog),
-      health_(unit.settings()) {
+      may_queue_(unit.settings().deferred && unit.backend().in_worker()),
+      health_(unit.settings()),
+      slot_(unit.backend().wants_isolation() ? own_slot_ : unit.first_slot()) {
   info_.id = std::move(id);
 }
 
 Connection Device::connect(Monitor& monitor) {
-  Connection connection{unit_.session(monitor, health_)};
+  Connection connection{unit_.session(slot_, monitor, health_)};
   for (const ListedDevice& listed : connection.session->devices()) {
     if (listed.key == key_) return connection;
     ++connection.index;
   }
   const Failure gone{Outcome::device_lost, "its driver no longer lists the device"};
   health_.record_loss(gone, 0);
-  unit_.retire(connection.session);  // Only a new instance would list it again.
+  slot_.retire(connection.session);  // Only a new instance would list it again.
   throw Failure(gone);
+}
+
+void Device::await_queue(Monitor& monitor) try {
+  if (!slot_.live()) return;
+  const auto [session, index] = connect(monitor);
+  session->catch_up(index, monitor);
+} catch (const Failure& failure) {
+  if (failure.outcome == Outcome::cancelled) throw;  // Any other is for whoever reads a result.
+} catch (const SessionEnded&) {
 }
 
 std::shared_ptr<ProgramRecord> Device::record(const Program& program, Monitor& monitor) {

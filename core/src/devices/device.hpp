@@ -48,6 +48,22 @@ struct ProgramRecord {
   std::atomic<double> missed_seconds = 0;  ///< Seconds that `auto` lost by not building it here.
 };
 
+/// Holds the session that callers get, until it ends or is retired.
+class SessionSlot {
+ public:
+  std::shared_ptr<Session> live();
+  /// Returns the old one, so that it is destroyed outside the lock: that can take a while.
+  std::shared_ptr<Session> exchange(std::shared_ptr<Session> session);
+  /// The next caller gets a new session. This one ends with its last user.
+  void retire(const std::shared_ptr<Session>& session);
+
+  std::timed_mutex starting;
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<Session> session_;
+};
+
 class Device {
  public:
   Device(Unit& unit, const ListedDevice& listed, std::string id);
@@ -60,6 +76,10 @@ class Device {
 
   /// The device's live session, started again if need be. Throws a `Failure` if it does not start.
   Connection connect(Monitor& monitor);
+  /// Waits for its queued tasks. Throws a `Failure` only if that is cancelled.
+  void await_queue(Monitor& monitor);
+  bool may_queue() const { return may_queue_; }
+  void stop_queuing() { may_queue_ = false; }
 
   /// Asks the device for its variants once. Throws a `Failure` if that loses the device.
   std::shared_ptr<ProgramRecord> record(const Program& program, Monitor& monitor);
@@ -79,7 +99,11 @@ class Device {
   DeviceInfo info_;
   std::string key_;
   bool may_have_watchdog_;
+  std::atomic<bool> may_queue_;
   Health health_;
+  SessionSlot own_slot_;
+  /// A driver's devices each have their own, so that they work at once and fail alone.
+  SessionSlot& slot_;
   std::mutex mutex_;
   std::map<ProgramName, std::shared_ptr<ProgramRecord>, ByName> records_;
 };

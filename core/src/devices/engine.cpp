@@ -28,7 +28,8 @@ Engine::Engine(Settings from, History& results)
     : settings(std::move(from)), log(settings), proofs(settings.cache_folder), history(results) {
   load_backends();
   for (const std::string& entry : split(settings.backend, ',')) {
-    if (!normalised(entry).empty()) chain.push_back(Selector::parse(normalised(entry), backends));
+    const std::vector<Selector> joined = Selector::parse_entry(normalised(entry), backends);
+    chain.insert(chain.end(), joined.begin(), joined.end());
   }
   if (chain.empty()) chain.push_back(Selector::parse("auto", backends));
 }

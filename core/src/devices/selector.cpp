@@ -40,6 +40,28 @@ Selector Selector::parse(const std::string& text,
   return selector;
 }
 
+std::vector<Selector> Selector::parse_entry(const std::string& text,
+                                            std::span<const std::unique_ptr<Backend>> backends) {
+  std::vector<Selector> joined;
+  for (const std::string& part : split(text, '+')) {
+    const std::string name = normalised(part.substr(0, part.find(':')));
+    const bool is_backend =
+        name == "auto" || std::ranges::count(backends, name, &Backend::name) > 0;
+    if (!joined.empty() && !joined.back().name_part.empty() && !is_backend) {
+      // The sign is part of a device's name.
+      joined.back() = parse(joined.back().text + '+' + part, backends);
+    } else if (!normalised(part).empty()) {
+      joined.push_back(parse(normalised(part), backends));
+    }
+    if (joined.size() > 1) joined.back().joins_previous = true;
+  }
+  if (joined.size() > 1 && std::ranges::any_of(joined, &Selector::is_auto)) {
+    throw Error(Outcome::bad_argument,
+                concat("'", text, "' joins auto to a device; name each one, or give auto alone"));
+  }
+  return joined;
+}
+
 Device* Selector::find(const std::function<bool(Device&)>& wanted, Monitor& monitor,
                        const SkipHandler& skip) const {
   const bool bare = !index && !type && name_part.empty() && !backend->last_resort();

@@ -1,4 +1,4 @@
-// One entry of LOCUM_BACKEND.
+// Names a device in LOCUM_BACKEND.
 #pragma once
 
 #include <optional>
@@ -12,6 +12,10 @@ struct Selector {
   static Selector parse(const std::string& text,
                         std::span<const std::unique_ptr<Backend>> backends);
 
+  /// An entry may join several with `+`.
+  static std::vector<Selector> parse_entry(const std::string& text,
+                                           std::span<const std::unique_ptr<Backend>> backends);
+
   bool is_auto() const { return backend == nullptr; }
 
   /// The first device that matches and that `wanted` accepts. A bare backend gives its GPUs and
@@ -24,6 +28,7 @@ struct Selector {
   std::optional<std::size_t> index{};
   std::optional<DeviceType> type{};
   std::string name_part{};
+  bool joins_previous = false;
 };
 
 }  // namespace locum::detail

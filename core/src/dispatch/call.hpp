@@ -48,6 +48,7 @@ class Call {
   ThreadTeam team;
   Runner runner;
   bool output_committed = false;
+  std::shared_ptr<const QueuedTask> queued;  ///< Its last task, if that was not waited for.
 };
 
 }  // namespace locum::detail

@@ -35,25 +35,20 @@ class CallMonitor final : public Monitor {
            (control_.deadline && Clock::now() >= *control_.deadline);
   }
 
-  void progress(double fraction) noexcept override {
-    if (!may_tell()) return;
-    const double overall = std::min(1.0, done_ + share_ * std::clamp(fraction, 0.0, 1.0));
-    if (!(overall > told_)) return;  // A retried task must not move the bar backwards.
-    told_ = overall;
-    tell();
-  }
+  // Only a lane knows what part of the call its task is.
+  void progress(double) noexcept override {}
+  void ran_as(std::string_view) override {}
 
-  void ran_as(std::string_view variant) override { ran_as_ = variant; }
-  bool told_of_variant() const { return !ran_as_.empty(); }
-  /// The variant whose code has run since `ran_as("")`, given the one that was asked for.
-  const std::string& variant_run(const std::string& asked) const {
-    return ran_as_.empty() ? asked : ran_as_;
-  }
-
-  /// Says which part of the whole call the next task is.
-  void begin_part(double done, double share) {
-    done_ = done;
-    share_ = share;
+  bool wants_progress() const { return static_cast<bool>(control_.progress); }
+  /// Says what share of the whole call is done. Only the caller's own thread passes that on.
+  void reach(double share) noexcept {
+    if (!wants_progress()) return;
+    share = std::min(share, 1.0);
+    // A retried task must not move the bar backwards.
+    double before = reached_;
+    while (share > before && !reached_.compare_exchange_weak(before, share)) {
+    }
+    if (may_tell() && reached_ > told_) tell();
   }
 
   void rethrow_from_callback() const {
@@ -77,7 +72,7 @@ class CallMonitor final : public Monitor {
   void tell() const noexcept {
     const CallMonitor* const before = std::exchange(telling_, this);
     try {
-      float_mode_.as_host([&] { control_.progress(told_); });
+      float_mode_.as_host([&] { control_.progress(told_ = reached_); });
     } catch (...) {
       thrown_ = std::current_exception();
       callback_threw_ = true;
@@ -94,10 +89,8 @@ class CallMonitor final : public Monitor {
   const Engine& engine_;
   const CallMonitor* outer_ = telling_;
   std::thread::id caller_ = std::this_thread::get_id();
-  std::string ran_as_;
-  double done_ = 0;
-  double share_ = 0;
-  double told_ = 0;
+  std::atomic<double> reached_ = 0;
+  mutable double told_ = 0;
   mutable Clock::time_point told_at_ = control_.progress ? Clock::now() : Clock::time_point();
   mutable std::exception_ptr thrown_;
   mutable std::atomic<bool> callback_threw_ = false;

@@ -1,171 +1,153 @@
 // The one loop: for each device, for each variant, for each task.
 #include "dispatch/dispatch.hpp"
 
-#include <limits>
-#include <utility>
+#include "dispatch/together.hpp"
+#include "sessions/wire.hpp"
 
 namespace locum::detail {
 namespace {
 
-double bytes_of(const Task& task) {
-  double bytes = 0;
-  for (const Operand& operand : task.operands) {
-    bytes += static_cast<double>(operand.view.size() * size_of(operand.view.dtype()));
+/// Seats a lane's device for as long as this lives.
+class Sitting {
+ public:
+  Sitting(StageRun& run, Lane& lane, const Target& target, bool shared)
+      : seat(run.book, shared ? known_speed(run.book.total(), target) : 0, writes_in_place(target)),
+        lane_(lane) {
+    lane.begin(target, seat);
   }
-  return bytes;
-}
+  Sitting(const Sitting&) = delete;
+  Sitting& operator=(const Sitting&) = delete;
+  ~Sitting() { lane_.end(); }
+
+  TicketBook::Seat seat;
+
+ private:
+  static double known_speed(const Work& work, const Target& target) {
+    if (!target.variant.speed.measured()) return 0;
+    const bool moves = !target.connection.session->shares_memory();
+    return work.operations / (target.variant.speed.seconds_for(work.operations) + 1e-9 +
+                              (moves ? transfer_seconds(work.bytes) : 0));
+  }
+
+  Lane& lane_;
+};
 
 }  // namespace
 
 Dispatch::Dispatch(Call& call, Placer& placer, Stage& stage, const StageOptions& options)
-    : call_(call),
-      placer_(placer),
-      stage_(stage),
-      users_(dynamic_cast<const UsersStage*>(&stage)),
-      options_(options),
-      route_(call.engine, stage.program(), call.monitor, call.report, placer.home()),
-      total_operations_(stage.remaining().operations) {
-  if (users_ != nullptr) users_faults_.emplace(call, *users_);
+    : run_(call, placer, stage, options) {
+  if (run_.users != nullptr) users_faults_.emplace(call, *run_.users);
 }
 
 bool Dispatch::run() {
-  while (!stage_.done()) {
-    call_.monitor.throw_if_cancelled();
-    Device* device = route_.next(stage_.remaining());
-    if (device == nullptr) return false;
-    if (try_device(*device) == Next::device) route_.drop(*device, last_failure_);
+  while (!run_.book.done()) {
+    run_.call.monitor.throw_if_cancelled();
+    devices_ = run_.next_devices();
+    if (devices_.empty()) return false;
+    run_.book.expect(devices_.size());
+    together(devices_.size(), run_.call.monitor, [this](std::size_t i) { work_on(*devices_[i]); });
   }
+  if (users_faults_ && !devices_.empty()) users_faults_->succeeded();
+  run_.report_end();
   return true;
 }
 
+void Dispatch::work_on(Device& device) try {
+  if (try_device(device) == Next::device) run_.drop(device);
+} catch (...) {
+  run_.book.close();
+  throw;
+}
+
 Dispatch::Next Dispatch::try_device(Device& device) {
-  attempt_start_ = Clock::now();
+  run_.begin(device);
+  Lane lane(run_, run_.call.engine.settings.cores);
   try {
     device.health().throw_if_resting();
     if (users_faults_) users_faults_->throw_if_barred(device);
-    const auto record = device.record(stage_.program(), call_.monitor);
+    const auto record = device.record(run_.program, lane);
     record->known_failure.throw_if_failed();
     Connection connection;
     for (VariantRecord& variant : record->variants) {
       // A device whose every variant has failed is not worth a new worker.
-      if (!connection.session && record->best() != nullptr)
-        connection = device.connect(call_.monitor);
-      const Next next =
-          try_variant({device, connection, stage_.program(), variant, users_}, *record);
-      if (next != Next::variant) return next;
+      if (!connection.session && record->best() != nullptr) connection = device.connect(lane);
+      const Target target{device, connection, run_.program, variant, run_.users};
+      const Next next = try_variant(lane, target, *record);
+      if (next != Next::variant || run_.book.done()) return next;
     }
   } catch (const Failure& failure) {
     if (failure.ends_call()) throw;
-    report(device, {}, failure);
+    run_.failed(device, {}, failure);
   } catch (const SessionEnded&) {
     return Next::ask_route;  // The device rests now, or else will be started again.
   }
   return Next::device;
 }
 
-Dispatch::Next Dispatch::try_variant(const Target& target, ProgramRecord& record) {
-  call_.monitor.ran_as({});
+Dispatch::Next Dispatch::try_variant(Lane& lane, const Target& target, ProgramRecord& record) {
+  const auto start = users_faults_ ? Clock::now() : Clock::time_point();
+  lane.ran_as({});
   try {
     target.variant.known_failure.throw_if_failed();
     if (!target.connection.session) throw SessionEnded{};
-    call_.runner.ensure_proved(target);
-    whole_bytes_ = task_bytes_limit(target.device, *target.connection.session);
-    limit_ = {std::numeric_limits<double>::infinity(), whole_bytes_};
-    shrinks_ = 0;
-    first_task_ = true;
-    do {
-      run_task(target);
-    } while (!stage_.done() && route_.next(stage_.remaining()) == &target.device);
+    lane.runner().ensure_proved(target);
+    run_tasks(lane, target);
   } catch (const Failure& failure) {
-    return after_failure(target, record, failure);
-  }
-  if (stage_.done()) {
-    call_.report.finished_stage(options_.name, stage_.program().helper, target.device,
-                                variant_run(target), seconds_since(stage_start_));
+    return after_failure(lane, target, record, failure, seconds_since(start));
   }
   return Next::ask_route;
 }
 
-Dispatch::Next Dispatch::after_failure(const Target& target, ProgramRecord& record,
-                                       Failure failure) {
+// The first task goes alone, because it may build the program and send what all tasks read.
+void Dispatch::run_tasks(Lane& lane, const Target& target) {
+  const bool shared = devices_.size() > 1;
+  Sitting sitting(run_, lane, target, shared);
+  try {
+    // It takes no ticket while it is still busy with one that an earlier call took from it.
+    if (shared) target.connection.session->catch_up(target.connection.index, lane);
+  } catch (const Failure& failure) {
+    if (failure.outcome != Outcome::cancelled || !lane.relieved()) throw;
+  }
+  do {
+    if (!lane.run_task() || run_.book.done() || route_has_changed()) return;
+  } while (!lane.could_overlap());
+
+  together(wire::channel_count, run_.call.monitor, [&](std::size_t index) {
+    Lane one(run_, std::max(1, run_.call.engine.settings.cores / 2));
+    one.follow(lane);
+    try {
+      while (one.run_task() && !(index == 0 && route_has_changed())) {
+      }
+    } catch (...) {
+      run_.book.leave(sitting.seat);
+      throw;
+    }
+    run_.book.leave(sitting.seat);
+  });
+}
+
+// Under `auto` the choice follows the speeds as they are measured. Devices that share stay.
+bool Dispatch::route_has_changed() {
+  return devices_.size() == 1 && !run_.book.done() && run_.next_devices() != devices_;
+}
+
+Dispatch::Next Dispatch::after_failure(Lane& lane, const Target& target, ProgramRecord& record,
+                                       Failure failure, double seconds) {
   const bool in_doubt = users_faults_ && UsersFaults::in_doubt(target.device, failure);
   if (users_faults_ && failure.overran) {
     failure.message = "the kernel wrote past the end of an array, or the array came back garbled";
     failure.this_task_only = true;
   }
-  const bool began = call_.monitor.told_of_variant();
-  const double seconds = seconds_since(attempt_start_);
-  call_.runner.blame(target, record, failure);
-  report(target.device, variant_run(target), failure);
+  const std::string ran_as = failure.ran_as.empty() ? lane.variant_named() : failure.ran_as;
+  lane.runner().blame(target, record, failure);
+  run_.failed(target.device, ran_as.empty() ? target.variant.listed.name : ran_as, failure);
   if (failure.ends_call()) throw Failure(failure);
   if (in_doubt) {
+    const bool began = !ran_as.empty();
     const bool again = users_faults_->deserves_another_try(target.device, failure, began, seconds);
     return again ? Next::ask_route : Next::device;
   }
   return failure.blames_variant() && !record.known_failure.failed() ? Next::variant : Next::device;
-}
-
-std::string_view Dispatch::caveat(const Target& target) const {
-  if (!target.variant.lacks_cases) return {};
-  return users_ != nullptr ? users_->why_unchecked() : not_proved;
-}
-
-void Dispatch::run_task(const Target& target) {
-  SpeedModel& speed = target.variant.speed;
-  const double done = 1 - stage_.remaining().operations / total_operations_;
-  task_.params.clear();
-  task_.operands.clear();
-  stage_.cut({std::min(limit_.operations, speed.task_operations(std::exchange(first_task_, false))),
-              limit_.bytes},
-             task_);
-  if (!stage_.program().helper && total_operations_ > 0) {
-    call_.monitor.begin_part(done, task_.operations / total_operations_);
-  }
-  call_.monitor.ran_as({});
-  Runner::Cost cost;
-  try {
-    cost = call_.runner.run(target, stage_, task_, placer_.place(target, task_, whole_bytes_));
-  } catch (const Failure& failure) {
-    call_.output_committed |= options_.writes_callers_memory && call_.runner.wrote();
-    if (failure.outcome != Outcome::out_of_memory || !shrink_tasks()) throw;
-    return report(target.device, variant_run(target), failure);
-  }
-  call_.output_committed |= options_.writes_callers_memory;
-  placer_.committed();
-  stage_.advance();
-  if (users_faults_) users_faults_->succeeded();
-  target.device.health().record_success();
-  const bool moved = !target.connection.session->shares_memory();
-  speed.record(task_.operations, cost.seconds, moved ? transfer_seconds(cost.bytes_moved) : 0);
-  if (stage_.program().helper) return;
-
-  route_.spent(target.device, bytes_of(task_), cost.seconds);
-  const auto now = Clock::now();
-  call_.report.succeeded(target.device, variant_run(target),
-                         std::chrono::duration<double>(now - attempt_start_).count(),
-                         caveat(target));
-  attempt_start_ = now;
-  if (!stage_.done()) call_.monitor.progress(1);
-}
-
-const std::string& Dispatch::variant_run(const Target& target) const {
-  return call_.monitor.variant_run(target.variant.listed.name);
-}
-
-// After running out of memory. Returns false if smaller tasks are not to be had.
-bool Dispatch::shrink_tasks() {
-  constexpr int most_shrinks = 8;
-  const double bytes = bytes_of(task_);
-  const bool was_smallest = task_.operations > limit_.operations && bytes > limit_.bytes;
-  limit_ = {task_.operations / 2, bytes / 2};
-  whole_bytes_ = 0;
-  return !was_smallest && ++shrinks_ <= most_shrinks;
-}
-
-void Dispatch::report(const Device& device, const std::string& variant, const Failure& failure) {
-  last_failure_ = failure.outcome;
-  call_.report.failed(device, variant, failure, seconds_since(attempt_start_));
-  attempt_start_ = Clock::now();
 }
 
 }  // namespace locum::detail

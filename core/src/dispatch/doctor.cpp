@@ -34,10 +34,8 @@ class Examination {
     const std::vector<Device*> devices = choose_devices();
     const std::vector<Program> programs = registered_programs();
     for (const Program& program : programs) {
-      monitor_.begin_part(
-          static_cast<double>(diagnosis_.programs.size()) / static_cast<double>(programs.size()),
-          0);
-      monitor_.progress(0);
+      monitor_.reach(static_cast<double>(diagnosis_.programs.size()) /
+                     static_cast<double>(programs.size()));
       Diagnosis::Program& result = diagnosis_.programs.emplace_back();
       result.kernel = program.kernel;
       result.key = program.key;
@@ -176,8 +174,7 @@ Diagnosis doctor(Runtime& runtime, const Control& control) {
   CallMonitor monitor(control, engine);
   try {
     Diagnosis diagnosis = Examination(engine, monitor).run();
-    monitor.begin_part(1, 0);
-    monitor.progress(1);
+    monitor.reach(1);
     monitor.rethrow_from_callback();
     return diagnosis;
   } catch (const Failure& failure) {

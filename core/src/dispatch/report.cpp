@@ -1,6 +1,7 @@
 // Reports, device lists and diagnoses as JSON.
 #include "locum/report.hpp"
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "locum/doctor.hpp"
@@ -94,6 +95,25 @@ std::string_view to_string(DeviceType type) {
   return type == DeviceType::cpu ? "cpu" : type == DeviceType::gpu ? "gpu" : "accelerator";
 }
 
+// `share` lies in what was padding, so a program built before it may have left anything there.
+static_assert(sizeof(Attempt) == 3 * sizeof(std::string) + 32);
+
+std::map<std::string, double> shares(const Report& report) {
+  std::map<std::string, double> by_device;
+  double total = 0;
+  for (const Attempt& attempt : report.attempts) {
+    if (attempt.outcome != Outcome::ok || !(attempt.share > 0) || std::isinf(attempt.share))
+      continue;
+    by_device[attempt.device] += attempt.share;
+    total += attempt.share;
+  }
+  if (by_device.empty() && !report.device.empty()) return {{report.device, 1}};
+  // Small tasks cost more than their part of the whole, so their counts add up to more.
+  for (auto& entry : by_device)
+    entry.second /= report.device.empty() ? std::max(total, 1.0) : total;
+  return by_device;
+}
+
 std::string to_json(const Report& report) {
   return dump({{"kernel", report.kernel},
                {"device", text_or_null(report.device)},
@@ -104,7 +124,8 @@ std::string to_json(const Report& report) {
                {"shapes", as_json(report.shapes)},
                {"attempts", as_json(report.attempts)},
                {"stages", as_json(report.stages)},
-               {"devices", as_json(report.devices)}});
+               {"devices", as_json(report.devices)},
+               {"shares", shares(report)}});
 }
 
 std::string to_json(const DeviceList& list) { return dump(as_json(list)); }

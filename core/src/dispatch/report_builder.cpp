@@ -52,12 +52,13 @@ void ReportBuilder::failed(const Device& device, const std::string& variant, con
 }
 
 void ReportBuilder::succeeded(const Device& device, const std::string& variant, double seconds,
-                              std::string_view caveat) {
+                              std::string_view caveat, double share) {
   mention(device);
   fold({.device = device.id(),
         .variant = variant,
         .message = std::string(caveat),
-        .seconds = seconds});
+        .seconds = seconds,
+        .share = static_cast<float>(share)});
 }
 
 void ReportBuilder::finished_stage(std::string_view name, bool helper, const Device& device,
@@ -67,6 +68,12 @@ void ReportBuilder::finished_stage(std::string_view name, bool helper, const Dev
   if (helper) return;
   report_.device = device.id();
   report_.variant = variant;
+  // The last attempt says how the call ended, whatever other devices did meanwhile.
+  auto& attempts = report_.attempts;
+  const auto last = std::find_if(attempts.rbegin(), attempts.rend(), [&](const Attempt& one) {
+    return one.outcome == Outcome::ok && one.device == device.id();
+  });
+  if (last != attempts.rend()) std::rotate(std::prev(last.base()), last.base(), attempts.end());
   if (log_.wants(LogLevel::debug)) {
     log_.write(LogLevel::debug, concat(report_.kernel, " finished on ", device.id(), " (", variant,
                                        "), ", device.info().name));
@@ -85,6 +92,7 @@ void ReportBuilder::fold(Attempt attempt) {
   if (like != report_.attempts.end()) {
     attempt.count += like->count;
     attempt.seconds += like->seconds;
+    attempt.share += like->share;
     attempt.remembered = attempt.remembered && like->remembered;
     report_.attempts.erase(like);
   }

@@ -21,7 +21,7 @@ class ReportBuilder {
   void failed(const Device& device, const std::string& variant, const Failure& failure,
               double seconds);
   void succeeded(const Device& device, const std::string& variant, double seconds,
-                 std::string_view caveat = {});
+                 std::string_view caveat = {}, double share = 0);
   void finished_stage(std::string_view name, bool helper, const Device& device,
                       const std::string& variant, double seconds);
 

@@ -14,6 +14,9 @@ constexpr double hoped_speed_up = 20;
 // it.
 constexpr double seconds_to_doubt_a_guess = 10 * build_seconds;
 
+// Shorter work is not worth the threads.
+constexpr double seconds_to_share = 0.05;
+
 constexpr double never = std::numeric_limits<double>::infinity();
 
 double possible_saving(double cpu_seconds, double bytes) {
@@ -68,6 +71,51 @@ Device* Route::follow(const Selector& selector, const Work& work) {
   return settled_ = means_cpu && last_resort_lacks_program_ ? other_cpu(false) : nullptr;
 }
 
+void Route::add_partners(Devices& devices, const Work& work) {
+  const auto& chain = engine_.chain;
+  if (!automatic_) {
+    const auto joined = [&](std::size_t i) { return i < chain.size() && chain[i].joins_previous; };
+    if (!joined(position_) && !joined(position_ + 1)) return;
+    for (std::size_t i = position_; i == position_ || joined(i); ++i)
+      add_matches(chain[i], devices);
+    return;
+  }
+  if (settled_ != nullptr || chosen_seconds_ < seconds_to_share) return;
+  for (const auto& backend : engine_.backends) {
+    for (std::size_t i = 0; Device* other = backend->listed_device(i); ++i) {
+      if (pays_to_share(*devices.front(), *other, work)) devices.push_back(other);
+    }
+  }
+}
+
+// A backend alone means its GPUs, or else its other devices.
+void Route::add_matches(const Selector& selector, Devices& devices) {
+  const auto is_cpu = [](const Device* one) { return one->info().type == DeviceType::cpu; };
+  Devices found;
+  const auto is_new = [&](Device& one) {
+    return !dropped(one) && std::ranges::count(found, &one) == 0;
+  };
+  while (Device* device = selector.find(is_new, monitor_, skip_)) {
+    if (!found.empty() && is_cpu(device) != is_cpu(found.front())) break;
+    found.push_back(device);
+    if (std::ranges::count(devices, device) == 0) devices.push_back(device);
+  }
+}
+
+bool Route::pays_to_share(const Device& first, Device& other, const Work& work) {
+  const bool is_host = other.unit().backend().last_resort();
+  if (&other == &first || dropped(other) || (other.info().type == DeviceType::cpu && !is_host))
+    return false;
+  const Estimate theirs = estimate(other, work);
+  if (theirs.device == nullptr) return false;
+  // Where moving the data is most of the work, they would only compete for the host's memory.
+  if (transfer_seconds(work.bytes) > (is_host ? chosen_seconds_ : theirs.seconds) / 2) return false;
+  const double saving = chosen_seconds_ * chosen_seconds_ / (chosen_seconds_ + theirs.seconds);
+  const VariantRecord* variant = theirs.record->best();
+  const bool built = is_host || (variant != nullptr && variant->proved);
+  return saving > chosen_seconds_ / 5 && (built || saving > start_seconds + build_seconds);
+}
+
 Device* Route::after_the_chain() {
   const bool strict = engine_.settings.strict;
   const auto& last_resort = engine_.last_resort;
@@ -97,6 +145,7 @@ Device* Route::choose(const Work& work) {
   Device* host = engine_.last_resort ? find(*engine_.last_resort) : nullptr;
   const Estimate at_home = host != nullptr ? estimate(*host, work) : Estimate{nullptr, never};
   passed_over_ = nullptr;
+  chosen_seconds_ = at_home.seconds;
   if (possible_saving(at_home.seconds, work.bytes) <= 0) return at_home.device;
 
   const Estimate away = best_accelerator(work, at_home.seconds);
@@ -104,6 +153,7 @@ Device* Route::choose(const Work& work) {
   const VariantRecord* variant = away.record->best();
   const bool built = variant == nullptr || variant->proved;
   if (built || at_home.seconds - away.seconds + away.record->missed_seconds > build_seconds) {
+    chosen_seconds_ = away.seconds;
     return away.device;
   }
   passed_over_ = away.record;

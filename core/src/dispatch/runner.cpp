@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "dispatch/one_at_a_time.hpp"
 #include "locum/text.hpp"
 
 namespace locum::detail {
@@ -22,7 +23,20 @@ std::string proof_key(const Target& target) {
                 target.program.kernel, '\n', key, '\n', variant.name, '\n', variant.fingerprint);
 }
 
+Sample sample_of(std::span<const ArrayView> results, double seconds) {
+  const auto seed = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
+  return {results, seed, seconds * check_operations_per_second};
+}
+
+void throw_if_wrong(const Fault& fault) {
+  if (fault) throw Failure{Outcome::wrong_result, "spot check: " + *fault};
+}
+
 }  // namespace
+
+bool writes_in_place(const Target& target) {
+  return trusted(target) && target.variant.listed.in_place;
+}
 
 double task_bytes_limit(const Device& device, const Session& session) {
   if (session.shares_memory() && device.unit().backend().trusted()) return unlimited;
@@ -37,18 +51,13 @@ double task_bytes_limit(const Device& device, const Session& session) {
 
 void spot_check(const Stage& stage, const Task& task, std::span<const ArrayView> results,
                 double seconds) {
-  const auto seed = static_cast<std::uint64_t>(Clock::now().time_since_epoch().count());
-  if (const Fault fault =
-          stage.spot_check(task, {results, seed, seconds * check_operations_per_second})) {
-    throw Failure{Outcome::wrong_result, "spot check: " + *fault};
-  }
+  throw_if_wrong(stage.spot_check(task, sample_of(results, seconds)));
 }
 
-Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
+Runner::Cost Runner::run(const Target& target, const TicketStage& stage, const Ticket& ticket,
                          Transfer::Rules rules) {
-  // An untrusted result must be checked before it is committed, so it cannot be written in place.
-  rules.in_place = trusted(target) && target.variant.listed.in_place;
-  const Cost cost = run(target, stage, task, rules, false);
+  rules.in_place = writes_in_place(target);
+  Cost cost = run(target, stage, ticket, rules, false);
   if (target.users != nullptr && !trusted(target) &&
       !target.variant.binary_trusted.exchange(true)) {
     engine_.proofs.store(proof_key(target), "ok");
@@ -56,8 +65,9 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
   return cost;
 }
 
-Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& task,
+Runner::Cost Runner::run(const Target& target, const TicketStage& stage, const Ticket& ticket,
                          Transfer::Rules rules, bool proving) try {
+  const Task& task = ticket.task;
   wrote_ = false;
   monitor_.throw_if_cancelled();
   const bool users = target.users != nullptr;
@@ -79,14 +89,16 @@ Runner::Cost Runner::run(const Target& target, const Stage& stage, const Task& t
   }
   if (proving || !(trusted(target) || rules.unchecked)) {
     const auto start = Clock::now();
-    spot_check(stage, task, transfer.results(), proving ? 0 : seconds);
+    const std::vector<ArrayView> results = transfer.results();
+    throw_if_wrong(
+        stage.check_ticket(ticket, sample_of(results, proving ? 0 : seconds), staging_.team()));
     if (engine_.log.wants(LogLevel::trace)) {
       engine_.log.write(LogLevel::trace, concat("spot check, seconds: ", seconds_since(start)));
     }
   }
   wrote_ = true;
   transfer.commit();
-  return {seconds, transfer.bytes_moved()};
+  return {seconds, transfer.bytes_moved(), transfer.sent_part_of_a_buffer(), transfer.queued()};
 } catch (const std::bad_alloc&) {
   throw Failure{Outcome::out_of_memory, "out of host memory"};
 }
@@ -133,11 +145,10 @@ void Runner::prove_users_code(const Target& target) {
 
 void Runner::run_case(const Target& target, const Case& known) try {
   const double bytes = task_bytes_limit(target.device, *target.connection.session);
-  while (!known.stage->done()) {
-    Task task;
-    known.stage->cut({unlimited, bytes}, task);
-    run(target, *known.stage, task, {false, bytes}, true);
-    known.stage->advance();
+  for (OneAtATime stage(*known.stage); !stage.done();) {
+    const auto ticket = stage.take({unlimited, bytes});
+    run(target, stage, *ticket, {false, bytes}, true);
+    stage.finish(*ticket);
   }
   if (const Fault fault = known.verify()) throw Failure{Outcome::wrong_result, *fault};
 } catch (Failure& failure) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "devices/engine.hpp"
+#include "internal/tickets.hpp"
 #include "internal/users_code.hpp"
 #include "transfer/transfer.hpp"
 
@@ -19,6 +20,13 @@ struct Target {
 /// Said of a variant that `lacks_cases`.
 inline constexpr std::string_view not_proved = "not proved: the program has no known answers";
 
+/// Said of a task that was not waited for, until it has finished.
+inline constexpr std::string_view still_queued =
+    "queued: the device has not been seen to finish it";
+
+/// Whether the variant writes straight to the operands. An untrusted result must first be checked.
+bool writes_in_place(const Target& target);
+
 /// The most bytes that one task may have on the device.
 double task_bytes_limit(const Device& device, const Session& session);
 
@@ -35,10 +43,12 @@ class Runner {
   struct Cost {
     double seconds = 0;
     double bytes_moved = 0;
+    bool sent_part_of_a_buffer = false;
+    std::shared_ptr<const QueuedTask> queued{};  ///< If it was not waited for.
   };
 
-  /// Runs the task that `stage` last cut, in place if the variant is trusted with that.
-  Cost run(const Target& target, const Stage& stage, const Task& task, Transfer::Rules rules);
+  Cost run(const Target& target, const TicketStage& stage, const Ticket& ticket,
+           Transfer::Rules rules);
   /// Whether the last task that was run changed its operands, even in part.
   bool wrote() const { return wrote_; }
 
@@ -49,8 +59,8 @@ class Runner {
   void blame(const Target& target, ProgramRecord& record, const Failure& failure);
 
  private:
-  Cost run(const Target& target, const Stage& stage, const Task& task, Transfer::Rules rules,
-           bool proving);
+  Cost run(const Target& target, const TicketStage& stage, const Ticket& ticket,
+           Transfer::Rules rules, bool proving);
   void prove_users_code(const Target& target);
   void run_case(const Target& target, const Case& known);
 

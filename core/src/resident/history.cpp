@@ -15,10 +15,29 @@ constexpr std::size_t most_steps = 128;
 constexpr std::int64_t tolerated_bytes = 64 << 20;
 
 /// Whether a rebuild would take too many calls, or much host memory is held for its sake alone.
-bool history_is_too_long(const Value& result) {
+bool is_too_long(const HistorySize& size, const Value& result, std::int64_t orphaned) {
+  return size.calls > most_steps ||
+         size.bytes + orphaned - size.orphaned > std::max(tolerated_bytes, 4 * result.bytes());
+}
+
+/// From its inputs' own figures, which count twice what they share.
+HistorySize estimate_history(const Value& result, std::int64_t orphaned) {
+  HistorySize size{1, 0, orphaned};
+  const auto origin = result.origin();
+  for (const auto& input : origin->inputs) {
+    const HistorySize theirs =
+        input->origin() ? input->history_size
+                        : HistorySize{0, input->abandoned() ? input->bytes() : 0, orphaned};
+    size = {size.calls + theirs.calls, size.bytes + theirs.bytes,
+            std::min(size.orphaned, theirs.orphaned)};
+  }
+  return size;
+}
+
+HistorySize measure_history(const Value& result, std::int64_t orphaned) {
   std::unordered_set<const Value*> seen;
   std::vector<std::shared_ptr<const Origin>> calls{result.origin()};
-  if (!calls.front()) return false;
+  if (!calls.front()) return {0, 0, orphaned};
   std::int64_t bytes = 0;
   for (std::size_t i = 0; i < calls.size() && calls.size() <= most_steps; ++i) {
     for (const auto& input : calls[i]->inputs) {
@@ -30,7 +49,7 @@ bool history_is_too_long(const Value& result) {
       }
     }
   }
-  return calls.size() > most_steps || bytes > std::max(tolerated_bytes, 4 * result.bytes());
+  return {calls.size(), bytes, orphaned};
 }
 
 std::shared_ptr<Value> if_still_wanted(const std::weak_ptr<Value>& result) {
@@ -52,7 +71,10 @@ void fetch_aside(Value& result, JobState& caller) {
 }  // namespace
 
 void History::add(const std::shared_ptr<Value>& result, JobState& job) {
-  if (history_is_too_long(*result)) return result->bring_to_host(job);
+  const std::int64_t orphaned = orphaned_bytes_;
+  HistorySize& size = result->history_size = estimate_history(*result, orphaned);
+  if (is_too_long(size, *result, orphaned)) size = measure_history(*result, orphaned);
+  if (is_too_long(size, *result, orphaned)) return result->bring_to_host(job);
   const std::lock_guard lock(mutex_);
   if (unread_.size() == unread_.capacity()) {
     std::erase_if(unread_, std::not_fn(if_still_wanted));
@@ -70,7 +92,8 @@ void History::trim(JobState& job) {
   lock.unlock();
   for (const auto& one : unread) {
     const auto result = if_still_wanted(one);
-    if (result && history_is_too_long(*result)) fetch_aside(*result, job);
+    if (result && is_too_long(measure_history(*result, orphaned), *result, orphaned))
+      fetch_aside(*result, job);
   }
 }
 

@@ -14,6 +14,13 @@ namespace locum::detail {
 class JobState;
 class Value;
 
+/// At most what a result's history has, as far as was known when `orphaned` bytes had been dropped.
+struct HistorySize {
+  std::size_t calls = 0;
+  std::int64_t bytes = 0;  ///< Of the host's memory, held for its sake alone.
+  std::int64_t orphaned = 0;
+};
+
 /// Bounds what a runtime's unread results keep for a rebuild, by copying them to the host.
 /// Functions throw `Failure`.
 class History {

@@ -69,7 +69,7 @@ Placement::Output* Placement::output_containing(const ArrayView& view) {
 
 Transfer::Rules Placement::place(const Target& target, const Task& task, double whole_bytes) {
   Transfer::Rules rules{.whole_bytes = whole_bytes, .fresh = fresh_ ? &*fresh_ : nullptr};
-  if (inputs_.empty() && outputs_.empty()) return rules;
+  if (!has_residents()) return rules;
   for (Output& output : outputs_) {
     if (output.updating) throw OutputLost{};
     output.writing = false;

@@ -31,6 +31,7 @@ class Placement final : public Placer {
   void clear_outputs() { outputs_.clear(); }
   /// The home of the largest operand that has one, or null.
   Device* home() const override;
+  bool has_residents() const override { return !inputs_.empty() || !outputs_.empty(); }
   /// Whether tasks have written the output on a device, and not on the host.
   bool on_device(const Value& output) const;
 

@@ -36,7 +36,8 @@ bool worth_leaving(std::int64_t result_bytes, std::span<const Input> inputs, con
 Origin origin_of(JobState& job, std::span<const Input> inputs, std::span<const ArrayView> views,
                  Recipe recipe) {
   const Report& call = job.report.so_far();
-  Origin origin{call.kernel, call.dtype, call.shapes, {}, std::move(recipe), call.variant};
+  Origin origin{call.kernel,       call.dtype,   call.shapes, {},
+                std::move(recipe), call.variant, true,        job.queued};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
     origin.inputs.push_back(value ? value : snapshot(views[i], job.team));
@@ -119,7 +120,9 @@ Resident produce(Job& job, JobState& state, std::span<const Input> inputs, const
     keep_on_host(state, *result);
   }
   placement.clear_outputs();
-  return ResidentState::make(state.runtime, std::move(result), job.finish());
+  const Resident made = ResidentState::make(state.runtime, std::move(result), job.finish());
+  ResidentState::of(made).queued = state.queued;
+  return made;
 }
 
 std::vector<Resident> produce_several(Job& job, std::span<const Input> inputs,

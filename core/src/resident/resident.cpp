@@ -82,6 +82,19 @@ class Upload {
   std::vector<Device*> tried_;
 };
 
+/// A call's queued task has ended well. `ran_as` is the variant that its plugin named, if any.
+void note_finished(Report& report, const std::string& ran_as) {
+  for (Attempt& attempt : report.attempts) {
+    if (attempt.outcome != Outcome::ok || attempt.message != still_queued) continue;
+    attempt.message.clear();
+    if (ran_as.empty()) continue;
+    for (Report::Stage& stage : report.stages) {
+      if (stage.device == attempt.device && stage.name == "main") stage.variant = ran_as;
+    }
+    attempt.variant = report.variant = ran_as;
+  }
+}
+
 Resident upload_in(JobState& job, Array data) {
   auto value = std::make_shared<Value>(std::move(data));
   job.or_fail([&] { Upload(job, *value).run(); });
@@ -141,6 +154,10 @@ std::string Resident::device() const {
 
 Report Resident::report() const {
   const std::lock_guard lock(state_->report_mutex);
+  if (state_->queued && state_->queued->settled) {
+    const auto task = std::exchange(state_->queued, nullptr);
+    if (!task->failure) note_finished(state_->report, task->ran_as);
+  }
   return state_->report;
 }
 

@@ -78,13 +78,20 @@ std::shared_ptr<DeviceBuffer> Value::copy() const {
 
 std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection& connection,
                                                Monitor& monitor) {
-  auto made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
-  const std::span elements(static_cast<const std::byte*>(view().data()),
-                           static_cast<std::size_t>(bytes_));
-  const std::array<Step, 2> steps{
-      step::Allocate{made->id(), bytes_ + GuardBytes::size},
-      on_host_ ? step::Write{made->id(), 0, elements} : GuardBytes::write(made->id(), bytes_)};
-  connection.session->execute(connection.index, steps, monitor);
+  Session& session = *connection.session;
+  const bool may_queue = !on_host_ && device.may_queue();
+  auto made = may_queue ? session.spare_buffers().take(bytes_) : nullptr;
+  if (!made) {
+    made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
+    const std::span elements(static_cast<const std::byte*>(view().data()),
+                             static_cast<std::size_t>(bytes_));
+    const std::array<Step, 2> steps{
+        step::Allocate{made->id(), bytes_ + GuardBytes::size},
+        on_host_ ? step::Write{made->id(), 0, elements} : GuardBytes::write(made->id(), bytes_)};
+    if (!may_queue || !session.enqueue(connection.index, steps, 0, monitor))
+      session.execute(connection.index, steps, monitor);
+  }
+  copy_is_reusable_ = may_queue;
   drop_copy();
   const std::lock_guard lock(mutex_);
   fork_generation_ = os::fork_generation();
@@ -147,6 +154,8 @@ bool Value::download(JobState& job) {
     device->health().record_failure(failure);
   } catch (const SessionEnded&) {
   }
+  if (const auto made_by = origin(); made_by && made_by->queued && made_by->queued->settled)
+    failure = made_by->queued->failure.value_or(failure);
   job.report.failed(*device, {}, failure, seconds_since(start));
   drop_copy();
   return false;
@@ -199,9 +208,14 @@ void Value::bring_to_host(JobState& job) {
 
 void Value::abandon() noexcept {
   abandoned_ = true;
+  auto spare = copy_is_reusable_ ? copy() : nullptr;
   drop_copy();
   const std::unique_lock turn(fetch_mutex(), std::try_to_lock);
   try {
+    if (const auto session = spare ? spare->session() : nullptr) {
+      session->spare_buffers().keep(bytes_, std::move(spare));
+      session->tidy();
+    }
     if (turn && !on_host_) SpareAddresses::shared().keep(std::exchange(storage_, Array()));
   } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.
   }

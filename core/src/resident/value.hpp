@@ -10,6 +10,7 @@
 
 #include "devices/device.hpp"
 #include "locum/kernel.hpp"
+#include "resident/history.hpp"
 
 namespace locum::detail {
 
@@ -25,6 +26,7 @@ struct Origin {
   Recipe recipe;
   std::string variant;    ///< That finished it on the device.
   bool checkable = true;  ///< Its stages have spot checks.
+  std::shared_ptr<const QueuedTask> queued{};
 };
 
 /// Any thread may use it. Functions that take a job throw `Failure`.
@@ -68,6 +70,8 @@ class Value {
   bool abandoned() const { return abandoned_; }
   void abandon() noexcept;
 
+  HistorySize history_size;  ///< Set before the value is shared.
+
  private:
   void read_back(const DeviceBuffer& copy, Session& session, Monitor& monitor);
   void rebuild(JobState& job, const Origin& origin);
@@ -87,6 +91,8 @@ class Value {
   std::uint64_t fork_generation_ = 0;  ///< Of the process that `home_` and `copy_` belong to.
   Device* home_ = nullptr;
   std::shared_ptr<DeviceBuffer> copy_;
+  std::atomic<bool> copy_is_reusable_ =
+      false;  ///< It has guard bytes, and its device queues tasks.
   std::shared_ptr<const Origin> origin_;
 };
 
@@ -105,6 +111,7 @@ class ResidentState {
   const std::shared_ptr<Value> value;
   std::mutex report_mutex;
   Report report;
+  std::shared_ptr<const QueuedTask> queued;  ///< Until `report` says how that ended.
 };
 
 }  // namespace locum::detail

@@ -6,6 +6,21 @@
 #include "sessions/pipeline.hpp"
 
 namespace locum::detail {
+namespace {
+
+/// Another device has done their tasks, so only a loss still matters.
+void discard_replies(WorkerLink& link, Monitor& monitor) {
+  while (link.owed() > 0) {
+    wire::Reader reply = link.await_reply(monitor, true);
+    try {
+      reply.throw_if_failed();
+    } catch (const Failure& failure) {
+      if (failure.loses_device()) throw;
+    }
+  }
+}
+
+}  // namespace
 
 RemoteSession::RemoteSession(const WorkerPlan& plan, const std::filesystem::path& plugin,
                              const HostServices& services, Monitor& monitor)
@@ -118,16 +133,7 @@ std::shared_ptr<const QueuedTask> RemoteSession::queue_steps(int device,
 
 void RemoteSession::settle(Monitor& monitor) {
   if (backlog_) in_step(links_[0], [&] { finish_backlog(monitor); });
-  for (WorkerLink& link : links_) {
-    while (link.owed() > 0) {
-      try {
-        link.await_reply(monitor, true).throw_if_failed();
-      } catch (const Failure& failure) {
-        // Another device has done the task, so only a loss still matters.
-        if (failure.loses_device() || monitor.cancelled()) throw;
-      }
-    }
-  }
+  for (WorkerLink& link : links_) in_step(link, [&] { discard_replies(link, monitor); });
   unanswered_ = false;
 }
 

@@ -101,15 +101,15 @@ class Session {
   std::vector<ListedVariant> variants(int device, const char* kernel, const char* program,
                                       Monitor& monitor);
   /// Returns the seconds that the steps took, without the wait for other callers. `team`, if given,
-  /// does the copying. If they are `suspect`, they run alone, and a loss ends the session but is not
-  /// held against the device.
+  /// does the copying. If they are `suspect`, they run alone, and a loss ends the session but is
+  /// not held against the device.
   double execute(int device, std::span<const Step> steps, Monitor& monitor,
                  ThreadTeam* team = nullptr, bool suspect = false);
   /// Queues the steps, or returns null if they cannot be. Whatever is executed later waits for
   /// them, and if they fail, the session ends.
   std::shared_ptr<const QueuedTask> enqueue(int device, std::span<const Step> steps,
                                             double operations, Monitor& monitor);
-  /// Waits for what is queued, and for tasks that were recalled while they ran.
+  /// Waits for what is queued, and for tasks that their callers left.
   void catch_up(int device, Monitor& monitor);
   /// Ends the session when its turn comes, for its memory can no longer be trusted.
   void discard(Monitor& monitor);

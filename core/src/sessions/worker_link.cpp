@@ -89,12 +89,12 @@ void WorkerLink::check_liveness(Monitor& monitor, bool left) {
   }
   const bool silent = seconds_since(last_sign_of_life_) > worker_.timeout();
   if (!cancelled_at_ && silent && signals().heartbeat == heartbeat_) {
-    give_up({Outcome::timed_out,
-             concat("the worker made no progress for ", worker_.timeout(), " s")});
+    give_up(
+        {Outcome::timed_out, concat("the worker made no progress for ", worker_.timeout(), " s")});
   }
   if (!cancelled_at_ && monitor.cancelled()) {
     if (!left) signals().cancel = true;
-    was_left_ = left || monitor.recalled();
+    was_left_ = left || monitor.relieved();
     if (was_left_) throw Failure{Outcome::cancelled, "cancelled"};
     cancelled_at_ = Clock::now();
   }

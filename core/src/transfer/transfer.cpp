@@ -1,6 +1,8 @@
 // Decides for each operand where the device finds it, and lists the steps that put it there.
 #include "transfer/transfer.hpp"
 
+#include <utility>
+
 #include "transfer/buffer.hpp"
 
 namespace locum::detail {
@@ -63,7 +65,8 @@ BoundOperand Transfer::bind_to_resident(std::size_t index, const Place& place) {
 }
 
 BoundOperand Transfer::bind_to_copy(std::size_t index) {
-  const auto& [view, access, unused] = task_.operands[index];
+  const auto& [view, access, whole] = task_.operands[index];
+  sent_part_of_a_buffer_ |= whole != nullptr && view.size() > 0;
   const Layout layout = packed(view);
   const std::int64_t bytes = packed_bytes(layout);
   const std::int64_t marked = access != Access::read && rules_.unchecked ? GuardBytes::size : 0;
@@ -77,7 +80,7 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
   }
   if (access != Access::read && bytes > 0) {
     const bool direct = lands_directly(task_.operands[index]);
-    const MutableView staged = direct ? writable(view) : staging_.get(index, layout);
+    const MutableView staged = direct ? writable(view) : place_for_result(index, layout);
     const std::span data(static_cast<std::byte*>(staged.data()),
                          static_cast<std::size_t>(bytes + marked));
     if (marked > 0) {
@@ -89,6 +92,17 @@ BoundOperand Transfer::bind_to_copy(std::size_t index) {
     bytes_moved_ += static_cast<double>(bytes);
   }
   return {layout, access, buffer->id()};
+}
+
+// Users' code could still reach the worker's landing memory after the check.
+MutableView Transfer::place_for_result(std::size_t index, const Layout& layout) {
+  constexpr std::size_t least_bytes = 1 << 18;
+  const auto bytes =
+      static_cast<std::size_t>(packed_bytes(layout) + GuardBytes::size + 63) / 64 * 64;
+  if (bytes < least_bytes || rules_.suspect) return staging_.get(index, layout);
+  if (!landing_.lease) landing_ = connection_.session->lease_landing();
+  if (bytes > landing_.memory.size()) return staging_.get(index, layout);
+  return {std::exchange(landing_.memory, landing_.memory.subspan(bytes)).data(), layout};
 }
 
 bool Transfer::lands_directly(const Operand& operand) const {
@@ -150,12 +164,16 @@ double Transfer::execute(step::Run run, Monitor& monitor) {
     before_.insert(before_.end(), after_.begin(), after_.end());
     steps = before_;
   }
-  const double seconds =
-      connection_.session->execute(connection_.index, steps, monitor, rules_.suspect);
+  Session& session = *connection_.session;
+  if (rules_.may_queue && rules_.unchecked)
+    queued_ = session.enqueue(connection_.index, steps, task_.operations, monitor);
+  const double seconds = queued_ ? 0
+                                 : session.execute(connection_.index, steps, monitor,
+                                                   &staging_.team(), rules_.suspect);
   try {
     for (const GuardBytes& guard : guards_) guard.check();
   } catch (const Failure&) {
-    if (rules_.suspect) connection_.session->discard(monitor);
+    if (rules_.suspect) session.discard(monitor);
     throw;
   }
   for (const auto& [buffer, copy] : new_copies_) BufferState::of(*buffer).add(copy);

@@ -15,6 +15,7 @@ class Staging {
   /// Valid until the same slot is asked for again.
   MutableView get(std::size_t slot, const Layout& layout);
   void copy(const ArrayView& from, const MutableView& to) const { copy_distinct(from, to, team_); }
+  ThreadTeam& team() const { return team_; }
 
  private:
   ThreadTeam& team_;
@@ -39,6 +40,7 @@ class Transfer {
     const ArrayView* fresh = nullptr;
     /// Users' code in a worker: it may overrun any result, and may be why the worker is lost.
     bool suspect = false;
+    bool may_queue = false;  ///< If nothing comes back, the task need not be waited for.
   };
 
   Transfer(const Connection& connection, const Task& task, Staging& staging, const Rules& rules);
@@ -54,12 +56,15 @@ class Transfer {
   void commit() const;
 
   double bytes_moved() const { return bytes_moved_; }
+  bool sent_part_of_a_buffer() const { return sent_part_of_a_buffer_; }
+  const std::shared_ptr<const QueuedTask>& queued() const { return queued_; }
 
  private:
   BoundOperand bind_to_resident(std::size_t index, const Place& place);
   BoundOperand bind_in_host(std::size_t index);
   BoundOperand bind_to_copy(std::size_t index);
   BoundOperand bind_to_whole(const Operand& operand);
+  MutableView place_for_result(std::size_t index, const Layout& layout);
   bool lands_directly(const Operand& operand) const;
   bool goes_whole(const Operand& operand) const;
   std::shared_ptr<DeviceBuffer> allocate(std::int64_t bytes);
@@ -76,7 +81,10 @@ class Transfer {
   std::vector<std::shared_ptr<DeviceBuffer>> buffers_;
   std::vector<std::pair<const Buffer*, std::shared_ptr<DeviceBuffer>>> new_copies_;
   std::vector<GuardBytes> guards_;
+  Session::Landing landing_;
   double bytes_moved_ = 0;
+  bool sent_part_of_a_buffer_ = false;
+  std::shared_ptr<const QueuedTask> queued_;
 };
 
 }  // namespace locum::detail

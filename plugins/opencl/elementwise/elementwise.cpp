@@ -98,7 +98,8 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
 
   const Shape shape = named(shapes_for(facts), variant);
   const std::int64_t width = width_for(shape, steps);
-  const std::int64_t items = std::min(shape.items, device.use(source_for(facts, steps, width)));
+  const std::int64_t items = std::min(
+      shape.items, device.use_for_program([&] { return source_for(facts, steps, width); }));
   // A small task takes few rounds, to reach every compute unit. Two at least, so that proofs loop.
   const std::int64_t rounds =
       std::clamp<std::int64_t>(count / (items * width * 32 * facts.compute_units), 2, shape.rounds);

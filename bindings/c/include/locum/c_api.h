@@ -101,12 +101,19 @@ typedef struct locum_runtime_options {
    * context must last as long as the runtime and its results. */
   void (*log)(void* context, int32_t level, const char* message);
   void* log_context;
+  /* LOCUM_SWITCH_ON lets calls on resident arrays return before the device has finished. */
+  int32_t deferred;
+  int32_t reserved; /* Must be 0. */
 } locum_runtime_options;
 
 LOCUM_C_API locum_outcome locum_runtime_create(const locum_runtime_options* options,
                                                locum_runtime** runtime, locum_result** result);
 /* Its results stay valid. */
 LOCUM_C_API void locum_runtime_free(locum_runtime* runtime);
+
+/* Waits for every call that has returned early. */
+LOCUM_C_API locum_outcome locum_runtime_wait(locum_runtime* runtime, const locum_call* call,
+                                             locum_result** result);
 
 /* The result's JSON is that of `locum devices --json` or `locum doctor --json`. */
 LOCUM_C_API locum_outcome locum_devices(locum_runtime* runtime, const locum_call* call,

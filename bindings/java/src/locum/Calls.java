@@ -46,6 +46,14 @@ public sealed class Calls permits Locum {
     }
   }
 
+  /** Waits for every call that has returned early. Reading a result waits by itself. */
+  public void await() {
+    try (Call call = begin()) {
+      Native.await(call, seconds, call.hold(runtime));
+      call.finish();
+    }
+  }
+
   /** A copy of {@code data} that stays on a device between calls. */
   public Resident upload(HostArray data) {
     try (Call call = begin()) {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** Turns locum's JSON into records. A field that is null or absent is empty, or zero. */
 final class Json {
@@ -18,7 +19,7 @@ final class Json {
     var report = new Json(JsonReader.parse(json));
     return new Report(report.text("kernel"), report.text("device"), report.text("variant"),
         report.number("seconds"), report.list("attempts", Json::attempt),
-        report.list("stages", Json::stage), json);
+        report.list("stages", Json::stage), report.numbers("shares"), json);
   }
 
   static List<Device> devices(String json) {
@@ -46,6 +47,11 @@ final class Json {
 
   private double number(String name) {
     return fields.get(name) instanceof Double number ? number : 0;
+  }
+
+  private Map<String, Double> numbers(String name) {
+    return new Json(fields.get(name)).fields.entrySet().stream().collect(
+        Collectors.toUnmodifiableMap(one -> (String) one.getKey(), one -> (Double) one.getValue()));
   }
 
   private boolean flag(String name) {

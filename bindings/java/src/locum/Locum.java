@@ -42,6 +42,7 @@ public final class Locum extends Calls implements AutoCloseable {
     private int strict;
     private int cache;
     private int useEnvironment;
+    private int deferred;
 
     private Builder() {}
 
@@ -97,11 +98,17 @@ public final class Locum extends Calls implements AutoCloseable {
       return this;
     }
 
+    /** True lets calls on resident arrays return before the device has finished. */
+    public Builder deferred(boolean on) {
+      deferred = switchOf(on);
+      return this;
+    }
+
     /** Throws {@link LocumException} for an unknown backend or a malformed setting. */
     public Locum open() {
       try (Call call = new Call(null)) {
         long address = Native.createRuntime(call, backend, pluginPath, cacheDir, workerTimeout,
-            threads, strict, cache, useEnvironment);
+            threads, strict, cache, useEnvironment, deferred);
         call.finish();
         return new Locum(address);
       }

@@ -48,7 +48,9 @@ final class Native {
   static native long address(Buffer direct);
 
   static native long createRuntime(Call call, byte[] backend, byte[][] pluginPath, byte[] cacheDir,
-      double timeout, int threads, int strict, int cache, int useEnvironment);
+      double timeout, int threads, int strict, int cache, int useEnvironment, int deferred);
+
+  static native void await(Call call, double seconds, long runtime);
 
   static native void freeRuntime(long runtime);
 

@@ -1,6 +1,7 @@
 package locum;
 
 import java.util.List;
+import java.util.Map;
 
 /**
  * What a call did: which device finished it, and what was tried first.
@@ -9,10 +10,11 @@ import java.util.List;
  * @param seconds the whole call
  * @param attempts every attempt at the main stage, and every failed attempt at another, in order
  * @param stages each finished stage, and where it finished
+ * @param shares for each device's id, the fraction of the main stage that it finished
  * @param json the whole report, which also has the dtype, the shapes and the drivers
  */
 public record Report(String kernel, String device, String variant, double seconds,
-    List<Attempt> attempts, List<Stage> stages, String json) {
+    List<Attempt> attempts, List<Stage> stages, Map<String, Double> shares, String json) {
   /**
    * One or more like tries of a variant on a device.
    *
