@@ -37,11 +37,11 @@ using std::cos, std::cosh, std::exp, std::log, std::sin, std::sinh, std::sqrt, s
 #define LOCUM_DECLARE(name)                          \
   std::complex<double> name(std::complex<double> z); \
   std::complex<long double> name(std::complex<long double> z);
-#define LOCUM_COMPLEX_FUNCTIONS(X)                                                             \
-  X(acos)                                                                                      \
-  X(acosh)                                                                                     \
-  X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) X(sqrt) X(tan) \
-      X(tanh)
+// clang-format off
+#define LOCUM_COMPLEX_FUNCTIONS(X) \
+  X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cos) X(cosh) X(exp) X(log) X(sin) X(sinh) \
+  X(sqrt) X(tan) X(tanh)
+// clang-format on
 LOCUM_COMPLEX_FUNCTIONS(LOCUM_DECLARE)
 #undef LOCUM_DECLARE
 #endif
