@@ -13,6 +13,9 @@ target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threa
 add_executable(locum_costs costs.cpp)
 target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy ${CMAKE_DL_LIBS})
 
+add_executable(locum_busy busy.cpp)
+target_link_libraries(locum_busy PRIVATE locum::locum locum_platform hwy::hwy)
+
 add_executable(locum_small_blas small_blas.cpp)
 target_link_libraries(locum_small_blas PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(locum_small_blas locum_cblas)

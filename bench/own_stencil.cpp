@@ -6,22 +6,12 @@
 #include <random>
 
 #include "expected.hpp"
+#include "median.hpp"
 #include "user/plain_opencl.hpp"
 
 namespace {
 
 using namespace locum;
-
-double median_seconds(const std::function<void()>& call) {
-  std::vector<double> times(41);
-  for (double& seconds : times) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-  std::ranges::sort(times);
-  return times[times.size() / 2];
-}
 
 test::Problem random_plate(int side) {
   test::Problem problem{.options = {{side, side}}, .output = 1};
@@ -43,7 +33,7 @@ void choose_best_group(test::PlainOpenCL& plain, test::Problem& problem) {
     if (!group.empty() && problem.options.global[0] % group[0] != 0) continue;
     problem.options.local = group;
     plain.upload("stencil", problem);
-    const double seconds = median_seconds([&] { plain.launch(); });
+    const double seconds = bench::median_seconds(41, [&] { plain.launch(); });
     std::printf("plain, groups of %s: %.1f us\n", to_string(group).c_str(), seconds * 1e6);
     if (seconds < best.first) best = {seconds, group};
   }
@@ -75,8 +65,8 @@ void compare(const std::string& name, int side) {
     throw bench::Wrong("the results differ");
   }
   for (int turn = 0; turn < 5; ++turn) {
-    const double theirs = median_seconds([&] { plain.launch(); });
-    const double ours = median_seconds(launch);
+    const double theirs = bench::median_seconds(41, [&] { plain.launch(); });
+    const double ours = bench::median_seconds(41, launch);
     std::printf("%s, %d x %d: plain %.1f us, locum %.1f us, ratio %.3f\n",
                 plain.device_name().c_str(), side, side, theirs * 1e6, ours * 1e6, theirs / ours);
   }

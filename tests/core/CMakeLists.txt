@@ -4,7 +4,7 @@ set(plugins ${PROJECT_BINARY_DIR}/test-plugins)
 locum_test(core
   SOURCES array_test.cpp cache_test.cpp platform_test.cpp ${test_system}_host_test.cpp
     thread_team_test.cpp dispatch_test.cpp isolation_test.cpp speed_model_test.cpp
-    resident_test.cpp selection_test.cpp toy.cpp
+    resident_test.cpp selection_test.cpp sharing_test.cpp deferred_test.cpp toy.cpp
   LIBRARIES locum_core locum_hosting locum_internals)
 target_include_directories(test_core PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(test_core PRIVATE LOCUM_TEST_PLUGINS="${plugins}")
@@ -41,6 +41,8 @@ test_plugin(steady scripted_plugin.cpp ${plugins} DEVICE_MEMORY=0
   "FLAGS=(LOCUM_PLUGIN_LAST_RESORT|LOCUM_PLUGIN_THREAD_SAFE)")
 test_plugin(local scripted_plugin.cpp ${plugins} DEVICE_MEMORY=1 FLAGS=0)
 test_plugin(remote scripted_plugin.cpp ${plugins} DEVICE_MEMORY=1 FLAGS=LOCUM_PLUGIN_ISOLATE)
+test_plugin(near paced_plugin.cpp ${plugins}/paced/near FLAGS=LOCUM_PLUGIN_THREAD_SAFE)
+test_plugin(far paced_plugin.cpp ${plugins}/paced/far FLAGS=LOCUM_PLUGIN_ISOLATE)
 test_plugin(future odd_plugin.c ${plugins}/odd VERSIONS_AHEAD=1)
 test_plugin(empty odd_plugin.c ${plugins}/odd VERSIONS_AHEAD=0)
 

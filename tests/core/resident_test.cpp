@@ -1,5 +1,4 @@
 // Resident arrays: where they stay, and how they outlive their device.
-#include <numeric>
 #include <thread>
 
 #include "toy.hpp"
@@ -12,26 +11,6 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using Values = std::vector<double>;
 
-Values ramp(std::int64_t count) {
-  Values values(count);
-  std::iota(values.begin(), values.end(), 1);
-  return values;
-}
-
-/// 2x or, if `times` is more, that added up so many times in place.
-Resident doubled(Runtime& runtime, const Input& x, double operations = 1, int times = 1) {
-  const Control control;
-  Job job(runtime, control, "toy", DType::f64, {x.shape()});
-  const auto recipe = [=](Job& in, std::span<const ArrayView> inputs, const MutableView& output) {
-    for (int time = 0; time < times; ++time) {
-      ToyStage stage(toy_program(), inputs[0], output, operations,
-                     time == 0 ? Access::write : Access::update);
-      in.run(stage);
-    }
-  };
-  return job.produce({&x, 1}, DType::f64, x.shape(), recipe);
-}
-
 /// 2x, by a call that also takes `count` arrays of 24 MiB, which the host then drops.
 Resident doubled_with_ballast(Runtime& runtime, const Resident& x, int count) {
   std::vector<Input> inputs{x};
@@ -42,12 +21,6 @@ Resident doubled_with_ballast(Runtime& runtime, const Resident& x, int count) {
     ToyStage stage(toy_program(), views[0], output, 1, Access::write);
     in.run(stage);
   });
-}
-
-void expect_multiple(const Resident& array, double factor) {
-  Values expected = ramp(array.size());
-  for (double& value : expected) value *= factor;
-  EXPECT_TRUE(std::ranges::equal(array.values<double>(), expected));
 }
 
 class Residents : public Scripted {

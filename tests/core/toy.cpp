@@ -65,6 +65,32 @@ std::int64_t Toy::finished() const {
   return y.back() == guard ? count : -1;
 }
 
+std::vector<double> ramp(std::int64_t count) {
+  std::vector<double> values(count);
+  std::iota(values.begin(), values.end(), 1);
+  return values;
+}
+
+Resident doubled(Runtime& runtime, const Input& x, double operations, int times,
+                 const std::string& key) {
+  const Control control;
+  Job job(runtime, control, "toy", DType::f64, {x.shape()});
+  const auto recipe = [=](Job& in, std::span<const ArrayView> inputs, const MutableView& output) {
+    for (int time = 0; time < times; ++time) {
+      ToyStage stage(toy_program(key), inputs[0], output, operations,
+                     time == 0 ? Access::write : Access::update);
+      in.run(stage);
+    }
+  };
+  return job.produce({&x, 1}, DType::f64, x.shape(), recipe);
+}
+
+void expect_multiple(const Resident& array, double factor) {
+  std::vector<double> expected = ramp(array.size());
+  for (double& value : expected) value *= factor;
+  EXPECT_TRUE(std::ranges::equal(array.values<double>(), expected));
+}
+
 Scripted::Scripted() {
   script.reset();
   script.live_buffers = 0;
@@ -92,6 +118,14 @@ Rule Scripted::failing(const char* point, locum_outcome outcome, const char* var
   std::string_view(point).copy(rule.point, sizeof rule.point - 1);
   std::string_view(variant).copy(rule.variant, sizeof rule.variant - 1);
   return rule;
+}
+
+RuntimeOptions Paced::strict(const std::string& backend) {
+  RuntimeOptions settings = options(backend);
+  settings.strict = true;
+  settings.plugin_path->push_back(paced_folder / "near");
+  settings.plugin_path->push_back(paced_folder / "far");
+  return settings;
 }
 
 }  // namespace locum::test

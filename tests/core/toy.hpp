@@ -47,6 +47,14 @@ struct Toy {
 /// Has about a hundred elements in its first task, and more tasks after it.
 inline Toy long_toy() { return Toy(4000, 4e5); }
 
+/// 1, 2, 3 and so on.
+std::vector<double> ramp(std::int64_t count);
+/// 2x or, if `times` is more, that added up so many times in place.
+Resident doubled(Runtime& runtime, const Input& x, double operations = 1, int times = 1,
+                 const std::string& key = "f64");
+/// Expects that multiple of a ramp.
+void expect_multiple(const Resident& array, double factor);
+
 #ifdef __SANITIZE_THREAD__
 #define SKIP_IF_FORK_IS_UNSAFE() GTEST_SKIP() << "ThreadSanitizer cannot follow a fork"
 #elif defined(_WIN32)
@@ -66,6 +74,14 @@ class Scripted : public testing::Test {
 
   Script& script = Script::shared();
   LogBook log;
+};
+
+/// Adds the backends of paced_plugin.cpp.
+class Paced : public Scripted {
+ protected:
+  RuntimeOptions strict(const std::string& backend);
+
+  const std::filesystem::path paced_folder = std::filesystem::path(LOCUM_TEST_PLUGINS) / "paced";
 };
 
 }  // namespace locum::test

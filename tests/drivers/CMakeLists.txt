@@ -22,7 +22,7 @@ set_target_properties(fault_layer fork_server PROPERTIES
 
 locum_test_program(drivers
   SOURCES discovery_test.cpp gemm_test.cpp modules.cpp other_gpus_test.cpp real_drivers_test.cpp
-    sweep_test.cpp
+    pending_test.cpp sweep_test.cpp
   LIBRARIES locum::locum test_matrices test_series)
 target_compile_definitions(test_drivers PRIVATE
   LOCUM_TEST_OCLGRIND="${OCLGRIND_ICD}"
@@ -37,6 +37,7 @@ execute_process(
 locum_add_test(drivers.real COMMAND test_drivers --gtest_filter=RealDrivers.* LABELS opencl COST 80)
 locum_add_test(drivers.sweep_calls COMMAND test_drivers --gtest_filter=Sweep.*-*.EachFault* LABELS opencl COST 90)
 locum_add_test(drivers.sweep_faults COMMAND test_drivers --gtest_filter=Sweep.EachFault* LABELS opencl COST 200)
+locum_add_test(drivers.sweep_pending COMMAND test_drivers --gtest_filter=SweepPending.* LABELS opencl COST 90)
 locum_add_test(drivers.gemm COMMAND test_drivers --gtest_filter=GemmOnDrivers.* LABELS opencl COST 20)
 locum_add_test(drivers.discovery COMMAND test_drivers --gtest_filter=Discovery.* LABELS opencl COST 10)
 locum_add_test(drivers.other_gpus COMMAND test_drivers --gtest_filter=OtherGpus.* LABELS opencl COST 30)

@@ -7,12 +7,8 @@
 
 #include <set>
 
-#include "drivers/modules.hpp"
+#include "drivers/sweep.hpp"
 #include "locum/kernel.hpp"
-#include "locum/locum.hpp"
-#include "locum/text.hpp"
-#include "support/harness.hpp"
-#include "support/script.hpp"
 
 namespace locum::test {
 namespace {
@@ -20,31 +16,6 @@ namespace {
 namespace fs = std::filesystem;
 using detail::concat;
 using testing::ElementsAre;
-
-const bool full = std::getenv("LOCUM_TEST_FULL_SWEEP") != nullptr;
-
-std::string setting_or(const char* name, const std::string& otherwise) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? otherwise : value;
-}
-
-/// Deals a test's pieces of work out to the processes that share it.
-class Shard {
- public:
-  Shard() {
-    const std::string setting = setting_or("LOCUM_TEST_SHARD", "0/1");
-    index_ = std::stoi(setting);
-    count_ = std::stoi(setting.substr(setting.find('/') + 1));
-    if (index_ < 0 || index_ >= count_) throw std::invalid_argument("LOCUM_TEST_SHARD=" + setting);
-  }
-
-  bool takes_next() { return pieces_++ % count_ == index_; }
-
- private:
-  int index_ = 0;
-  int count_ = 1;
-  int pieces_ = 0;
-};
 
 /// Passes a stage on as one task, and keeps a copy of what that task may write.
 class Watched final : public Stage {
@@ -84,21 +55,6 @@ class Watched final : public Stage {
   std::vector<std::pair<ArrayView, std::string>> outputs_;
 };
 
-Rule rule_at(std::string_view point, Action action, int code = 0, std::int64_t skip = 0) {
-  Rule rule{.action = action, .code = code, .skip = skip, .times = 1};
-  point.copy(rule.point, sizeof rule.point - 1);
-  return rule;
-}
-
-std::vector<Rule> loud_faults() {
-  std::vector<Rule> faults;
-  for (const int code : {-4, -5, -11, -36, -54, -61, -9999})
-    faults.push_back(rule_at("", Action::fail, code));
-  for (const Action action : {Action::segfault, Action::abort, Action::hang})
-    faults.push_back(rule_at("", action));
-  return faults;
-}
-
 /// Calls whose failure costs nothing: giving objects back, and reading or filling the cache.
 bool may_go_unreported(std::string_view call) {
   return call.starts_with("clRelease") || call == "clGetProgramInfo" ||
@@ -106,10 +62,8 @@ bool may_go_unreported(std::string_view call) {
          call == "clBuildProgram";
 }
 
-class Sweep : public testing::Test {
+class Sweep : public SweepBase {
  protected:
-  ~Sweep() override { std::printf("%d injections\n", injected); }
-
   /// The first program of each kernel that is not a helper, or all of them.
   static std::vector<Program> programs() {
     std::vector<Program> chosen;
@@ -212,17 +166,7 @@ class Sweep : public testing::Test {
     }
   }
 
-  Script& script = Script::shared();
-  Shard shard;
-  int injected = 0;
-
  private:
-  ScopedVariable driver_{"OCL_ICD_VENDORS=pocl.icd"};
-  ScopedVariable layer_{fault_layer};
-  ScopedVariable threads_{"POCL_MAX_PTHREAD_COUNT=2"};  // Many would only be slow to start.
-  ScopedVariable builds_{"LOCUM_TEST_BUILDS",
-                         setting_or("LOCUM_TEST_BUILDS", scratch_folder("builds"))};
-  ForkServer workers_;
   fs::path cache_ = scratch_folder("sweep") / "cache";
   fs::path warm_cache_ = scratch_folder("warm");
   bool keep_cache_ = false;
