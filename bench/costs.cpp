@@ -90,7 +90,7 @@ void dispatch() {
   require(entry != nullptr, "the CPU plugin does not load");
   const locum_plugin& plugin =
       *reinterpret_cast<decltype(&locum_plugin_entry)>(entry)(LOCUM_ABI_VERSION);
-  const locum_host host{sizeof host, nullptr, "", "", 0, nullptr, nullptr, nullptr};
+  const locum_host host{sizeof host, nullptr, "", "", 0, nullptr, nullptr, nullptr, nullptr, 0};
   std::array<char, 256> message{};
   locum_status status{sizeof status, 0, 0, message.data(), message.size()};
   void* instance = nullptr;

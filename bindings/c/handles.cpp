@@ -11,7 +11,7 @@
                 #Struct " must end with " #last ", and fill any padding with a reserved field")
 LOCUM_ENDS_WITH(locum_array, resident);
 LOCUM_ENDS_WITH(locum_call, context);
-LOCUM_ENDS_WITH(locum_runtime_options, log_context);
+LOCUM_ENDS_WITH(locum_runtime_options, reserved);
 LOCUM_ENDS_WITH(locum_profile_options, left_right);
 LOCUM_ENDS_WITH(locum_search_options, reserved);
 LOCUM_ENDS_WITH(locum_reduce_options, keep_dims);

@@ -43,7 +43,7 @@ TEST_F(Deferring, ACallReturnsThoughTheDeviceHasNotFinished) {
   EXPECT_EQ(error_of([&] { result.view(soon); }).outcome(), Outcome::cancelled);
   EXPECT_EQ(children().size(), 1);
   expect_multiple(result, 1024);
-  EXPECT_THAT(story(result.report()), Contains("far:0  timed_out"));
+  EXPECT_THAT(story(result.report()), Contains("far:0 timed_out"));
 }
 
 TEST_F(Deferring, AReportSaysWhatRanOnceThatIsKnown) {
@@ -92,7 +92,7 @@ TEST_F(Deferring, ALateFailureIsRepairedFromTheHistory) {
       const Resident result = doubled_again(runtime, earlier, 5);
       if (waits) runtime.wait();
       expect_multiple(result, 64);
-      EXPECT_THAT(story(result.report()), Contains(std::string("far:0  ") + word));
+      EXPECT_THAT(story(result.report()), Contains(std::string("far:0 ") + word));
       expect_multiple(doubled(runtime, earlier), 4);
     }
   }

@@ -105,8 +105,8 @@ TEST_P(Sharing, ProgressRisesOnTheCallersThreadWhichMayCancel) {
   EXPECT_EQ(error_of([&] { toy.run(runtime, control); }).outcome(), Outcome::cancelled);
   EXPECT_TRUE(std::ranges::is_sorted(told));
   EXPECT_LT(told.back(), 1);
-  run(runtime);
   EXPECT_TRUE(eventually([&] { return script.live_buffers == 0; }));
+  run(runtime);
 }
 
 TEST_P(Sharing, TicketsEndInAnyOrderAndFailAtRandom) {
@@ -231,9 +231,9 @@ TEST_F(Paced, AutoSharesLongWorkBetweenLikeDevices) {
 
 TEST_F(Paced, APlusJoinsDevicesOrIsPartOfAName) {
   Runtime blanks(strict(" near:7 + NEAR:1 +"));
-  EXPECT_THAT(story(run(blanks)), ElementsAre("near:7  unsupported", "near:1 fast ok"));
+  EXPECT_THAT(story(run(blanks)), ElementsAre("near:7 unsupported", "near:1 fast ok"));
   Runtime named(strict("near:r7+ pro+near:two"));
-  EXPECT_THAT(story(run(named)), ElementsAre("near:r7+ pro  unsupported", "near:2 fast ok"));
+  EXPECT_THAT(story(run(named)), ElementsAre("near:r7+ pro unsupported", "near:2 fast ok"));
   EXPECT_THAT(error_of([&] { Runtime{strict("near:0+nera")}; }).what(),
               testing::HasSubstr("'nera'"));
   EXPECT_THAT(error_of([&] { Runtime{strict("near+auto")}; }).what(),

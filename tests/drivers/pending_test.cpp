@@ -102,7 +102,7 @@ TEST_F(SweepPending, AQueuedLaunchThatDoesNothingIsCaught) {
   for (std::int64_t skip = 0; skip < 8; ++skip) {
     const Report report =
         run(add_eight_times, rule_at("clEnqueueNDRangeKernel", Action::do_nothing, 0, skip));
-    EXPECT_THAT(story(report), testing::Contains("opencl:0  wrong_result"));
+    EXPECT_THAT(story(report), testing::Contains("opencl:0 wrong_result"));
   }
 }
 
