@@ -42,7 +42,7 @@ for version in "${versions[@]}"; do
   python=$prefix/python$version/bin/python
   conda_environment "$prefix/python$version" "python=$version" pip
   "$python" -m pip --quiet install 'scikit-build-core>=1.0,<2' 'nanobind>=3.0,<4' auditwheel patchelf numpy
-  PATH=$PATH:${python%/*} make_wheel "$python"
+  PATH=${python%/*}:$PATH make_wheel "$python"
   test_wheel "$python" "$outside"/repaired/*.whl
   mv "$outside"/repaired/*.whl build/dist
   rm -r "$outside"/{plain,site}
