@@ -1,6 +1,7 @@
 // The CPU plugin as three devices, whose tasks take random times and now and then run out of
 // memory.
 #include <atomic>
+#include <numeric>
 #include <random>
 #include <thread>
 
@@ -27,6 +28,14 @@ locum_outcome list_variants(void* instance, std::int32_t, const char* kernel, co
   return cpu.list_variants(instance, 0, kernel, program, add, list, status);
 }
 
+std::int64_t elements_of(const locum_task& task) {
+  std::int64_t elements = 0;
+  for (const locum_operand* one : std::span(task.operands, task.operand_count))
+    elements +=
+        std::accumulate(one->shape, one->shape + one->rank, std::int64_t{1}, std::multiplies());
+  return elements;
+}
+
 locum_outcome run(void* instance, std::int32_t, const char* variant, const locum_task* task,
                   const locum_control* control, locum_status* status) {
   static std::atomic<unsigned> calls = 0;
@@ -34,7 +43,7 @@ locum_outcome run(void* instance, std::int32_t, const char* variant, const locum
   const locum_outcome outcome = cpu.run(instance, 0, variant, task, control, status);
   if ((task->flags & LOCUM_TASK_UNPROVED) != 0) return outcome;
   std::this_thread::sleep_for(std::chrono::microseconds(random() % 6000));
-  return random() % 6 == 0 ? LOCUM_OUT_OF_MEMORY : outcome;
+  return random() % 4 == 0 && elements_of(*task) > 100'000 ? LOCUM_OUT_OF_MEMORY : outcome;
 }
 
 }  // namespace
