@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -53,6 +54,23 @@ class FaultsTest {
   @AfterEach
   void clearFaults() throws Exception {
     setFault();
+  }
+
+  @Test
+  void aDeferredCallThatCrashesIsRepairedByTheRead() throws Exception {
+    try (Locum locum = Locum.builder().backend("opencl:0").deferred(true).open();
+        Resident a = locum.upload(HostArray.of(new double[] {1, 2, 3}));
+        Resident b = locum.evaluate("2*x", Map.of("x", a))) {
+      assertContains("queued", b.report().json());
+      locum.await();
+      assertEquals(Map.of("opencl:0", 1.0), b.report().shares());
+
+      setFault(LAUNCH, "segfault");
+      try (Resident c = locum.evaluate("2*x", Map.of("x", b))) {
+        assertArrayEquals(new double[] {4, 8, 12}, c.toDoubleArray());
+        assertTrue(story(c.report()).contains("opencl:0 CRASHED"), c.report().json());
+      }
+    }
   }
 
   @Test

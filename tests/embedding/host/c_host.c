@@ -175,9 +175,11 @@ static void errors(locum_runtime* runtime) {
 }
 
 /* Only a read from a device has anything to stop, and this build may have none. */
-static void stopped_read(void) {
-  const locum_runtime_options options = {
-      .struct_size = sizeof options, .backend = "opencl,cpu", .log_level = LOCUM_LOG_ERROR};
+static void stopped_read(int32_t deferred) {
+  const locum_runtime_options options = {.struct_size = sizeof options,
+                                         .backend = "opencl,cpu",
+                                         .log_level = LOCUM_LOG_ERROR,
+                                         .deferred = deferred};
   const locum_array matrix = f64(four, 2, square);
   const char* const names[] = {"a"};
   locum_runtime* runtime = NULL;
@@ -194,6 +196,9 @@ static void stopped_read(void) {
   locum_array array = {.struct_size = sizeof array};
   CHECK(locum_result_array(negated, "value", &array, &call, NULL) ==
         (on_host ? LOCUM_OK : LOCUM_CANCELLED));
+  const int queued = strstr(locum_result_json(negated), "queued") != NULL;
+  CHECK(queued == (!on_host && deferred == LOCUM_SWITCH_ON));
+  CHECK(locum_runtime_wait(runtime, NULL, NULL) == LOCUM_OK);
   CHECK(element(negated, "value", 3) == -4);
 
   locum_stop_free(stop);
@@ -216,7 +221,8 @@ int main(void) {
   arrays(runtime);
   own_kernel(runtime);
   errors(runtime);
-  stopped_read();
+  stopped_read(LOCUM_SWITCH_OFF);
+  stopped_read(LOCUM_SWITCH_ON);
   CHECK(warnings > 0);
   CHECK(locum_devices(runtime, NULL, &result) == LOCUM_OK);
   CHECK(strstr(locum_result_json(result), locum_version()) != NULL);
