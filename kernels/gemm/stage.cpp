@@ -113,7 +113,8 @@ Product ProductStage::piece_of(const Box& box) const {
 
 std::unique_ptr<detail::Ticket> ProductStage::take(const Work& limit) {
   const auto free = std::find_if(boxes_.rbegin(), boxes_.rend(), [this](const Box& box) {
-    return !box.out && std::ranges::none_of(boxes_, [&](auto& other) { return box.follows(other); });
+    return !box.out &&
+           std::ranges::none_of(boxes_, [&](auto& other) { return box.follows(other); });
   });
   if (free == boxes_.rend()) return nullptr;
   auto ticket = std::make_unique<BoxTicket>();

@@ -103,7 +103,8 @@ class SideCheck {
 }  // namespace
 
 Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes, detail::ThreadTeam& team) {
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes,
+                  detail::ThreadTeam& team) {
   constexpr int rivals = 3;
   SideCheck check(params, metric, task, sample, axis);
   Fault fault = check.check_form(team);

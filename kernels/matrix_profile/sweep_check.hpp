@@ -13,6 +13,7 @@ enum class Axis { rows, columns };
 /// unchanged, or improved by a cell of the block. For `probes` and a random few, the gap is also
 /// recomputed, and compared with that of some other windows.
 Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes, detail::ThreadTeam& team);
+                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes,
+                  detail::ThreadTeam& team);
 
 }  // namespace locum::mp

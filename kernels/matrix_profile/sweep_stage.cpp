@@ -111,7 +111,8 @@ Fault SweepStage::check_ticket(const detail::Ticket& ticket, const Sample& sampl
   const auto& ours = static_cast<const BlockTicket&>(ticket);
   const auto check = [&](Axis axis, const Side& side, const Part& part) {
     if (side.nearest == nullptr) return Fault();
-    return check_sweep(ours.params, side.series.metric(), ours.task, sample, axis, part.probes, team);
+    return check_sweep(ours.params, side.series.metric(), ours.task, sample, axis, part.probes,
+                       team);
   };
   const Fault fault = check(Axis::rows, rows_, ours.rows);
   return fault ? fault : check(Axis::columns, columns_, ours.columns);

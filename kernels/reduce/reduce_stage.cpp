@@ -56,7 +56,8 @@ Work ReduceStage::remaining() const {
   const auto lines = static_cast<double>(line_runs_.unfinished());
   double elements = lines * static_cast<double>(lines_.length());
   for (const Strip& strip : strips_) {
-    elements -= static_cast<double>(strip.lines.count * (lines_.length() - strip.elements.unfinished()));
+    elements -=
+        static_cast<double>(strip.lines.count * (lines_.length() - strip.elements.unfinished()));
   }
   return {(elements + lines) * each_.operations, elements * each_.bytes};
 }
@@ -159,7 +160,8 @@ Operand ReduceStage::input(PartTicket& ticket, Lines::Which which, bool in_place
 }
 
 // An item is a piece, or else a line.
-Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64_t item, bool in_full) const {
+Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64_t item,
+                              bool in_full) const {
   const std::int64_t each = part.span == 0 ? 1 : part.pieces();
   const std::int64_t span = part.span == 0 ? part.box.length : part.span;
   const std::int64_t line = item / each;
@@ -172,14 +174,15 @@ Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64
   const void* found = at(sample.results[0]).address(item % each);
   const auto* words = static_cast<const std::uint64_t*>(found);
   const Fault fault = part.span == 0 ? check_result(problem_, x, y, found)
-                      : in_full  ? check_state(problem_, x, y, words)
-                                 : quick_check_state(problem_, x, words);
+                      : in_full      ? check_state(problem_, x, y, words)
+                                     : quick_check_state(problem_, x, words);
   if (!fault) return std::nullopt;
-  return detail::concat("line ", part.lines.first + line, ", from element ", part.box.first + first, ": ",
-                        *fault);
+  return detail::concat("line ", part.lines.first + line, ", from element ", part.box.first + first,
+                        ": ", *fault);
 }
 
-Fault ReduceStage::check_ticket(const detail::Ticket& ticket, const Sample& sample, detail::ThreadTeam&) const {
+Fault ReduceStage::check_ticket(const detail::Ticket& ticket, const Sample& sample,
+                                detail::ThreadTeam&) const {
   const Part& part = static_cast<const PartTicket&>(ticket).part;
   const std::int64_t items = part.box.lines() * (part.span == 0 ? 1 : part.pieces());
   if (items == 0) return std::nullopt;
@@ -262,7 +265,8 @@ void ReduceStage::hold_results(const Strip& strip) {
   const ArrayView results = lines_.output(box);
   for (std::int64_t line = 0; line < box.lines(); ++line) {
     const void* address = line_of(results, line / box.inner, line % box.inner).address(0);
-    held_.emplace_back(const_cast<void*>(address), reduction::finish(problem_, strip.subtrees[line]));
+    held_.emplace_back(const_cast<void*>(address),
+                       reduction::finish(problem_, strip.subtrees[line]));
   }
 }
 

@@ -218,8 +218,8 @@ typedef struct locum_plugin {
   const char* name;     /* For LOCUM_BACKEND: lower-case letters, digits, '_' and '-'. */
 
   /* Required. A runtime creates its instance on first need, and a new one after a lost device. An
-   * isolated plugin gets one for each device that is used. In a forked child, the parent's instances
-   * are neither used nor destroyed. */
+   * isolated plugin gets one for each device that is used. In a forked child, the parent's
+   * instances are neither used nor destroyed. */
   locum_outcome (*create)(const locum_host* host, void** instance, locum_status* status);
   void (*destroy)(void* instance);
 

@@ -22,7 +22,8 @@ void add_device(void* list, const locum_device* theirs) {
         .memory_bytes = device.memory_bytes,
         .largest_buffer_bytes = device.largest_buffer_bytes},
        text_or_empty(device.key),
-       (device.flags & LOCUM_DEVICE_NO_WATCHDOG) == 0, (device.flags & LOCUM_DEVICE_OVERLAPS) != 0});
+       (device.flags & LOCUM_DEVICE_NO_WATCHDOG) == 0,
+       (device.flags & LOCUM_DEVICE_OVERLAPS) != 0});
 }
 
 void add_variant(void* list, const locum_variant* theirs) {
@@ -137,7 +138,8 @@ std::vector<ListedVariant> LocalSession::list_variants(int device, const char* k
   return variants;
 }
 
-double LocalSession::run_steps(int, int device, std::span<const Step> steps, Monitor& monitor, ThreadTeam*) {
+double LocalSession::run_steps(int, int device, std::span<const Step> steps, Monitor& monitor,
+                               ThreadTeam*) {
   guarded([&] {
     for (const Step& step : steps) {
       monitor.throw_if_cancelled();
@@ -153,7 +155,8 @@ void LocalSession::launch(int device, const step::Run& step, Monitor& monitor) {
 
 void LocalSession::finish_launches(int device) {
   if (plugin_.finish == nullptr) return;
-  call_plugin([&](locum_status* status) { return plugin_.finish(instance_.get(), device, status); });
+  call_plugin(
+      [&](locum_status* status) { return plugin_.finish(instance_.get(), device, status); });
 }
 
 void LocalSession::perform(int device, const step::Allocate& step, Monitor&) {
@@ -193,7 +196,8 @@ void LocalSession::perform(int device, const step::Read& step, Monitor&) {
   });
 }
 
-void LocalSession::perform(int device, const step::Run& step, Monitor& monitor, std::uint32_t flags) {
+void LocalSession::perform(int device, const step::Run& step, Monitor& monitor,
+                           std::uint32_t flags) {
   boost::container::small_vector<locum_operand, 12> operands;
   boost::container::small_vector<const locum_operand*, 12> pointers;
   for (const BoundOperand& bound : step.operands) {

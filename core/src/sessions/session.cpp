@@ -62,8 +62,8 @@ std::vector<ListedVariant> Session::variants(int device, const char* kernel, con
   return listed;
 }
 
-double Session::execute(int device, std::span<const Step> steps, Monitor& monitor,
-                        ThreadTeam* team, bool suspect) {
+double Session::execute(int device, std::span<const Step> steps, Monitor& monitor, ThreadTeam* team,
+                        bool suspect) {
   double waited = 0;
   const double seconds =
       take_turn(device, monitor, suspect ? Need::suspect : Need::channel,
@@ -75,7 +75,8 @@ std::shared_ptr<const QueuedTask> Session::enqueue(int device, std::span<const S
                                                    double operations, Monitor& monitor) {
   std::shared_ptr<const QueuedTask> queued;
   if (!can_queue(steps)) return nullptr;
-  take_turn(device, monitor, Need::queue, [&](int) { queued = queue_steps(device, steps, operations); });
+  take_turn(device, monitor, Need::queue,
+            [&](int) { queued = queue_steps(device, steps, operations); });
   return queued;
 }
 

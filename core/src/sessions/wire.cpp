@@ -95,12 +95,14 @@ void Writer::put_one(const step::Run& step) {
 Step Reader::step(StepMemory& memory, Shared* shared) {
   const auto kind = get<StepKind>();
   if (kind == StepKind::run) {
-    const auto& [variant, kernel, program, params] = memory.texts = {text(), text(), text(), text()};
+    const auto& [variant, kernel, program, params] =
+        memory.texts = {text(), text(), text(), text()};
     const bool unproved = flag();
     memory.operands.clear();
     for (auto n = get<std::size_t>(); n > 0; --n) memory.operands.push_back(operand());
-    return step::Run{variant.c_str(), kernel.c_str(), program.c_str(),
-                     std::as_bytes(std::span(params)), memory.operands, unproved};
+    return step::Run{variant.c_str(), kernel.c_str(),
+                     program.c_str(), std::as_bytes(std::span(params)),
+                     memory.operands, unproved};
   }
   const auto buffer = get<BufferId>();
   const auto number = get<std::int64_t>();
