@@ -113,7 +113,7 @@ Facts::Facts(const cl::Platform& platform, const cl::Device& device)
   unusable = why_unusable(device, *this);
   why_no_f64 = f64_flaw(device, *this);
   if (has_f64()) listed.flags |= LOCUM_DEVICE_F64;
-  if (!simulator) listed.flags |= LOCUM_DEVICE_OVERLAPS;
+  if (!one_thread) listed.flags |= LOCUM_DEVICE_OVERLAPS;
   if (is_cpu() || (inline_ptx && !device.getInfo<CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV>())) {
     listed.flags |= LOCUM_DEVICE_NO_WATCHDOG;
   }

@@ -13,6 +13,10 @@ struct KnownDriver {
   DriverTraits traits;
 };
 
+// PoCL's driver that has no threads of its own. It was renamed in PoCL 4.
+constexpr DriverTraits minimal_pocl{
+    .family = "pocl", .plain_reads = true, .slow_barriers = true, .one_thread = true};
+
 // The first row that matches is used.
 constexpr std::array known_drivers{
     KnownDriver{
@@ -20,7 +24,11 @@ constexpr std::array known_drivers{
         "cl_nv_device_attribute_query",
         {.family = "nvidia", .plain_reads = true, .inline_ptx = true, .gpu_operations = 128}},
     KnownDriver{&DriverNames::device, "llvmpipe", {.family = "llvmpipe", .loop_limit = 65535}},
-    KnownDriver{&DriverNames::device, "Oclgrind", {.family = "oclgrind", .simulator = true}},
+    KnownDriver{&DriverNames::device,
+                "Oclgrind",
+                {.family = "oclgrind", .simulator = true, .one_thread = true}},
+    KnownDriver{&DriverNames::device, "basic-", minimal_pocl},
+    KnownDriver{&DriverNames::device, "cpu-minimal-", minimal_pocl},
     KnownDriver{&DriverNames::driver,
                 "Portable Computing Language",
                 {.family = "pocl", .plain_reads = true, .slow_barriers = true}},

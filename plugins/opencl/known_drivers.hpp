@@ -16,6 +16,7 @@ struct DriverTraits {
   bool simulator = false;      ///< It is there to check kernels, and its speed does not matter.
   bool inline_ptx = false;     ///< Its compiler takes NVIDIA's assembly language.
   bool slow_barriers = false;  ///< For a CPU, it builds a kernel with barriers much more slowly.
+  bool one_thread = false;     ///< Calls from two threads can deadlock, though OpenCL allows them.
   double gpu_operations = 32;  ///< A guess, for one compute unit of a GPU in one cycle.
 };
 

@@ -53,7 +53,7 @@ void Transfers::read(const Allocation& from, std::int64_t offset, void* data, st
 bool Transfers::goes_directly(const void* data, std::int64_t bytes) {
   const std::uintptr_t first =
       reinterpret_cast<std::uintptr_t>(data) - reinterpret_cast<std::uintptr_t>(shared_.data());
-  if (bytes < least_large_bytes || first >= shared_.size() || facts_.simulator) return false;
+  if (bytes < least_large_bytes || first >= shared_.size() || facts_.one_thread) return false;
   const std::lock_guard lock(mutex_);
   if (!facts_.unified_memory && !cannot_pin_)
     pin(static_cast<std::int64_t>(first), static_cast<std::int64_t>(first) + bytes);
