@@ -16,6 +16,12 @@ target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy $
 add_executable(locum_busy busy.cpp)
 target_link_libraries(locum_busy PRIVATE locum::locum locum_platform hwy::hwy)
 
+add_executable(locum_shares EXCLUDE_FROM_ALL shares.cpp ../tests/core/toy.cpp)
+target_link_libraries(locum_shares PRIVATE test_harness locum_core locum_hosting locum_internals)
+target_include_directories(locum_shares PRIVATE ../kernels)
+target_compile_definitions(locum_shares PRIVATE $<TARGET_PROPERTY:test_core,COMPILE_DEFINITIONS>)
+add_dependencies(locum_shares plugin_near plugin_far locum_worker)
+
 add_executable(locum_small_blas small_blas.cpp)
 target_link_libraries(locum_small_blas PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(locum_small_blas locum_cblas)

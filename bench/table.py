@@ -150,6 +150,13 @@ class Bench:
             excess = auto.seconds / min(cpu.seconds, gpu.seconds)
             row(name, *times, auto.device.partition(",")[0], f"{excess:.2f}")
 
+    def busy(self) -> None:
+        header("Work", "Measured")
+        backend, divisor = ("opencl:gpu", "1") if self.gpu else ("opencl:cpu", "16")
+        settings = os.environ | {"LOCUM_BACKEND": backend}
+        subprocess.run([self.programs / "locum_busy", divisor], env=settings, check=True)
+        subprocess.run([self.programs / "locum_shares", "--gtest_brief=1"], check=True)
+
     def costs(self) -> None:
         header("Cost", "Measured")
         parts = (
@@ -185,6 +192,7 @@ def main() -> None:
         "series": Bench.hard_series,
         "sizes": Bench.sizes,
         "scaling": Bench.scaling,
+        "busy": Bench.busy,
         "costs": Bench.costs,
         "auto": Bench.choice_of_auto,
     }

@@ -134,16 +134,6 @@ TEST_P(Sharing, TicketsEndInAnyOrderAndFailAtRandom) {
   EXPECT_GT(shared, 10);
 }
 
-// A benchmark, which docs/performance.md names.
-TEST_P(Sharing, DISABLED_SpeedsOfOneAndThree) {
-  const ScopedVariable paces("LOCUM_TEST_PACES=1500 500 0");
-  Runtime runtime = both();
-  for (int call = 0; call < 3; ++call) {
-    const Report report = run(runtime, long_toy());
-    std::printf("%.3f of the ideal time\n", report.seconds / (4000 * 375e-6));
-  }
-}
-
 TEST_F(Paced, AWorkersCrashOrHangTouchesOnlyItsDevice) {
   const ScopedVariable paces("LOCUM_TEST_PACES=50 50 0");
   for (const Action action : {Action::segfault, Action::hang}) {
