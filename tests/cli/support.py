@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = os.environ.get("LOCUM_COMMAND", str(ROOT / "build/release/bin/locum"))
-DATA = Path(os.environ.get("LOCUM_TEST_DATA", ROOT.parent / "shared/data"))
+DATA = Path(os.environ.get("LOCUM_TEST_DATA", ROOT.parent / "shared/data")).resolve()
 
 POCL = {"OCL_ICD_VENDORS": "pocl.icd"}
 MESA = {"OCL_ICD_VENDORS": "rusticl.icd", "RUSTICL_ENABLE": "llvmpipe"}
