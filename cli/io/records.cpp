@@ -38,40 +38,47 @@ RecordSplitter::State RecordSplitter::feed(const Line& line) {
   return state_;
 }
 
-// Spaces may surround a quoted cell. A quote anywhere else outside one is misplaced.
 RecordSplitter::State RecordSplitter::split(std::string_view text) {
+  const bool in_quotes = state_ == State::open_quote;
+  if (!in_quotes && trim(text).empty() &&
+      text.find(delimiter_of(separator_)) == std::string_view::npos) {
+    return State::complete;
+  }
+  State state = take_cell(text, in_quotes);
+  while (state == State::complete && !text.empty()) {
+    text.remove_prefix(1);
+    state = take_cell(text, false);
+  }
+  return state;
+}
+
+// Spaces may surround a quoted cell. A quote anywhere else outside one is misplaced.
+RecordSplitter::State RecordSplitter::take_cell(std::string_view& text, bool in_quotes) {
   const char delimiter = delimiter_of(separator_);
   const auto skip_spaces = [&] {
     while (!text.empty() && text[0] != delimiter && (text[0] == ' ' || text[0] == '\t')) {
       text.remove_prefix(1);
     }
   };
-  bool in_quotes = state_ == State::open_quote;
-  if (!in_quotes && trim(text).empty() && text.find(delimiter) == std::string_view::npos) {
+  if (!in_quotes) skip_spaces();
+  if (!in_quotes && text.starts_with('"')) {
+    text.remove_prefix(1);
+    quoted_.clear();
+    in_quotes = true;
+  }
+  if (in_quotes) {
+    if (!take_quoted(text)) return State::open_quote;
+    skip_spaces();
+    if (!text.empty() && text[0] != delimiter) return State::bad_quote;
+    add_cell(trim(quoted_));
     return State::complete;
   }
-  for (;; in_quotes = false) {
-    if (!in_quotes) skip_spaces();
-    if (!in_quotes && text.starts_with('"')) {
-      text.remove_prefix(1);
-      quoted_.clear();
-      in_quotes = true;
-    }
-    if (in_quotes) {
-      if (!take_quoted(text)) return State::open_quote;
-      skip_spaces();
-      if (!text.empty() && text[0] != delimiter) return State::bad_quote;
-      add_cell(trim(quoted_));
-    } else {
-      const auto ends_cell = [&](char letter) { return letter == delimiter || letter == '"'; };
-      const std::string_view cell(text.begin(), std::ranges::find_if(text, ends_cell));
-      text.remove_prefix(cell.size());
-      if (text.starts_with('"')) return State::bad_quote;
-      if (!cell.empty() || !is_spaces(separator_)) add_cell(trim(cell));
-    }
-    if (text.empty()) return State::complete;
-    text.remove_prefix(1);
-  }
+  const auto ends_cell = [&](char letter) { return letter == delimiter || letter == '"'; };
+  const std::string_view cell(text.begin(), std::ranges::find_if(text, ends_cell));
+  text.remove_prefix(cell.size());
+  if (text.starts_with('"')) return State::bad_quote;
+  if (!cell.empty() || !is_spaces(separator_)) add_cell(trim(cell));
+  return State::complete;
 }
 
 /// Moves text into the quoted cell, and says whether it reached the closing quote.

@@ -51,6 +51,7 @@ class RecordSplitter {
  private:
   void start_row(std::int64_t line);
   State split(std::string_view text);
+  State take_cell(std::string_view& text, bool in_quotes);
   bool take_quoted(std::string_view& text);
   void add_cell(std::string_view cell);
 

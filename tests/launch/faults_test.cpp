@@ -12,7 +12,7 @@ class Faults : public UnderLayer {
   /// Runs `twice`, checks its result, and gives the report.
   Report run(const LaunchOptions& options = {{1024}}) {
     std::vector<int> y(1024, 1);
-    const Report report = twice(runtime, options, {x, y, 5}).report;
+    Report report = twice(runtime, options, {x, y, 5}).report;
     for (int i = 0; i < 1024; ++i) {
       if (y[i] == 2 * i + 6) continue;
       ADD_FAILURE() << "element " << i << " is " << y[i];

@@ -14,7 +14,7 @@ struct Reported {
 
   Report run(Runtime& runtime) const {
     Problem problem = make();
-    const Report report = example.launch(runtime, problem, {}).report;
+    Report report = example.launch(runtime, problem, {}).report;
     EXPECT_EQ(problem.mismatch(), "") << example.name;
     return report;
   }
@@ -69,7 +69,7 @@ class ReportersUnderFaults : public UnderLayer {
     script.reset();
     inject(call, fault);
     Runtime runtime = new_runtime(fault.action == Action::hang ? 3 : 60);
-    const Report report = program.run(runtime);
+    Report report = program.run(runtime);
     EXPECT_GT(script.fired, 0);
     return report;
   }
