@@ -37,6 +37,7 @@ add_library(locum_core OBJECT
   src/dispatch/tickets.cpp src/dispatch/together.cpp src/dispatch/users_faults.cpp
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
+  src/resident/views.cpp
   src/api/job.cpp src/api/runtime.cpp)
 target_link_libraries(locum_core PRIVATE locum_internals locum_spdlog nlohmann_json::nlohmann_json)
 set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)

@@ -73,7 +73,7 @@ Array widened(Array from, DType type) {
   return to;
 }
 
-/// A table of one column is read as a vector, so a vector is a column.
+/// A table of one column is read as a vector, so a vector is a column wherever that fits.
 ArrayView as_matrix(const Array& array) {
   if (array.rank() != 1) return array.view();
   return {array.view().data(), Layout(array.dtype(), {array.size(), 1})};
@@ -95,7 +95,13 @@ ExitStatus multiply(Context& context, const GemmFlags& flags) {
   const DType type = common_type(operands, options);
   for (Array& operand : operands) operand = widened(std::move(operand), type);
 
-  const auto matrix = [&](std::size_t index) { return as_matrix(operands[index]); };
+  const ArrayView b = as_matrix(operands[1]);
+  const std::size_t from_end = options.trans_b == Transpose::none ? 2 : 1;
+  const bool a_is_row = operands[0].rank() == 1 && options.trans_a == Transpose::none &&
+                        b.rank() >= 2 && b.shape()[b.rank() - from_end] != 1;
+  const auto matrix = [&](std::size_t index) -> ArrayView {
+    return a_is_row ? operands[index].view() : as_matrix(operands[index]);
+  };
   const Resident result = flags.c
                               ? gemm(context.runtime(), matrix(0), matrix(1), matrix(2), options)
                               : gemm(context.runtime(), matrix(0), matrix(1), options);

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "elementwise/reference.hpp"
 #include "locum/text.hpp"
 
 namespace locum::ew {
@@ -30,7 +31,7 @@ class Compiler {
     if (operation != LOCUM_EW_SCALAR && !traits_of(operation).has_order()) {
       const auto same = std::ranges::find_if(steps, [&](const Step& step) {
         return step.operation == operation && type_of(step) == type && step.first == first &&
-               step.second == second;
+               step.second == second && step.real == number.real();
       });
       if (same != steps.end()) return static_cast<int>(same - steps.begin());
     }
@@ -46,12 +47,23 @@ class Compiler {
     return add(LOCUM_EW_SCALAR, type, -1, -1, number);
   }
 
+  /// Whole numbers wrap, and others are converted as arrays are.
+  int scalar(const Node& node, DType type) {
+    if (is_floating(type)) return scalar(node.number, type);
+    const DefaultArithmetic mode;
+    const reference::Value number = node.is_whole_number()
+                                        ? reference::whole(node.bits, DType::i64)
+                                        : reference::Value{node.number, DType::f64};
+    const Step step = whole_step(reference::apply(LOCUM_EW_CAST, type, number, {}, 0).bits, type);
+    return add(LOCUM_EW_SCALAR, type, -1, -1, {step.real, step.imag});
+  }
+
   int cast(int step, DType type) {
     return type_at(step) == type ? step : add(LOCUM_EW_CAST, type, step);
   }
 
   int value_as(const Node::Pointer& node, DType type) {
-    return node->is_number() ? scalar(node->number, type) : cast(value(node), type);
+    return node->is_number() ? scalar(*node, type) : cast(value(node), type);
   }
 
   int value(const Node::Pointer& node) {
@@ -66,6 +78,7 @@ class Compiler {
 
   int emit(const Node& node) {
     if (node.array) return add(LOCUM_EW_ARRAY, node.dtype, operand_number(*node.array));
+    if (node.operation == LOCUM_EW_CAST) return value_as(node.first, node.dtype);
     return node.operation == LOCUM_EW_POW ? emit_power(node) : emit_operation(node);
   }
 
@@ -88,12 +101,13 @@ class Compiler {
 
   /// The type that a step reads its first or second operand as.
   static DType operand_type(const Node& node, const Node& operand, bool is_first) {
+    if (!is_floating(node.common)) return node.common;
     const Traits::Reals reals = traits_of(node.operation).reals;
     const bool promoted =
         reals == Traits::Reals::promoted || (reals == Traits::Reals::divisor && is_first);
     const bool complex = is_complex(operand.dtype) || reals == Traits::Reals::to_complex ||
-                         (promoted && is_complex(node.dtype));
-    return type_with(complex, is_double(node.dtype));
+                         (promoted && is_complex(node.common));
+    return type_with(complex, is_double(node.common));
   }
 
   int emit_operation(const Node& node) {
@@ -102,6 +116,10 @@ class Compiler {
     if (traits.reals == Traits::Reals::identity && !is_complex(type_at(first))) return first;
     const int second =
         node.second ? value_as(node.second, operand_type(node, *node.second, false)) : -1;
+    if (node.condition) {
+      const int condition = value_as(node.condition, DType::boolean);
+      return add(LOCUM_EW_WHERE, node.dtype, first, second, condition);
+    }
     // A real function that backends have only for complex numbers gives its real part.
     const bool via_complex =
         traits.reals == Traits::Reals::to_complex && traits.result != Traits::Result::real;
@@ -138,6 +156,12 @@ class Compiler {
 
 }  // namespace
 
+Step whole_step(std::uint64_t bits, DType type) {
+  bits = reference::whole(bits, type).bits;
+  return {LOCUM_EW_SCALAR, static_cast<std::int32_t>(type), -1, -1,
+          static_cast<double>(bits & 0xFFFFFFFF), static_cast<double>(bits >> 32)};
+}
+
 Code compile(const Expression& expression, DType type) {
   return Compiler().run(Node::of(expression), type);
 }
@@ -155,12 +179,20 @@ std::string key_of(const Steps& steps) {
     if (!traits.is_leaf()) {
       append(key += '(', step.first);
       if (step.second >= 0) append(key += ',', step.second);
+      if (traits.arity == 3) append(key += ',', detail::condition_of(step));
       key += ')';
     }
     key += &step == &steps.back() ? '/' : ',';
-    doubles = doubles || is_double(type_of(step)) || traits.needs_doubles();
+    doubles = doubles || is_double(type_of(step)) || traits.prefers_doubles();
   }
   return key += doubles ? "f64" : "f32";
+}
+
+const char* kernel_of(const Steps& steps) {
+  const auto is_released = [](const Step& step) {
+    return step.operation < LOCUM_EW_OPERATION_COUNT && is_floating(type_of(step));
+  };
+  return std::ranges::all_of(steps, is_released) ? LOCUM_EW_KERNEL : LOCUM_EW2_KERNEL;
 }
 
 double cost_of(const Steps& steps) {

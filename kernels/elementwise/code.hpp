@@ -9,6 +9,9 @@ namespace locum::ew {
 
 using Steps = std::vector<Step>;
 
+/// A SCALAR step with an integer or a bool.
+Step whole_step(std::uint64_t bits, DType type);
+
 struct Code {
   Steps steps{};
   std::vector<Input> arrays{};  ///< The task's operands, from 1 on.
@@ -20,6 +23,9 @@ Code compile(const Expression& expression, DType type);
 
 /// Names the steps without their numbers, as in "c64[],exp(0),f32,mul(1,2)/f32".
 std::string key_of(const Steps& steps);
+
+/// The first release's kernel if it has all of the steps, or else the second.
+const char* kernel_of(const Steps& steps);
 
 /// Roughly, one element's floating-point operations.
 double cost_of(const Steps& steps);

@@ -5,6 +5,7 @@
 
 #include "addresses.hpp"
 #include "elementwise/stage.hpp"
+#include "internal/layouts.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 
@@ -54,11 +55,12 @@ bool may_overlap_itself(const Layout& layout) {
 
 void check_output(const Expression& expression, const MutableView& output) {
   const DType type = output.dtype();
-  if (!is_floating(type) || (is_complex(expression.dtype()) && !is_complex(type))) {
+  const Node& root = *Node::of(expression);
+  if (kind_of(root.is_number() ? root.common : root.dtype) > kind_of(type)) {
     refuse(concat("a result of ", to_string(expression.dtype()), " cannot go in an output of ",
-                  to_string(type)));
+                  to_string(type), is_complex(root.dtype) ? "" : " without a cast"));
   }
-  if (broadcast(expression.shape(), output.shape()) != output.shape()) {
+  if (detail::broadcast(expression.shape(), output.shape()) != output.shape()) {
     refuse(concat("a result of shape ", to_string(expression.shape()),
                   " does not fit an output of shape ", to_string(output.shape())));
   }
@@ -72,7 +74,7 @@ void check_output(const Expression& expression, const MutableView& output) {
 /// Whether writing one element of the output might change another element of the input.
 bool overwrites_input(const ArrayView& input, const ArrayView& output) {
   if (!address_ranges_meet(input, output)) return false;
-  const ArrayView seen = broadcast_to(input, output.shape());
+  const ArrayView seen = detail::broadcast_to(input, output.shape());
   for (std::size_t axis = 0; axis < output.rank(); ++axis) {
     if (output.shape()[axis] > 1 && seen.strides()[axis] != output.strides()[axis]) return true;
   }
@@ -82,7 +84,8 @@ bool overwrites_input(const ArrayView& input, const ArrayView& output) {
 }  // namespace
 
 Resident evaluate(Runtime& runtime, const Expression& expression, const EvaluateOptions& options) {
-  const DType type = expression.dtype();
+  const Node& root = *Node::of(expression);
+  const DType type = root.widens && root.array ? DType::f64 : root.dtype;
   Code code = checked(runtime, options.control, type, [&] { return compile(expression, type); });
   Job job(runtime, options.control, LOCUM_EW_KERNEL, type, shapes_of(code));
   const auto recipe = [steps = std::move(code.steps)](Job& in, std::span<const ArrayView> inputs,

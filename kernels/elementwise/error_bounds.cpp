@@ -37,19 +37,25 @@ Real magnitude(Complex z) {
 
 bool is_finite(Complex z) { return std::isfinite(z.real()) && std::isfinite(z.imag()); }
 
-/// A value, and how far from it a right device may be.
-struct Bounded {
-  Value value{};
-  Real radius = 0;
+using Bounded = Expected;
 
-  Real size() const { return magnitude(value.number); }
-};
+Real extent_of(const Bounded& one) { return magnitude(one.value.number); }
 
-Bounded leaf(const Step& step, Complex number) {
+Bounded leaf(const Step& step, const Value& value) {
   const Real smallest = format_of(step).smallest;
   const auto may_flush = [&](Real part) { return part != 0 && std::abs(part) < smallest; };
-  return {{number, is_complex(type_of(step))},
-          may_flush(number.real()) || may_flush(number.imag()) ? 2 * smallest : 0};
+  const Complex z = value.number;
+  return {value, may_flush(z.real()) || may_flush(z.imag()) ? 2 * smallest : 0};
+}
+
+Value scalar_value(const Step& step) {
+  const DType type = type_of(step);
+  return is_floating(type) ? Value{{step.real, step.imag}, type}
+                           : reference::whole(detail::bits_of(step), type);
+}
+
+Value exact_value(const Step& step, const Value& a, const Value& b) {
+  return reference::apply(step.operation, type_of(step), a, b, step.real);
 }
 
 /// How much a function can change while one argument varies within its radius. It is probed along
@@ -59,14 +65,14 @@ Real probed_spread(const Bounded& argument, Complex centre, bool periodic,
                    const Function& function) {
   const Real radius = argument.radius;
   if (radius == 0) return 0;
-  if (radius > argument.size() / 256 || (periodic && radius > 1.0L / 256)) return unbounded;
-  const auto [z, complex] = argument.value;
+  if (radius > extent_of(argument) / 256 || (periodic && radius > 1.0L / 256)) return unbounded;
+  const Complex z = argument.value.number;
   const std::array<Complex, 4> probes{
       Complex(z.real() + radius, z.imag()), Complex(z.real() - radius, z.imag()),
       Complex(z.real(), z.imag() + radius), Complex(z.real(), z.imag() - radius)};
   Real spread = 0;
-  for (const Complex probe : std::span(probes).first(complex ? 4 : 2)) {
-    const Real moved = magnitude(function(Value{probe, complex}) - centre);
+  for (const Complex probe : std::span(probes).first(argument.value.complex() ? 4 : 2)) {
+    const Real moved = magnitude(function(Value{probe, argument.value.type}) - centre);
     if (!(moved <= magnitude(centre) / 32)) return unbounded;
     spread = std::max(spread, moved);
   }
@@ -79,15 +85,13 @@ Real spread(const Step& step, const Bounded& a, const Bounded& b, Complex centre
   using enum Traits::Propagation;
   const Traits::Propagation propagation = traits_of(operation).propagation;
   if (propagation == sum) return a.radius + b.radius;
-  if (propagation == product) return (a.size() + a.radius) * b.radius + b.size() * a.radius;
+  if (propagation == product) return (extent_of(a) + a.radius) * b.radius + extent_of(b) * a.radius;
   if (propagation == quotient) {
-    if (b.radius >= b.size() / 2) return unbounded;
-    return (a.radius + magnitude(centre) * b.radius) / (b.size() - b.radius);
+    if (b.radius >= extent_of(b) / 2) return unbounded;
+    return (a.radius + magnitude(centre) * b.radius) / (extent_of(b) - b.radius);
   }
-  const auto of_first = [&](const Value& z) {
-    return reference::apply(operation, z, b.value, step.real);
-  };
-  const auto of_second = [&](const Value& w) { return reference::apply(operation, a.value, w, 0); };
+  const auto of_first = [&](const Value& z) { return exact_value(step, z, b.value).number; };
+  const auto of_second = [&](const Value& w) { return exact_value(step, a.value, w).number; };
   return probed_spread(a, centre, propagation == periodic, of_first) +
          probed_spread(b, centre, false, of_second);
 }
@@ -108,14 +112,14 @@ Real rounding(const Step& step, const Bounded& a, const Bounded& b, Real size) {
   if (traits.units == 0) return 0;
   Real units = 2 * traits.units;
   if (traits.tolerance == Traits::Tolerance::power) {
-    units *= std::max(1.0L, b.size() * std::max(1.0L, magnitude(std::log(z))));
+    units *= std::max(1.0L, extent_of(b) * std::max(1.0L, magnitude(std::log(z))));
   }
   // The reference rounds too, which counts where it is no wider than the device.
   return units * (format.epsilon + std::numeric_limits<Real>::epsilon()) * size +
          4 * format.smallest;
 }
 
-bool is_real_nan(const Value& value) { return !value.complex && std::isnan(value.number.real()); }
+bool is_real_nan(const Value& value) { return !value.complex() && std::isnan(value.number.real()); }
 
 /// Whether a result that is not finite stays so while the operands vary within their radii.
 bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) {
@@ -124,9 +128,9 @@ bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) 
   // A power may be a number at single points, as for pow(1, NaN) and pow(-2, 3).
   if (traits.tolerance == Traits::Tolerance::power) return false;
   if (is_real_nan(a.value) || is_real_nan(b.value)) return true;
-  if (traits.arity != 1 || a.value.complex || a.radius > a.size() / 256) return false;
+  if (traits.arity != 1 || a.value.complex() || a.radius > extent_of(a) / 256) return false;
   const auto outside_domain = [&](Real x) {
-    return std::isnan(reference::apply(step.operation, {x, false}, {}, step.real).real());
+    return std::isnan(exact_value(step, {x}, {}).number.real());
   };
   const Real x = a.value.number.real();
   return outside_domain(x - a.radius) && outside_domain(x + a.radius);
@@ -136,75 +140,162 @@ bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) 
 bool may_have_overflowed(const Step& step, const Bounded& a, const Bounded& b,
                          const Value& result) {
   if (os::long_double_is_wide || !is_double(type_of(step)) || is_real_nan(result)) return false;
-  const bool at_a_pole = step.operation == LOCUM_EW_DIV ? b.size() == 0
+  const bool at_a_pole = step.operation == LOCUM_EW_DIV ? extent_of(b) == 0
                                                         : traits_of(step.operation).arity == 1 &&
-                                                              (a.size() == 0 || a.size() == 1);
+                                                              (extent_of(a) == 0 || extent_of(a) == 1);
   return is_finite(a.value.number) && is_finite(b.value.number) && !at_a_pole;
 }
 
-Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
-  const Complex centre = reference::apply(step.operation, a.value, b.value, step.real);
-  Bounded result{{centre, is_complex(type_of(step))}, unbounded};
-  if (!is_finite(centre)) {
-    if (is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result.value)) {
-      result.radius = 0;
+/// Whether a function that rises or falls with each real operand is the same throughout their radii.
+bool is_level(const Step& step, const Bounded& a, const Bounded& b) {
+  if (a.radius == 0 && b.radius == 0) return true;
+  const Value centre = exact_value(step, a.value, b.value);
+  const auto moved = [](Bounded one, Real side) {
+    if (one.radius > 0) one.value.number += side * one.radius;
+    return one.value;
+  };
+  for (const Real x : {-1.0L, 1.0L}) {
+    for (const Real y : {-1.0L, 1.0L}) {
+      const Value corner = exact_value(step, moved(a, x), moved(b, y));
+      if (corner.number != centre.number || corner.bits != centre.bits ||
+          std::signbit(corner.number.real()) != std::signbit(centre.number.real())) {
+        return false;
+      }
     }
-  } else if (is_finite(a.value.number) && is_finite(b.value.number)) {
-    const Real inherited = spread(step, a, b, centre);
-    const Real radius = inherited + rounding(step, a, b, result.size() + inherited);
-    if (result.size() + radius < format_of(step).largest) result.radius = radius;
   }
-  return result;
+  return true;
 }
 
-std::string text_of(Complex z) {
-  return detail::concat('(', static_cast<double>(z.real()), ", ", static_cast<double>(z.imag()),
-                        ')');
+Real radius_of_comparison(const Step& step, const Bounded& a, const Bounded& b) {
+  const Real reach = a.radius + b.radius;
+  const bool close = std::abs(a.value.number.real() - b.value.number.real()) <= reach;
+  return reach > 0 && close && step.first != step.second ? unbounded : 0;
+}
+
+Real radius_of_stepwise(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
+  if (traits_of(step.operation).arity == 1) return is_level(step, a, b) ? 0 : unbounded;
+  const Step division{LOCUM_EW_FLOORDIV, step.dtype, 0, 0, 0, 0};
+  if ((b.radius > 0 && b.radius >= extent_of(b)) || !is_level(division, a, b)) return unbounded;
+  if (!is_finite(result.number)) return 0;
+  const Format format = format_of(step);
+  const Real count = magnitude(exact_value(division, a.value, b.value).number);
+  if (step.operation == LOCUM_EW_MOD) {
+    return a.radius + (b.radius > 0 ? count * b.radius : 0) +
+           rounding(step, a, b, magnitude(result.number));
+  }
+  if (count > format.largest / 2) return unbounded;
+  return 16 * format.epsilon * count < 1 ? 0 : 16 * format.epsilon * count;
+}
+
+/// Any device adds, multiplies and converts small whole numbers exactly. That keeps what follows
+/// checkable, where it rounds or compares them.
+bool is_exact_on_whole_numbers(const Step& step, const Bounded& a, const Bounded& b,
+                               const Value& result) {
+  const auto is_small_and_whole = [&](const Bounded& one) {
+    const Real x = one.value.number.real();
+    return one.radius == 0 && std::abs(x) * format_of(step).epsilon < 1 && !one.value.complex() &&
+           x == static_cast<Real>(static_cast<std::int64_t>(x));
+  };
+  return traits_of(step.operation).units == 2 && is_small_and_whole(a) && is_small_and_whole(b) &&
+         is_small_and_whole({result});
+}
+
+Real radius_of_rounded(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
+  if (!is_finite(result.number)) {
+    return is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result) ? 0
+                                                                                        : unbounded;
+  }
+  if (!is_finite(a.value.number) || !is_finite(b.value.number)) return unbounded;
+  if (is_exact_on_whole_numbers(step, a, b, result)) return 0;
+  const Real size = magnitude(result.number);
+  const Real inherited = spread(step, a, b, result.number);
+  const Real radius = inherited + rounding(step, a, b, size + inherited);
+  return size + radius < format_of(step).largest ? radius : unbounded;
+}
+
+Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
+  if (!a.is_bounded() || !b.is_bounded()) return {{}, unbounded};
+  using enum Traits::Propagation;
+  const Value result = exact_value(step, a.value, b.value);
+  const Traits::Propagation propagation = traits_of(step.operation).propagation;
+  if (propagation == comparison) return {result, radius_of_comparison(step, a, b)};
+  if (!is_floating(result.type)) return {result, is_level(step, a, b) ? 0 : unbounded};
+  if (propagation == stepwise) return {result, radius_of_stepwise(step, a, b, result)};
+  if (propagation != choice) return {result, radius_of_rounded(step, a, b, result)};
+  if (radius_of_comparison(step, a, b) > 0) return {result, std::max(a.radius, b.radius)};
+  const bool is_first = result.number == a.value.number;
+  return {result, is_real_nan(result) ? 0 : is_first ? a.radius : b.radius};
+}
+
+/// Right devices may differ in which parts of a result are infinite and which are NaN, so later
+/// steps cannot be predicted from one. A real NaN leaves no such choice, nor does an exact step.
+bool is_open(const Step& step, const Value& value) {
+  return traits_of(step.operation).units + traits_of(step.operation).has_order() > 0 &&
+         !is_finite(value.number) && !is_real_nan(value);
+}
+
+std::string text_of(const Value& value) {
+  using detail::concat;
+  if (is_unsigned(value.type)) return concat(value.bits);
+  if (!is_floating(value.type)) return concat(static_cast<std::int64_t>(value.bits));
+  return concat('(', static_cast<double>(value.number.real()), ", ",
+                static_cast<double>(value.number.imag()), ')');
 }
 
 }  // namespace
 
-Complex element_at(const ArrayView& view, std::int64_t index) {
+Value element_at(const ArrayView& view, std::int64_t index) {
   std::int64_t offset = 0;
-  for (std::size_t axis = view.rank(); axis-- > 0;) {
+  for (std::size_t axis = view.rank(); axis-- > 1;) {
     offset += index % view.shape()[axis] * view.strides()[axis];
     index /= view.shape()[axis];
   }
-  if (view.dtype() == DType::f32) return view.data<float>()[offset];
-  if (view.dtype() == DType::f64) return view.data<double>()[offset];
-  if (view.dtype() == DType::c64) return view.data<std::complex<float>>()[offset];
-  return view.data<std::complex<double>>()[offset];
+  if (view.rank() > 0) offset += index * view.strides()[0];
+  const DType type = view.dtype();
+  return with_type(type, [&]<class T>(T) -> Value {
+    const T element = static_cast<const T*>(view.data())[offset];
+    if constexpr (std::is_integral_v<T>) {
+      return {static_cast<Real>(element), type, static_cast<std::uint64_t>(std::int64_t{0} + element)};
+    } else {
+      return {Complex(element), type};
+    }
+  });
 }
 
 Expected expected_element(const Steps& steps, std::span<const ArrayView> operands,
-                          std::int64_t index) {
-  std::vector<Bounded> values;
-  values.reserve(steps.size());
+                          std::int64_t index, std::vector<Expected>& room) {
+  const auto value_of = [&](const Step& step) -> Bounded {
+    if (step.operation == LOCUM_EW_SCALAR) return leaf(step, scalar_value(step));
+    if (step.operation == LOCUM_EW_ARRAY) {
+      const Value element = element_at(operands[step.first], index);
+      if (element.type == DType::boolean) return {reference::whole(element.bits != 0, element.type)};
+      return leaf(step, element);
+    }
+    if (step.operation != LOCUM_EW_WHERE)
+      return apply(step, room[step.first], step.second < 0 ? Bounded{} : room[step.second]);
+    const Bounded& condition = room[detail::condition_of(step)];
+    return condition.is_bounded() ? room[condition.value.bits != 0 ? step.first : step.second]
+                                  : condition;
+  };
+  room.clear();
   for (const Step& step : steps) {
-    const Bounded value =
-        step.operation == LOCUM_EW_ARRAY ? leaf(step, element_at(operands[step.first], index))
-        : step.operation == LOCUM_EW_SCALAR
-            ? leaf(step, {step.real, step.imag})
-            : apply(step, values[step.first], step.second < 0 ? Bounded{} : values[step.second]);
-    // Right devices may differ in which parts of a result are infinite and which are NaN, so later
-    // steps cannot be predicted from one. A real NaN leaves no such choice.
-    const bool is_open = !traits_of(step.operation).is_leaf() && !is_finite(value.value.number) &&
-                         !is_real_nan(value.value);
-    if (value.radius == unbounded || (is_open && &step != &steps.back())) return {0, unbounded};
-    values.push_back(value);
+    Bounded value = value_of(step);
+    if (is_open(step, value.value) && &step != &steps.back()) value.radius = unbounded;
+    room.push_back(value);
   }
-  return {values.back().value.number, values.back().radius};
+  return room.back();
 }
 
 Fault check_element(const Expected& expected, const ArrayView& output, std::int64_t index) {
   if (!expected.is_bounded()) return std::nullopt;
-  const Complex actual = element_at(output, index);
-  const bool right = is_finite(expected.centre)
-                         ? magnitude(actual - expected.centre) <= expected.radius
-                         : !is_finite(actual);
+  const Value actual = element_at(output, index);
+  const Complex centre = expected.value.number;
+  const bool right = !is_floating(actual.type) ? actual.bits == expected.value.bits
+                     : is_finite(centre) ? magnitude(actual.number - centre) <= expected.radius
+                                         : !is_finite(actual.number);
   if (right) return std::nullopt;
   return detail::concat("element ", index, " is ", text_of(actual), ", not ",
-                        text_of(expected.centre));
+                        text_of(expected.value));
 }
 
 }  // namespace locum::ew

@@ -1,4 +1,4 @@
-// Short names for steps and operations, and the rules that combine the four types.
+// Short names for steps, operations and types.
 #pragma once
 
 #include "dtypes.hpp"
@@ -14,11 +14,12 @@ using Operation = std::int32_t;
 using Traits = detail::OperationTraits;
 using detail::traits_of;
 
-constexpr DType type_with(bool complex, bool doubles) {
-  return complex ? (doubles ? DType::c128 : DType::c64) : (doubles ? DType::f64 : DType::f32);
-}
 constexpr DType as_real(DType type) { return type_with(false, is_double(type)); }
 constexpr DType as_complex(DType type) { return type_with(true, is_double(type)); }
+/// Each kind of number includes those before it.
+constexpr int kind_of(DType type) {
+  return type == DType::boolean ? 0 : is_integer(type) ? 1 : is_complex(type) ? 3 : 2;
+}
 constexpr DType type_of(const Step& step) { return static_cast<DType>(step.dtype); }
 
 }  // namespace locum::ew

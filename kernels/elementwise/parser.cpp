@@ -1,13 +1,16 @@
 // Reads the text of an expression, with Python's precedence:
 //
-//   sum     = product {("+" | "-") product}
-//   product = signed {("*" | "/") signed}
-//   signed  = ("+" | "-") signed | atom ["**" signed]
-//   atom    = number ["j"] | name | name "(" sum ["," sum] ")" | "(" sum ")"
+//   whole   = binary [("<" | "<=" | ">" | ">=" | "==" | "!=") binary]
+//   binary  = signed values, joined by the operators of `levels`
+//   signed  = ("+" | "-" | "~") signed | atom ["**" signed]
+//   atom    = number ["j"] | name ["[" subscripts "]"] | name "(" whole {"," whole} ")"
+//           | "(" whole ")"
 #include <charconv>
+#include <functional>
 #include <numbers>
+#include <utility>
 
-#include "elementwise/node.hpp"
+#include "elementwise/subscripts.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 #include "platform/numbers.hpp"
@@ -32,20 +35,62 @@ std::string shown(std::string_view text) {
   return safe;
 }
 
-bool is_function(const Traits& traits) { return traits.syntax != Traits::Syntax::none; }
+/// From the loosest to the tightest. A sign comes before any other that it begins with.
+constexpr std::array<std::array<std::string_view, 6>, 6> levels{{{"<=", ">=", "==", "!=", "<", ">"},
+                                                                 {"|"},
+                                                                 {"^"},
+                                                                 {"&"},
+                                                                 {"+", "-"},
+                                                                 {"*", "//", "/", "%"}}};
 
-std::optional<Operation> function_named(std::string_view name) {
-  const auto& table = detail::operation_table;
-  const auto found = std::ranges::find(table, name, &Traits::name);
-  if (found == table.end() || !is_function(*found)) return std::nullopt;
-  return static_cast<Operation>(found - table.begin());
+using Arguments = std::vector<Expression>;
+
+struct Function {
+  std::string_view name;
+  std::size_t arity;
+  std::function<Expression(const Arguments&)> apply;
+};
+
+std::vector<Function> all_functions() {
+  std::vector<Function> all{
+      {"where", 3, [](const Arguments& in) { return where(in[0], in[1], in[2]); }},
+      {"clip", 3, [](const Arguments& in) { return clip(in[0], in[1], in[2]); }},
+      {"round", 1, [](const Arguments& in) { return locum::round(in[0]); }},
+      {"sign", 1, [](const Arguments& in) { return sign(in[0]); }},
+      {"isnan", 1, [](const Arguments& in) { return locum::isnan(in[0]); }},
+      {"isinf", 1, [](const Arguments& in) { return locum::isinf(in[0]); }},
+      {"isfinite", 1, [](const Arguments& in) { return locum::isfinite(in[0]); }}};
+  for (Operation operation = 0; operation < LOCUM_EW2_OPERATION_COUNT; ++operation) {
+    const Traits& traits = traits_of(operation);
+    if (traits.syntax == Traits::Syntax::none || std::ranges::count(all, traits.name, &Function::name) > 0)
+      continue;
+    all.push_back({traits.name, traits.has_order() ? 2 : static_cast<std::size_t>(traits.arity),
+                   [operation](const Arguments& in) {
+                     return in.size() == 1 ? ew::apply(operation, in[0])
+                                           : ew::apply(operation, in[0], in[1]);
+                   }});
+  }
+  for (int code = 0; code <= static_cast<int>(DType::boolean); ++code) {
+    const auto type = static_cast<DType>(code);
+    all.push_back({to_string(type), 1, [type](const Arguments& in) { return astype(in[0], type); }});
+  }
+  return all;
+}
+
+// Never destroyed, because another thread may be parsing while the process ends.
+const std::vector<Function>& functions() {
+  static const auto& all = *new std::vector(all_functions());
+  return all;
+}
+
+const Function* function_named(std::string_view name) {
+  const auto found = std::ranges::find(functions(), name, &Function::name);
+  return found == functions().end() ? nullptr : &*found;
 }
 
 std::string function_list() {
   std::string list;
-  for (const Traits& traits : detail::operation_table) {
-    if (is_function(traits)) list += concat(list.empty() ? "" : ", ", traits.name);
-  }
+  for (const Function& function : functions()) list += concat(list.empty() ? "" : ", ", function.name);
   return list;
 }
 
@@ -71,29 +116,36 @@ class Parser {
       : text_(text), operands_(operands) {}
 
   Expression whole() {
-    Expression result = sum();
+    Expression result = binary();
     if (peek() == ')') fail(at_, "')' has no '(' to close");
     if (at_ < text_.size()) expected("an operator");
     return result;
   }
 
  private:
-  Expression sum() {
-    Expression left = product();
-    while (peek() == '+' || peek() == '-') {
-      const std::size_t sign = at_++;
-      left = combine(sign, text_[sign] == '+' ? LOCUM_EW_ADD : LOCUM_EW_SUB, left, product());
+  /// Values joined by the operators of `level` and of tighter ones.
+  Expression binary(std::size_t level = 0) {
+    Expression left = signed_power();
+    for (bool compared = false;;) {
+      const auto [its_level, sign] = next_operator();
+      if (sign.empty() || its_level < level) return left;
+      if (its_level == 0 && std::exchange(compared, true))
+        fail(at_, "comparisons do not chain, and need brackets, as in (a<b) & (b<c)");
+      const std::size_t start = std::exchange(at_, at_ + sign.size());
+      const Expression right = binary(its_level + 1);
+      left = located(start, [&, op = sign] { return detail::binary(op, left, right); });
     }
-    return left;
   }
 
-  Expression product() {
-    Expression left = signed_power();
-    while (peek() == '*' || peek() == '/') {
-      const std::size_t sign = at_++;
-      left = combine(sign, text_[sign] == '*' ? LOCUM_EW_MUL : LOCUM_EW_DIV, left, signed_power());
+  /// Its level and its sign, which is empty if none is next.
+  std::pair<std::size_t, std::string_view> next_operator() {
+    const char first = peek();
+    for (std::size_t level = levels.size(); first != '\0' && level-- > 0;) {
+      for (const std::string_view sign : levels[level]) {
+        if (sign.starts_with(first) && text_.substr(at_).starts_with(sign)) return {level, sign};
+      }
     }
-    return left;
+    return {};
   }
 
   // Every recursion passes through here.
@@ -103,8 +155,9 @@ class Parser {
     if (nesting_++ > Expression::max_nesting) {
       fail(start, concat("the nesting is deeper than ", Expression::max_nesting, ", the limit"));
     }
-    Expression result = take("+") || take("-") ? signed_power() : power();
-    if (first == '-') result = combine(start, LOCUM_EW_NEG, result);
+    Expression result = take("+") || take("-") || take("~") ? signed_power() : power();
+    if (first == '-') result = located(start, [&] { return -result; });
+    if (first == '~') result = located(start, [&] { return ~result; });
     --nesting_;
     return result;
   }
@@ -113,12 +166,13 @@ class Parser {
     Expression base = atom();
     if (!take("**")) return base;
     const std::size_t sign = at_ - 2;
-    return combine(sign, LOCUM_EW_POW, base, signed_power());
+    const Expression exponent = signed_power();
+    return located(sign, [&] { return locum::pow(base, exponent); });
   }
 
   Expression atom() {
     if (take("(")) {
-      Expression inner = sum();
+      Expression inner = binary();
       if (!take(")")) expected("an operator or ')'");
       return inner;
     }
@@ -127,7 +181,9 @@ class Parser {
     const std::size_t start = at_;
     while (at_ < text_.size() && is_in_name(text_[at_])) ++at_;
     const std::string_view name = text_.substr(start, at_ - start);
-    return take("(") ? call(start, name) : operand(start, name);
+    if (take("(")) return call(start, name);
+    const Expression named = operand(start, name);
+    return take("[") ? subscripted(named) : named;
   }
 
   Expression number() {
@@ -136,8 +192,11 @@ class Parser {
     const auto [end, error] = os::from_chars(&text_[at_], text_.data() + text_.size(), value);
     if (error == std::errc::result_out_of_range) fail(at_, "the number is out of the range of f64");
     if (error != std::errc()) expected("a number, a name or '('");
+    std::uint64_t bits = 0;
+    const auto digits = std::from_chars(&text_[at_], end, bits);
     at_ = static_cast<std::size_t>(end - text_.data());
-    if (at_ == text_.size() || (text_[at_] != 'j' && text_[at_] != 'J')) return value;
+    if (at_ == text_.size() || (text_[at_] != 'j' && text_[at_] != 'J'))
+      return digits.ptr == end && digits.ec == std::errc() ? Expression(bits) : value;
     ++at_;
     return std::complex<double>(0, value);
   }
@@ -146,36 +205,65 @@ class Parser {
     const auto found = std::ranges::find(operands_, name, &NamedOperand::name);
     if (found != operands_.end()) return found->value;
     if (name == "pi") return std::numbers::pi;
-    if (function_named(name)) expected(concat("'(' after ", name));
+    if (name == "True" || name == "False") return name == "True";
+    if (function_named(name) != nullptr) expected(concat("'(' after ", name));
     const bool is_unit = name == "i" || name == "j";
     fail(start, concat("no operand is named '", shown(name), '\'',
                        is_unit ? "; the imaginary unit is 1j" : ""));
   }
 
-  Expression call(std::size_t start, std::string_view name) {
-    const auto operation = function_named(name);
-    if (!operation) {
-      fail(start, concat("no function is named '", shown(name), "'; there are ", function_list()));
+  std::optional<std::int64_t> index() {
+    const bool negative = take("-");
+    if (!is_digit(peek())) {
+      if (negative) expected("a whole number");
+      return std::nullopt;
     }
-    const Traits& traits = traits_of(*operation);
-    const bool takes_two = traits.arity == 2 || traits.has_order();
-    const auto close = [&](std::string_view sign) {
-      if (take(sign)) return;
-      if (peek() != ',' && peek() != ')') expected(concat("an operator or '", sign, '\''));
-      fail(at_, concat(name, " takes ", takes_two ? "two arguments" : "one argument"));
-    };
-    const Expression first = sum();
-    close(takes_two ? "," : ")");
-    if (!takes_two) return combine(start, *operation, first);
-    const Expression second = sum();
-    close(")");
-    return combine(start, *operation, first, second);
+    std::int64_t value = 0;
+    const auto [end, error] = std::from_chars(&text_[at_], text_.data() + text_.size(), value);
+    if (error != std::errc()) fail(at_, "the index is out of the range of i64");
+    at_ = static_cast<std::size_t>(end - text_.data());
+    return negative ? -value : value;
   }
 
-  template <class... Operands>
-  Expression combine(std::size_t at, Operation operation, const Operands&... operands) const {
+  Subscript subscript() {
+    if (take("None")) return {Subscript::Kind::new_axis};
+    if (take("...")) return {Subscript::Kind::ellipsis};
+    const auto start = index();
+    if (take(":")) return {Subscript::Kind::slice, start, index(), take(":") ? index() : std::nullopt};
+    if (!start) expected("an index, a slice, None or ...");
+    return {Subscript::Kind::index, start};
+  }
+
+  Expression subscripted(const Expression& array) {
+    const std::size_t start = at_ - 1;
+    std::vector subscripts{subscript()};
+    while (take(",")) subscripts.push_back(subscript());
+    if (!take("]")) expected("',' or ']'");
+    return located(start, [&] { return part_of(array, subscripts); });
+  }
+
+  Expression call(std::size_t start, std::string_view name) {
+    const Function* function = function_named(name);
+    if (function == nullptr) {
+      fail(start, concat("no function is named '", shown(name), "'; there are ", function_list()));
+    }
+    constexpr std::array counts{"one argument", "two arguments", "three arguments"};
+    Arguments arguments;
+    while (arguments.size() < function->arity) {
+      arguments.push_back(binary());
+      const std::string_view sign = arguments.size() < function->arity ? "," : ")";
+      if (take(sign)) continue;
+      if (peek() != ',' && peek() != ')') expected(concat("an operator or '", sign, '\''));
+      fail(at_, concat(name, " takes ", counts.at(function->arity - 1)));
+    }
+    return located(start, [&] { return function->apply(arguments); });
+  }
+
+  /// Gives a mistake in `make` its column.
+  template <class Make>
+  Expression located(std::size_t at, const Make& make) const {
     try {
-      return ew::apply(operation, operands...);
+      return make();
     } catch (const Error& error) {
       fail(at, error.what());
     }
@@ -195,7 +283,7 @@ class Parser {
 
   [[noreturn]] void expected(const std::string& what) const {
     const std::string found = at_ == text_.size()      ? "the end"
-                              : text_[at_] == '^'      ? "'^'; a power is written a**b"
+                              : text_[at_] == '='      ? "'='; a test of equality is written a==b"
                               : is_visible(text_[at_]) ? concat('\'', text_[at_], '\'')
                                                        : "a character that is not printable ASCII";
     fail(at_, concat("expected ", what, ", and found ", found));

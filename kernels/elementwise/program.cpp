@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <list>
 
 #include "elementwise/error_bounds.hpp"
 #include "elementwise/stage.hpp"
@@ -16,6 +17,7 @@ using Number = std::complex<double>;
 // The inputs repeat after this many elements, so the reference runs on few. It is a prime, so a
 // result in the wrong lane, item or group still differs.
 constexpr std::int64_t period = 61;
+constexpr std::int64_t first_awkward = 37;
 
 /// The numbers for one try at a proof. The first try's are near 1. An expression may overflow on
 /// those, or leave its domain, so later tries have other sizes and signs.
@@ -30,6 +32,8 @@ class Numbers {
     const double size = attempt_ % 2 == 0 ? common_ : power_of_two();
     return attempt_ % 4 >= 2 && random_.below(2) == 0 ? -size : size;
   }
+
+  std::uint64_t next_whole() { return static_cast<std::uint64_t>(1 + random_.below(5 + attempt_)); }
 
  private:
   double power_of_two() {
@@ -59,11 +63,11 @@ Number fixed_input(std::int64_t row, int operand, double factor) {
                                             {40, -25},
                                             {infinity, 1},
                                             {nan, 1}}};
-  constexpr std::int64_t first_awkward = 36;
   if (const auto at = static_cast<std::size_t>(row - first_awkward); at < 2 * awkward.size()) {
     if (at % 2 == static_cast<std::size_t>(operand % 2)) return awkward[at / 2];
   }
-  detail::Random random(static_cast<std::uint64_t>(row * 100 + operand));
+  // In some rows the operands tie.
+  detail::Random random(static_cast<std::uint64_t>(row * 100 + (row % 8 == 5 ? 0 : operand)));
   const double x = random.signed_unit();
   const double y = random.signed_unit();
   return factor * (row % 3 == 0   ? Number(0.5 + 0.4 * x, y)
@@ -71,23 +75,31 @@ Number fixed_input(std::int64_t row, int operand, double factor) {
                                   : Number(3 * x, 3 * y));
 }
 
-Array filled(DType type, const Dims& shape, int operand, double factor) {
+/// Small ones often tie, divide and have small powers. The rest are extremes, or use every bit.
+std::uint64_t fixed_bits(std::int64_t row, int operand, DType type) {
+  detail::Random random(static_cast<std::uint64_t>(row * 100 + operand));
+  const std::uint64_t top = std::uint64_t{1} << (8 * size_of(type) - 1);
+  if (type == DType::boolean) return random.bits() & 1;
+  if (row % 3 == 0) return random.bits();
+  if (row % 10 == 1) return std::array{top, top - 1, ~std::uint64_t{0}}.at(random.below(3));
+  return static_cast<std::uint64_t>(random.below(9) - (is_unsigned(type) ? 0 : 3));
+}
+
+Array filled(DType type, const Dims& shape, int operand, double factor, bool moderate) {
   Array array(type, shape);
-  const auto fill = [&]<class T>(T) {
+  with_type(type, [&]<class T>(T) {
     const std::span<T> values = array.values<T>();
     for (std::int64_t i = 0; i < array.size(); ++i) {
-      const Number number = fixed_input(i % period, operand, factor);
-      if constexpr (std::is_floating_point_v<T>) {
-        values[i] = static_cast<T>(number.real());
+      const std::int64_t row = i % (moderate ? first_awkward : period);
+      if constexpr (std::is_integral_v<T>) {
+        values[i] = static_cast<T>(fixed_bits(row, operand, type));
+      } else if constexpr (std::is_floating_point_v<T>) {
+        values[i] = static_cast<T>(fixed_input(row, operand, factor).real());
       } else {
-        values[i] = T(number);
+        values[i] = T(fixed_input(row, operand, factor));
       }
     }
-  };
-  if (type == DType::f32) fill(float{});
-  if (type == DType::f64) fill(double{});
-  if (type == DType::c64) fill(std::complex<float>{});
-  if (type == DType::c128) fill(Number{});
+  });
   return array;
 }
 
@@ -97,6 +109,8 @@ Steps with_fixed_numbers(Steps steps, int bessel_order, Numbers& numbers) {
   for (Step& step : steps) {
     if (traits_of(step.operation).has_order()) {
       step.real = step.operation == LOCUM_EW_BESSELJ ? bessel_order : bessel_order & 1;
+    } else if (step.operation == LOCUM_EW_SCALAR && !is_floating(type_of(step))) {
+      step = whole_step(numbers.next_whole(), type_of(step));
     } else if (step.operation == LOCUM_EW_SCALAR) {
       const double factor = numbers.next_factor();
       step.real = static_cast<float>(factor * (0.75 + random.signed_unit() / 4));
@@ -115,24 +129,30 @@ ArrayView awkward_view(const Array& array, int operand) {
 
 /// Inputs for the steps, and what is expected of the results.
 struct Problem {
-  Problem(const Steps& model, const Dims& shape, int bessel_order, Numbers numbers)
+  Problem(const Steps& model, const Dims& shape, int bessel_order, Numbers numbers, bool moderate)
       : steps(with_fixed_numbers(model, bessel_order, numbers)),
-        output(arrays.emplace_back(filled(type_of(steps.back()), shape, 0, 1))) {
+        output(arrays.emplace_back(filled(type_of(steps.back()), shape, 0, 1, false))) {
     operands.emplace_back(output);
     for (const Step& step : steps) {
       if (step.operation != LOCUM_EW_ARRAY) continue;
       const Array& array =
-          arrays.emplace_back(filled(type_of(step), shape, step.first, numbers.next_factor()));
+          arrays.emplace_back(filled(type_of(step), shape, step.first, numbers.next_factor(), moderate));
       operands.push_back(shape.size() == 1 ? array.view() : awkward_view(array, step.first));
     }
-    for (std::int64_t row = 0; row < (shape.size() == 1 ? period : output.size()); ++row) {
-      expected.push_back(expected_element(steps, operands, row));
-    }
+    const std::int64_t rows = shape.size() > 1 ? output.size() : moderate ? first_awkward : period;
+    std::vector<Expected> room;
+    for (std::int64_t row = 0; row < rows; ++row)
+      expected.push_back(expected_element(steps, operands, row, room));
   }
 
-  /// Whether enough results have known digits for a wrong program to fail.
+  /// Whether enough results have known digits, and not all the same, for a wrong program to fail.
   bool pins_digits() const {
-    return 8 * std::ranges::count_if(expected, &Expected::is_tight) >= std::ssize(expected);
+    const auto first = std::ranges::find_if(expected, &Expected::is_tight);
+    const auto differs = [&](const Expected& one) {
+      return one.is_tight() && one.value.number != first->value.number;
+    };
+    return 8 * std::ranges::count_if(expected, &Expected::is_tight) >= std::ssize(expected) &&
+           std::ranges::any_of(expected, differs);
   }
 
   /// Whether most results are known at least to be about zero, or not finite.
@@ -160,12 +180,13 @@ struct Problem {
 
 /// Searches for numbers on which the results can be checked. Null if there are none.
 std::shared_ptr<const Problem> find_problem(const Steps& steps, const Dims& shape,
-                                            int bessel_order) {
+                                            int bessel_order, bool moderate = false) {
   const auto attempts = static_cast<int>(std::clamp(400'000 / cost_of(steps), 8.0, 64.0));
   // Serves an expression such as a-a, which has no digits on any input.
   std::shared_ptr<const Problem> second_best;
   for (int attempt = 0; attempt < attempts; ++attempt) {
-    auto problem = std::make_shared<const Problem>(steps, shape, bessel_order, Numbers(attempt));
+    auto problem = std::make_shared<const Problem>(steps, shape, bessel_order, Numbers(attempt), moderate);
+    if (moderate && !std::ranges::all_of(problem->expected, &Expected::is_bounded)) continue;
     if (problem->pins_digits()) return problem;
     if (!second_best && problem->pins_values()) second_best = std::move(problem);
   }
@@ -191,6 +212,12 @@ std::vector<Case> known_answers(const Steps& steps) {
   return cases;
 }
 
+void register_sample(const Expression& sample) {
+  // Never destroyed, as the program lasts for good.
+  static auto& kept = *new std::list<Steps>;
+  register_program(program_for(kept.emplace_back(compile(sample, sample.dtype()).steps)));
+}
+
 /// For `doctor`: arithmetic on each kind of operand, and the functions that drivers get wrong most.
 bool register_samples() {
   for (const DType type : {DType::c64, DType::c128}) {
@@ -198,10 +225,11 @@ bool register_samples() {
                                       Array(as_real(type), {2})};
     const auto& [a, b, c] = arrays;
     const Expression sample = exp(a) * conj(b) + 2 * log(b) / c;
-    // Never destroyed, as the program lasts for good.
-    static auto& kept = *new std::array<Steps, 2>;
-    register_program(program_for(kept.at(is_double(type)) = compile(sample, type).steps));
+    register_sample(sample);
   }
+  const Array bytes(DType::u8, {2});
+  const Array counts(DType::i32, {2});
+  register_sample(astype(where(bytes > 2, floor_divide(counts, bytes), counts % 3), DType::i16));
   return true;
 }
 
@@ -209,8 +237,14 @@ bool register_samples() {
 
 }  // namespace
 
+std::optional<Example> example_for(const Steps& steps, std::int64_t length) {
+  const auto problem = find_problem(steps, {length}, -3, true);
+  if (!problem) return std::nullopt;
+  return Example{problem->steps, {problem->operands.begin() + 1, problem->operands.end()}, problem};
+}
+
 Program program_for(const Steps& steps) {
-  return {LOCUM_EW_KERNEL, key_of(steps), [&steps] { return known_answers(steps); }};
+  return {kernel_of(steps), key_of(steps), [&steps] { return known_answers(steps); }};
 }
 
 }  // namespace locum::ew

@@ -95,6 +95,89 @@ Complex quotient(Complex z, Complex w) { return os::math::divide(z, w); }
 Complex quotient(Complex z, Real y) { return z / y; }
 Real quotient(Real x, Real y) { return x / y; }
 
+/// Has the divisor's sign.
+Real remainder_of(Real x, Real y) {
+  const Real rest = std::fmod(x, y);
+  return rest == 0 ? std::copysign(Real(0), y) : (rest < 0) != (y < 0) ? rest + y : rest;
+}
+
+Real floored_quotient(Real x, Real y) {
+  if (y == 0) return x / y;
+  const Real rest = std::fmod(x, y);
+  const Real count = std::nearbyint((x - rest) / y) - (rest != 0 && (rest < 0) != (y < 0) ? 1 : 0);
+  return count == 0 ? std::copysign(Real(0), x / y) : count;
+}
+
+/// Integers as a sign and a size, in which nothing can overflow.
+struct SignedSize {
+  explicit SignedSize(const Value& value)
+      : negative(value.number.real() < 0), size(negative ? 0 - value.bits : value.bits) {}
+
+  bool negative;
+  std::uint64_t size;
+};
+
+std::uint64_t floored_quotient(const Value& a, const Value& b) {
+  const SignedSize x(a);
+  const SignedSize y(b);
+  if (y.size == 0) return 0;
+  if (x.negative == y.negative) return x.size / y.size;
+  return 0 - x.size / y.size - (x.size % y.size != 0 ? 1 : 0);
+}
+
+std::uint64_t whole_power(const Value& a, const Value& b) {
+  if (SignedSize(b).negative && SignedSize(a).size != 1) return 0;
+  std::uint64_t result = 1;
+  for (int bit = 63; bit >= 0; --bit) result *= result * ((b.bits >> bit & 1) != 0 ? a.bits : 1);
+  return result;
+}
+
+std::uint64_t saturated(Real x, DType type) {
+  const int digits = 8 * static_cast<int>(size_of(type)) - (is_unsigned(type) ? 0 : 1);
+  const std::uint64_t greatest = ~std::uint64_t{0} >> (64 - digits);
+  if (std::isnan(x) || (x <= 0 && is_unsigned(type))) return 0;
+  if (std::abs(x) >= std::ldexp(Real(1), digits)) return x > 0 ? greatest : ~greatest;
+  return x < 0 ? 0 - static_cast<std::uint64_t>(-x) : static_cast<std::uint64_t>(x);
+}
+
+bool is_less(const Value& a, const Value& b) {
+  if (is_floating(a.type) || SignedSize(a).negative != SignedSize(b).negative)
+    return a.number.real() < b.number.real();
+  return a.bits < b.bits;
+}
+
+bool is_equal(const Value& a, const Value& b) {
+  return is_floating(a.type) ? a.number == b.number : a.bits == b.bits;
+}
+
+/// An operation that gives an integer or a bool.
+std::uint64_t exact(Operation operation, DType type, const Value& a, const Value& b) {
+  // clang-format off
+  switch (operation) {
+    case LOCUM_EW_ADD: return a.bits + b.bits;
+    case LOCUM_EW_SUB: return a.bits - b.bits;
+    case LOCUM_EW_MUL: return a.bits * b.bits;
+    case LOCUM_EW_POW: return whole_power(a, b);
+    case LOCUM_EW_CAST: return is_floating(a.type) ? saturated(a.number.real(), type) : a.bits;
+    case LOCUM_EW_NEG: return 0 - a.bits;
+    case LOCUM_EW_IMAG: return 0;
+    case LOCUM_EW_ABS: return SignedSize(a).size;
+    case LOCUM_EW_LT: return is_less(a, b);
+    case LOCUM_EW_LE: return is_less(a, b) || is_equal(a, b);
+    case LOCUM_EW_EQ: return is_equal(a, b);
+    case LOCUM_EW_NE: return !is_equal(a, b);
+    case LOCUM_EW_AND: return a.bits & b.bits;
+    case LOCUM_EW_OR: return a.bits | b.bits;
+    case LOCUM_EW_XOR: return a.bits ^ b.bits;
+    case LOCUM_EW_MINIMUM: return is_less(a, b) ? a.bits : b.bits;
+    case LOCUM_EW_MAXIMUM: return is_less(b, a) ? a.bits : b.bits;
+    case LOCUM_EW_FLOORDIV: return floored_quotient(a, b);
+    case LOCUM_EW_MOD: return b.bits == 0 ? 0 : a.bits - floored_quotient(a, b) * b.bits;
+    default: return a.bits;  // Rounding an integer, or taking its real part.
+  }
+  // clang-format on
+}
+
 struct Arguments {
   Value a;
   Value b;
@@ -105,7 +188,7 @@ struct Arguments {
 /// operand is not made complex first.
 template <class Function>
 Complex visit(const Value& z, const Function& function) {
-  return z.complex ? Complex(function(z.number)) : Complex(function(z.number.real()));
+  return z.complex() ? Complex(function(z.number)) : Complex(function(z.number.real()));
 }
 
 template <class Function>
@@ -123,6 +206,10 @@ struct Definition {
   Definition{name, [](const Arguments& in) { return visit(in, [](auto a, auto b) { return formula; }); }}
 #define LOCUM_UNARY(name, formula) \
   Definition{name, [](const Arguments& in) { return visit(in.a, [&](auto z) { return formula; }); }}
+#define LOCUM_REAL(name, formula) \
+  Definition{name, [](const Arguments& in) { \
+    [[maybe_unused]] const Real x = in.a.number.real(), y = in.b.number.real(); \
+    return Complex(formula); }}
 #define LOCUM_STANDARD(function) LOCUM_UNARY(#function, os::math::function(z))
 
 // Backends choose their code by an operation's constant. These go by its name, and a standard
@@ -135,7 +222,7 @@ constexpr std::array definitions{
     LOCUM_BINARY("pow", power(decltype(a + b)(a), decltype(a + b)(b))),
     LOCUM_UNARY("cast", z),
     LOCUM_UNARY("neg", -z),
-    LOCUM_UNARY("conj", in.a.complex ? std::conj(Complex(z)) : z),
+    LOCUM_UNARY("conj", in.a.complex() ? std::conj(Complex(z)) : z),
     LOCUM_UNARY("arg", std::arg(Complex(z))),
     LOCUM_UNARY("besselj", besselj(in.order, z)),
     LOCUM_UNARY("hankel1", hankel1(in.order, z)),
@@ -145,18 +232,31 @@ constexpr std::array definitions{
     LOCUM_STANDARD(sinh), LOCUM_STANDARD(cosh), LOCUM_STANDARD(tanh),
     LOCUM_STANDARD(asin), LOCUM_STANDARD(acos), LOCUM_STANDARD(atan),
     LOCUM_STANDARD(asinh), LOCUM_STANDARD(acosh), LOCUM_STANDARD(atanh),
+    LOCUM_REAL("minimum", x < y || std::isnan(x) ? x : y),
+    LOCUM_REAL("maximum", x > y || std::isnan(x) ? x : y),
+    LOCUM_REAL("floordiv", floored_quotient(x, y)), LOCUM_REAL("mod", remainder_of(x, y)),
+    LOCUM_REAL("floor", std::floor(x)), LOCUM_REAL("ceil", std::ceil(x)),
+    LOCUM_REAL("round", std::nearbyint(x)), LOCUM_REAL("trunc", std::trunc(x)),
+    LOCUM_REAL("atan2", std::atan2(x, y)), LOCUM_REAL("hypot", std::hypot(x, y)),
+    LOCUM_REAL("log1p", std::log1p(x)), LOCUM_REAL("expm1", std::expm1(x)),
+    LOCUM_REAL("log2", std::log2(x)), LOCUM_REAL("log10", std::log10(x)),
+    LOCUM_REAL("complex", Complex(x, y)),
 };
 // clang-format on
 #undef LOCUM_STANDARD
+#undef LOCUM_REAL
 #undef LOCUM_UNARY
 #undef LOCUM_BINARY
 
-/// For each operation, its place in `definitions`. One that has none fails the build.
+/// For each floating-point operation, its place in `definitions`. One that has none fails the build.
 constexpr auto definition_index = [] {
-  std::array<std::size_t, LOCUM_EW_OPERATION_COUNT> index{};
-  for (Operation operation = 0; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
+  std::array<std::size_t, LOCUM_EW2_OPERATION_COUNT> index{};
+  for (Operation operation = 0; operation < LOCUM_EW2_OPERATION_COUNT; ++operation) {
     const Traits& traits = traits_of(operation);
-    while (!traits.is_leaf() && definitions.at(index[operation]).name != traits.name) {
+    const bool rounds = !traits.is_leaf() && traits.arity < 3 &&
+                        traits.types != Traits::Types::bits &&
+                        traits.result != Traits::Result::boolean;
+    while (rounds && definitions.at(index[operation]).name != traits.name) {
       ++index[operation];
     }
   }
@@ -180,8 +280,20 @@ Complex besselj(int order, Complex z) {
   return z.imag() == 0 ? result.real() : result;
 }
 
-Complex apply(Operation operation, const Value& a, const Value& b, double order) {
-  return definitions[definition_index.at(operation)].compute({a, b, static_cast<int>(order)});
+Value whole(std::uint64_t bits, DType type) {
+  const auto spare = type == DType::boolean ? 63 : 64 - 8 * size_of(type);
+  if (type >= DType::u8) {
+    bits = bits << spare >> spare;
+    return {static_cast<Real>(bits), type, bits};
+  }
+  const std::int64_t value = static_cast<std::int64_t>(bits << spare) >> spare;
+  return {static_cast<Real>(value), type, static_cast<std::uint64_t>(value)};
+}
+
+Value apply(Operation operation, DType type, const Value& a, const Value& b, double order) {
+  if (!is_floating(type)) return whole(exact(operation, type, a, b), type);
+  return {definitions[definition_index.at(operation)].compute({a, b, static_cast<int>(order)}),
+          type};
 }
 
 }  // namespace locum::ew::reference

@@ -3,6 +3,7 @@
 
 #include "elementwise/error_bounds.hpp"
 #include "elementwise/program.hpp"
+#include "internal/layouts.hpp"
 #include "random.hpp"
 
 namespace locum::ew {
@@ -57,17 +58,6 @@ Work work_of_an_element(const Steps& steps, std::span<const ArrayView> inputs, D
 
 }  // namespace
 
-ArrayView broadcast_to(const ArrayView& view, const Dims& shape) {
-  if (view.shape() == shape) return view;
-  const std::size_t missing = shape.size() - view.rank();
-  Dims strides;
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const bool repeats = axis < missing || view.shape()[axis - missing] == 1;
-    strides.push_back(repeats ? 0 : view.strides()[axis - missing]);
-  }
-  return {view.data(), {view.dtype(), shape, strides}};
-}
-
 EvaluationStage::EvaluationStage(const Steps& steps, std::span<const ArrayView> inputs,
                                  const MutableView& output)
     : RangeStage(own_program_, output.size(), work_of_an_element(steps, inputs, output.dtype())),
@@ -75,7 +65,7 @@ EvaluationStage::EvaluationStage(const Steps& steps, std::span<const ArrayView> 
       own_program_(program_for(steps)) {
   views_.reserve(inputs.size() + 1);
   views_.emplace_back(output);
-  for (const ArrayView& input : inputs) views_.push_back(broadcast_to(input, output.shape()));
+  for (const ArrayView& input : inputs) views_.push_back(detail::broadcast_to(input, output.shape()));
   simplify(views_);
 }
 
@@ -112,11 +102,12 @@ Fault EvaluationStage::check_task(const Task&, const Sample& sample) const {
   const double tries =
       std::min(least_tries + sample.effort / (slowness_of_reference * cost_of(steps_)), most_tries);
   detail::Random random(sample.seed);
+  std::vector<Expected> room;
   // An element that cannot be compared earns another try, but only so many times.
   constexpr int spare_tries = 16;
   for (int done = 0, wasted = 0; done < tries + std::min(wasted, spare_tries); ++done) {
     const std::int64_t index = done < 2 ? done * (output.size() - 1) : random.below(output.size());
-    const Expected expected = expected_element(steps_, sample.results, index);
+    const Expected expected = expected_element(steps_, sample.results, index, room);
     if (Fault fault = check_element(expected, output, index)) return fault;
     wasted += expected.is_bounded() || done + 1 >= output.size() ? 0 : 1;
   }

@@ -6,9 +6,6 @@
 
 namespace locum::ew {
 
-/// The same elements, seen with `shape`, to which they must broadcast.
-ArrayView broadcast_to(const ArrayView& view, const Dims& shape);
-
 /// Runs steps over whole arrays. Each task is a box of the output, in the order of its memory.
 class EvaluationStage final : public detail::RangeStage {
  public:

@@ -31,9 +31,46 @@ struct Extent {
   std::int64_t columns;
 };
 
+/// The axes that a vector lacks: as A it is one row, and as B one column. C lacks those too.
+struct Lacking {
+  bool rows = false;
+  bool columns = false;
+
+  Layout restored(const Layout& layout) const {
+    if (!rows && !columns) return layout;
+    Dims shape;
+    Dims strides;
+    const auto add = [&](std::int64_t length, std::int64_t stride) {
+      shape.push_back(length);
+      strides.push_back(stride);
+    };
+    for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
+      if (rows && !columns && axis + 1 == layout.rank()) add(1, 0);
+      add(layout.shape()[axis], layout.strides()[axis]);
+    }
+    if (rows && columns) add(1, 0);
+    if (columns) add(1, 0);
+    return {layout.dtype(), shape, strides};
+  }
+  template <class Void>
+  BasicView<Void> restored(const BasicView<Void>& view) const {
+    return {view.data(), restored(static_cast<const Layout&>(view))};
+  }
+
+  Dims removed(const Dims& shape) const {
+    Dims kept;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+      const std::size_t after = shape.size() - 1 - axis;
+      if (!(rows && after == 1) && !(columns && after == 0)) kept.push_back(shape[axis]);
+    }
+    return kept;
+  }
+};
+
 /// What is left of a call once its arguments are checked.
 struct GemmPlan {
-  Dims shape;  ///< Of the result.
+  Dims shape;  ///< Of the result, as a matrix or a batch.
+  Lacking lacking;
   Transpose trans_a;
   Transpose trans_b;
   Factors factors;
@@ -52,16 +89,24 @@ struct GemmPlan {
   }
 
   Product product(const ArrayView& a, const ArrayView& b, const MutableView& c) const {
-    return {as_batch(a, trans_a), as_batch(b, trans_b), as_batch(c), std::nullopt, factors};
+    if (!lacking.rows && !lacking.columns)
+      return {as_batch(a, trans_a), as_batch(b, trans_b), as_batch(c), std::nullopt, factors};
+    return {as_batch(Lacking{lacking.rows, false}.restored(a), trans_a),
+            as_batch(Lacking{false, lacking.columns}.restored(b), trans_b),
+            as_batch(lacking.restored(c)), std::nullopt, factors};
   }
 };
 
-void check_operand(Job& job, const char* name, const Layout& operand, DType type) {
-  if (operand.rank() != 2 && operand.rank() != 3) {
-    job.reject(concat(name, " must be a matrix or a batch of them, and has the shape ",
+void check_operand(Job& job, const char* name, const Layout& operand, DType type, Lacking lacking) {
+  const std::size_t rank = operand.rank() + lacking.rows + lacking.columns;
+  if (rank != 2 && rank != 3) {
+    const char* const kind = rank == operand.rank()        ? "a matrix"
+                             : rank == operand.rank() + 1 ? "a vector"
+                                                           : "a number";
+    job.reject(concat(name, " must be ", kind, " or a batch of them, and has the shape ",
                       to_string(operand.shape())));
   }
-  if (operand.dtype() < DType::f32) {
+  if (!is_floating(operand.dtype())) {
     job.reject(concat(name, " must be f32, f64, c64 or c128, and is ", to_string(operand.dtype())));
   }
   if (operand.dtype() != type) {
@@ -114,9 +159,10 @@ Dims result_shape(Job& job, const Extent& a, const Extent& b, const Layout* c) {
 GemmPlan make_plan(Job& job, const Layout& a, const Layout& b, const Layout* c,
                    const GemmOptions& options) {
   const DType type = a.dtype();
-  check_operand(job, "A", a, type);
-  check_operand(job, "B", b, type);
-  if (c != nullptr) check_operand(job, "C", *c, type);
+  const Lacking lacking{a.rank() == 1, b.rank() == 1};
+  check_operand(job, "A", a, type, {lacking.rows, false});
+  check_operand(job, "B", b, type, {false, lacking.columns});
+  if (c != nullptr) check_operand(job, "C", *c, type, lacking);
   const auto conjugates = [&](Transpose transpose) {
     if (transpose < Transpose::none || transpose > Transpose::conjugate_transpose) {
       job.reject(concat(static_cast<int>(transpose), " is not a Transpose"));
@@ -127,18 +173,28 @@ GemmPlan make_plan(Job& job, const Layout& a, const Layout& b, const Layout* c,
                         checked_factor(job, "beta", options.beta, type),
                         conjugates(options.trans_a), conjugates(options.trans_b)};
   if (c == nullptr && factors.beta != 0.0) job.reject("beta is not 0, and there is no C");
-  return {result_shape(job, {a, options.trans_a}, {b, options.trans_b}, c), options.trans_a,
-          options.trans_b, factors};
+  if (!lacking.rows && !lacking.columns) {
+    return {result_shape(job, {a, options.trans_a}, {b, options.trans_b}, c), lacking,
+            options.trans_a, options.trans_b, factors};
+  }
+  // Transposing a vector changes nothing.
+  const Transpose trans_a = lacking.rows ? Transpose::none : options.trans_a;
+  const Transpose trans_b = lacking.columns ? Transpose::none : options.trans_b;
+  const auto matrix_c = c != nullptr ? std::optional(lacking.restored(*c)) : std::nullopt;
+  return {result_shape(job, {Lacking{lacking.rows, false}.restored(a), trans_a},
+                       {Lacking{false, lacking.columns}.restored(b), trans_b},
+                       matrix_c ? &*matrix_c : nullptr),
+          lacking, trans_a, trans_b, factors};
 }
 
 Resident produce(Job& job, std::span<const Input> inputs, const GemmPlan& plan) {
   const auto recipe = [plan](Job& running, std::span<const ArrayView> views, const MutableView& c) {
     Product product = plan.product(views[0], views[1], c);
-    if (views.size() > 2) product.old_c = plan.as_batch(views[2]);
+    if (views.size() > 2) product.old_c = plan.as_batch(plan.lacking.restored(views[2]));
     ProductStage stage(product);
     running.run(stage);
   };
-  return job.produce(inputs, inputs.front().dtype(), plan.shape, recipe);
+  return job.produce(inputs, inputs.front().dtype(), plan.lacking.removed(plan.shape), recipe);
 }
 
 /// An operand that is not read may be a null pointer, and need not be brought anywhere.
@@ -179,7 +235,7 @@ Report gemm_into(Runtime& runtime, const Input& a, const Input& b, const Mutable
   Job job(runtime, options.control, LOCUM_GEMM_KERNEL, a.dtype(),
           {a.shape(), b.shape(), c.shape()});
   const GemmPlan plan = make_plan(job, a, b, &c, options);
-  if (plan.shape.size() == 3 && plan.shape[0] != Extent(c, Transpose::none).batch) {
+  if (plan.shape.size() == 3 && plan.shape[0] != Extent(plan.lacking.restored(c), Transpose::none).batch) {
     job.reject(concat("C holds one matrix, and the product is a batch of ", plan.shape[0]));
   }
   if (c.data() == nullptr && c.size() > 0) job.reject("C is a null pointer");

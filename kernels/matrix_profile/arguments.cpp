@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "locum/error.hpp"
+#include "internal/layouts.hpp"
 #include "locum/text.hpp"
 
 namespace locum::mp {
@@ -23,7 +24,7 @@ ArrayView checked_elements(Job& job, const Input& array, const char* name, std::
   }
   const ArrayView view = array.view(control);
   if (view.data() == nullptr && view.size() > 0) job.reject(concat(name, " is a null pointer"));
-  return view;
+  return view.dtype() == DType::boolean ? detail::viewed_as(view, DType::u8) : view;
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // `Kernel`: takes each call from its arguments to its results.
+#include "internal/layouts.hpp"
+#include "locum/elementwise.hpp"
 #include "user/launch_stage.hpp"
 
 namespace locum {
@@ -101,6 +103,11 @@ Launch Kernel::operator()(Runtime& runtime, const LaunchOptions& options,
     call = state_->check(options, arguments);
   } catch (const user::Refusal& refusal) {
     job.reject(refusal.what());
+  }
+  // The user's code indexes from a buffer's start, so a view gets a buffer of its own.
+  for (Input& input : call.inputs) {
+    if (input.resident() != nullptr && !detail::is_whole(*input.resident()))
+      input = evaluate(runtime, input, {control});
   }
   if (call.outputs.empty()) return {user::run_on_callers_arrays(job, *state_, call, control)};
   return user::run_with_outputs(job, state_, std::move(call));

@@ -20,24 +20,29 @@
 namespace locum {
 
 /// An element type. The values are those of `LOCUM_I8` and its fellows in plugin.h.
-enum class DType : std::int32_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, c64, c128 };
+/// A `boolean` is one byte, 0 or 1.
+// clang-format off
+enum class DType : std::int32_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64, c64, c128, boolean };
+// clang-format on
 
 LOCUM_API std::string_view to_string(DType dtype);
 
 /// Bytes in one element.
 constexpr std::int64_t size_of(DType dtype) {
-  constexpr std::array<std::int64_t, 12> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
+  constexpr std::array<std::int64_t, 13> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16, 1};
   return sizes.at(static_cast<std::size_t>(dtype));
 }
 
 template <class T>
-concept Element = (std::integral<T> && !std::same_as<T, bool> && sizeof(T) <= 8) ||
+concept Element = (std::integral<T> && sizeof(T) <= 8) ||
                   std::same_as<T, float> || std::same_as<T, double> ||
                   std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
 template <Element T>
 inline constexpr DType dtype_of = [] {
-  if constexpr (std::integral<T>) {
+  if constexpr (std::same_as<T, bool>) {
+    return DType::boolean;
+  } else if constexpr (std::integral<T>) {
     constexpr int width = (sizeof(T) > 1) + (sizeof(T) > 2) + (sizeof(T) > 4);
     return static_cast<DType>(std::is_signed_v<T> ? width : width + 4);
   } else if constexpr (std::floating_point<T>) {
@@ -52,7 +57,7 @@ namespace detail {
 [[noreturn]] LOCUM_API void throw_wrong_dtype(DType actual, DType asked);
 }  // namespace detail
 
-/// Calls `function` with a zero of the C++ type that `dtype` names.
+/// Calls `function` with a zero of the C++ type that `dtype` names. For `boolean` that is a byte.
 template <class Function>
 decltype(auto) with_type(DType dtype, Function&& function) {
   // clang-format off
@@ -61,6 +66,7 @@ decltype(auto) with_type(DType dtype, Function&& function) {
     case DType::i16: return function(std::int16_t{});
     case DType::i32: return function(std::int32_t{});
     case DType::i64: return function(std::int64_t{});
+    case DType::boolean:
     case DType::u8: return function(std::uint8_t{});
     case DType::u16: return function(std::uint16_t{});
     case DType::u32: return function(std::uint32_t{});
@@ -169,10 +175,11 @@ class BasicView : public Layout {
 
   Void* data() const { return data_; }
 
-  /// Throws `Error` unless `T` is the element type.
+  /// Throws `Error` unless `T` is the element type, or is `uint8_t` for booleans.
   template <Element T>
   Qualified<T>* data() const {
-    if (dtype_of<T> != dtype()) detail::throw_wrong_dtype(dtype(), dtype_of<T>);
+    const bool as_bytes = dtype() == DType::boolean && dtype_of<T> == DType::u8;
+    if (dtype_of<T> != dtype() && !as_bytes) detail::throw_wrong_dtype(dtype(), dtype_of<T>);
     return static_cast<Qualified<T>*>(data_);
   }
 

@@ -151,7 +151,8 @@ enum {
   LOCUM_F32 = 8,
   LOCUM_F64 = 9,
   LOCUM_C64 = 10, /* Two floats, the real part first. */
-  LOCUM_C128 = 11
+  LOCUM_C128 = 11,
+  LOCUM_BOOL = 12 /* One byte, 0 or 1. Only kernels newer than version 1 have such operands. */
 };
 
 #define LOCUM_READ 1u

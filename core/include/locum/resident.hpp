@@ -19,17 +19,17 @@ class ResidentState;
 using Holding = ResidentState;  // The first release's name.
 }  // namespace detail
 
-/// A dense array in C order, from `Runtime::upload` or a kernel. Copies share it, any thread may
-/// use it, and it keeps its runtime alive. A kernel's result stays on its device if an operand was
-/// resident there; otherwise it is on the host from the start.
+/// A dense array in C order, from `Runtime::upload` or a kernel, or a view of one. Copies share it,
+/// any thread may use it, and it keeps its runtime alive. A kernel's result stays on its device if
+/// an operand was resident there; otherwise it is on the host from the start.
 class LOCUM_API Resident : public Layout {
  public:
   // Copied even when moved from, so that there is no empty state.
   Resident(const Resident&) = default;
   Resident& operator=(const Resident&) = default;
 
-  /// The elements, brought to the host or rebuilt if need be, and then kept for as long as this
-  /// array or a copy of it lives. Throws `Error`.
+  /// The elements, dense and in C order. They are brought to the host or rebuilt if need be, and
+  /// then kept for as long as this array or a copy of it lives. Throws `Error`.
   ArrayView view(const Control& control = {}) const;
 
   /// Like `view`. Throws `Error` unless `T` is the element type.
@@ -43,6 +43,18 @@ class LOCUM_API Resident : public Layout {
     require_one_element();
     return values<T>().front();
   }
+
+  // These four make views, which move no data and keep the whole array alive. They throw `Error`.
+
+  /// `count` indices of `axis`, from `first` on and `step` apart. The step may be negative.
+  Resident slice(std::size_t axis, std::int64_t first, std::int64_t count,
+                 std::int64_t step = 1) const;
+  /// One length may be -1, for what is left. It fails if no strides can give the new shape, as
+  /// after a transpose; `evaluate` then makes a dense copy on the device.
+  Resident reshape(const Dims& shape) const;
+  /// The axes in this order, or by default reversed.
+  Resident transpose(const Dims& axes = {}) const;
+  Resident broadcast_to(const Dims& shape) const;
 
   /// The id of the device that holds the array now; empty if none does.
   std::string device() const;

@@ -61,7 +61,7 @@ void detail::throw_wrong_dtype(DType actual, DType asked) {
 
 std::string_view to_string(DType dtype) {
   constexpr std::array names{"i8",  "i16", "i32", "i64", "u8",  "u16",
-                             "u32", "u64", "f32", "f64", "c64", "c128"};
+                             "u32", "u64", "f32", "f64", "c64", "c128", "bool"};
   return names.at(static_cast<std::size_t>(dtype));
 }
 
@@ -94,7 +94,7 @@ Layout::Layout(DType dtype, const Dims& shape, const Dims& strides)
 }
 
 void Layout::check_and_count() {
-  if (dtype_ < DType::i8 || dtype_ > DType::c128) {
+  if (dtype_ < DType::i8 || dtype_ > DType::boolean) {
     throw Error(Outcome::bad_argument, concat(static_cast<int>(dtype_), " is not a dtype"));
   }
   const std::int64_t element = size_of(dtype_);

@@ -11,12 +11,15 @@
 namespace locum::detail {
 namespace {
 
-constexpr std::size_t most_steps = 128;
+constexpr std::size_t most_steps = 1024;
+// A small result costs less to read than a long history does to measure.
+constexpr std::int64_t small_bytes = 64 << 10;
+constexpr std::size_t most_steps_if_small = 128;
 constexpr std::int64_t tolerated_bytes = 64 << 20;
 
 /// Whether a rebuild would take too many calls, or much host memory is held for its sake alone.
 bool is_too_long(const HistorySize& size, const Value& result, std::int64_t orphaned) {
-  return size.calls > most_steps ||
+  return size.calls > (result.bytes() < small_bytes ? most_steps_if_small : most_steps) ||
          size.bytes + orphaned - size.orphaned > std::max(tolerated_bytes, 4 * result.bytes());
 }
 

@@ -17,17 +17,13 @@ struct Uncheckable {};
 
 void LateSpotCheck::check(JobState& job, Device& device, const Origin& origin,
                           const MutableView& result, double seconds) {
-  std::vector<ArrayView> inputs;
-  for (const auto& input : origin.inputs) {
-    if (!input->on_host()) return;
-    inputs.emplace_back(input->view());
-  }
+  if (!std::ranges::all_of(origin.inputs, &Value::on_host)) return;
   const Control control;
   Job inner(job.runtime, control, origin.kernel, origin.dtype, origin.shapes);
   LateSpotCheck late_check(result, seconds);
   JobState::of(inner).late_check = &late_check;
   try {
-    origin.recipe(inner, inputs, result);
+    origin.recipe(inner, origin.input_views(), result);
   } catch (const Uncheckable&) {
     return;  // A later task may have changed what an earlier one wrote, so no failure counts.
   }

@@ -3,7 +3,7 @@
 
 #include "arrays/packing.hpp"
 #include "resident/job_state.hpp"
-#include "resident/value.hpp"
+#include "resident/resident_state.hpp"
 
 namespace locum::detail {
 namespace {
@@ -32,7 +32,7 @@ ArrayView Placement::add(const Resident& array) {
     return array.view(job_.monitor.inner_control());  // Another runtime's devices are out of reach.
   }
   if (value.home() != nullptr || !value.on_host()) inputs_.push_back(array);
-  return value.view();
+  return ResidentState::window_of(array).onto(value);
 }
 
 bool Placement::on_device(const Value& output) const {

@@ -5,7 +5,7 @@
 
 #include "arrays/packing.hpp"
 #include "resident/job_state.hpp"
-#include "resident/value.hpp"
+#include "resident/resident_state.hpp"
 
 namespace locum::detail {
 namespace {
@@ -13,7 +13,7 @@ namespace {
 /// Null for an input that a recipe must copy, since it is not this runtime's to keep.
 std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
   if (input.resident() == nullptr) return nullptr;
-  ResidentState& state = ResidentState::of(*input.resident());
+  const Ownership& state = ResidentState::of(*input.resident());
   return &Engine::of(state.runtime) == &job.engine ? state.value : nullptr;
 }
 
@@ -36,11 +36,13 @@ bool worth_leaving(std::int64_t result_bytes, std::span<const Input> inputs, con
 Origin origin_of(JobState& job, std::span<const Input> inputs, std::span<const ArrayView> views,
                  Recipe recipe) {
   const Report& call = job.report.so_far();
-  Origin origin{call.kernel,       call.dtype,   call.shapes, {},
+  Origin origin{call.kernel,       call.dtype,   call.shapes, {}, {},
                 std::move(recipe), call.variant, true,        job.queued};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);
     origin.inputs.push_back(value ? value : snapshot(views[i], job.team));
+    origin.windows.push_back(value ? ResidentState::window_of(*inputs[i].resident())
+                                   : Window{packed(views[i])});
   }
   return origin;
 }

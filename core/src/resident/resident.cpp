@@ -8,7 +8,7 @@
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 #include "resident/job_state.hpp"
-#include "resident/value.hpp"
+#include "resident/resident_state.hpp"
 
 namespace locum {
 namespace {
@@ -118,47 +118,67 @@ Resident Runtime::upload(Array&& data, const Control& control) {
   return upload_in(job, std::exchange(data, Array()));
 }
 
-ResidentState::ResidentState(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
+Ownership::Ownership(const Runtime& owner, std::shared_ptr<Value> held, Report made_by)
     : runtime(Engine::share(owner)), value(std::move(held)), report(std::move(made_by)) {}
 
-ResidentState::~ResidentState() {
+Ownership::~Ownership() {
   value->abandon();
   if (value->on_host() && value.use_count() > 1) History::note_orphan(value->bytes());
 }
 
 Resident ResidentState::make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by) {
   const Layout layout = value->view();
-  return {layout, std::make_shared<ResidentState>(owner, std::move(value), std::move(made_by))};
+  auto whole = std::make_shared<Ownership>(owner, std::move(value), std::move(made_by));
+  return {layout, std::make_shared<ResidentState>(std::move(whole), 0)};
+}
+
+Resident ResidentState::make_view(const Resident& array, const Layout& layout,
+                                  std::int64_t offset) {
+  const ResidentState& state = *array.state_;
+  return {layout, std::make_shared<ResidentState>(state.whole_, state.offset_ + offset)};
+}
+
+ArrayView ResidentState::dense_copy(const ArrayView& elements) {
+  const Array* known = dense_;
+  if (known != nullptr) return *known;
+  auto made = std::make_unique<Array>(elements.dtype(), elements.shape());
+  copy(elements, *made);
+  return dense_.compare_exchange_strong(known, made.get()) ? std::as_const(*made.release()).view()
+                                                           : known->view();
 }
 
 Resident::Resident(const Layout& layout, std::shared_ptr<ResidentState> state)
     : Layout(layout), state_(std::move(state)) {}
 
 ArrayView Resident::view(const Control& control) const {
-  Value& value = *state_->value;
+  Ownership& whole = ResidentState::of(*this);
+  Value& value = *whole.value;
   if (!value.on_host()) {
-    JobState job(state_->runtime, control, "read", dtype(), {shape()});
+    JobState job(whole.runtime, control, "read", dtype(), {shape()});
     job.or_fail([&] { value.bring_to_host(job); });
-    const std::lock_guard lock(state_->report_mutex);
-    extend(state_->report, job.report.so_far());
+    const std::lock_guard lock(whole.report_mutex);
+    extend(whole.report, job.report.so_far());
     job.monitor.rethrow_from_callback();
   }
-  return value.view();
+  const ArrayView elements = ResidentState::window_of(*this).onto(value);
+  return contiguous() ? ArrayView(elements.data(), Layout(dtype(), shape()))
+                      : state_->dense_copy(elements);
 }
 
 std::string Resident::device() const {
-  const Value& value = *state_->value;
+  const Value& value = *ResidentState::of(*this).value;
   const Device* home = value.home();
   return home != nullptr && value.copy() ? home->id() : std::string();
 }
 
 Report Resident::report() const {
-  const std::lock_guard lock(state_->report_mutex);
-  if (state_->queued && state_->queued->settled) {
-    const auto task = std::exchange(state_->queued, nullptr);
-    if (!task->failure) note_finished(state_->report, task->ran_as);
+  Ownership& whole = ResidentState::of(*this);
+  const std::lock_guard lock(whole.report_mutex);
+  if (whole.queued && whole.queued->settled) {
+    const auto task = std::exchange(whole.queued, nullptr);
+    if (!task->failure) note_finished(whole.report, task->ran_as);
   }
-  return state_->report;
+  return whole.report;
 }
 
 void Resident::require_one_element() const {

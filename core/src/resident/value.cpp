@@ -50,6 +50,17 @@ class SampledReread {
 
 }  // namespace
 
+ArrayView Window::onto(Value& value) const {
+  return {static_cast<const std::byte*>(value.view().data()) + offset, layout};
+}
+
+std::vector<ArrayView> Origin::input_views() const {
+  std::vector<ArrayView> views;
+  views.reserve(inputs.size());
+  for (std::size_t i = 0; i < inputs.size(); ++i) views.push_back(windows[i].onto(*inputs[i]));
+  return views;
+}
+
 Value::Value(Array elements)
     : layout_(elements),
       bytes_(packed_bytes(elements)),
@@ -162,13 +173,10 @@ bool Value::download(JobState& job) {
 }
 
 void Value::rebuild(JobState& job, const Origin& origin) {
-  std::vector<ArrayView> inputs;
-  inputs.reserve(origin.inputs.size());
-  for (const auto& input : origin.inputs) inputs.emplace_back(input->view());
   const Control control = job.monitor.inner_control();
   try {
     Job inner(job.runtime, control, origin.kernel, origin.dtype, origin.shapes);
-    origin.recipe(inner, inputs, view());
+    origin.recipe(inner, origin.input_views(), view());
     job.report.rebuilt(inner.finish());
   } catch (const Error& error) {
     if (error.outcome() == Outcome::cancelled) throw Failure{Outcome::cancelled, "cancelled"};

@@ -17,16 +17,27 @@ namespace locum::detail {
 class JobState;
 class Value;
 
+/// Where some of a value's elements lie in it.
+struct Window {
+  ArrayView onto(Value& value) const;
+
+  Layout layout;
+  std::int64_t offset = 0;  ///< Of the first, in bytes.
+};
+
 /// The call that made a value, kept so that it can be made again.
 struct Origin {
   std::string kernel;
   DType dtype;
   std::vector<Dims> shapes;
   std::vector<std::shared_ptr<Value>> inputs;
+  std::vector<Window> windows;  ///< One for each input.
   Recipe recipe;
   std::string variant;    ///< That finished it on the device.
   bool checkable = true;  ///< Its stages have spot checks.
   std::shared_ptr<const QueuedTask> queued{};
+
+  std::vector<ArrayView> input_views() const;
 };
 
 /// Any thread may use it. Functions that take a job throw `Failure`.
@@ -94,24 +105,6 @@ class Value {
   std::atomic<bool> copy_is_reusable_ =
       false;  ///< It has guard bytes, and its device queues tasks.
   std::shared_ptr<const Origin> origin_;
-};
-
-/// The host's share in a value, which all copies of a `Resident` have in common.
-class ResidentState {
- public:
-  ResidentState(const Runtime& owner, std::shared_ptr<Value> held, Report made_by);
-  ResidentState(const ResidentState&) = delete;
-  ResidentState& operator=(const ResidentState&) = delete;
-  ~ResidentState();
-
-  static Resident make(const Runtime& owner, std::shared_ptr<Value> value, Report made_by);
-  static ResidentState& of(const Resident& array) { return *array.state_; }
-
-  Runtime runtime;
-  const std::shared_ptr<Value> value;
-  std::mutex report_mutex;
-  Report report;
-  std::shared_ptr<const QueuedTask> queued;  ///< Until `report` says how that ended.
 };
 
 }  // namespace locum::detail

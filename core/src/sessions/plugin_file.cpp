@@ -14,7 +14,7 @@ namespace locum::detail {
 namespace {
 
 static_assert(static_cast<int>(Outcome::timed_out) == LOCUM_TIMED_OUT);
-static_assert(static_cast<int>(DType::c128) == LOCUM_C128);
+static_assert(static_cast<int>(DType::boolean) == LOCUM_BOOL);
 
 [[noreturn]] void refuse(const std::filesystem::path& file, const std::string& reason) {
   throw Failure{Outcome::unsupported, concat("cannot load ", os::to_text(file), ": ", reason)};

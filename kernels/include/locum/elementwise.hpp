@@ -1,4 +1,4 @@
-// Expressions over real and complex arrays, each run in one pass. See docs/expressions.md.
+// Expressions over arrays, each run in one pass. See docs/expressions.md.
 #pragma once
 
 #include <complex>
@@ -38,15 +38,18 @@ class LOCUM_API Expression {
   static constexpr int max_steps = 1024;   ///< Distinct operands, operations and conversions.
   static constexpr int max_arrays = 32;
 
-  /// An array of f32, f64, c64 or c128. One of rank 0 is a scalar that keeps its type.
+  /// An array of rank 0 is a scalar that keeps its type.
   Expression(const Input& array);
   template <detail::ArrayOperand Viewable>
   Expression(const Viewable& array) : Expression(Input(array)) {}
 
   /// A number, which takes the precision of the arrays that it meets, as Python's do in NumPy.
-  template <class Real>
-  requires std::is_arithmetic_v<Real> Expression(Real number)
-      : Expression(static_cast<double>(number), DType::f64) {}
+  template <std::floating_point Real>
+  Expression(Real number) : Expression(static_cast<double>(number), DType::f64) {}
+  template <std::integral Whole>
+  Expression(Whole number)
+      : Expression(static_cast<double>(number), static_cast<std::uint64_t>(number),
+                   std::same_as<Whole, bool>) {}
   template <class Real>
   Expression(std::complex<Real> number) : Expression(std::complex<double>(number), DType::c128) {}
 
@@ -61,6 +64,7 @@ class LOCUM_API Expression {
  private:
   friend struct detail::ExpressionNode;
   Expression(std::complex<double> number, DType dtype);
+  Expression(double number, std::uint64_t bits, bool is_bool);
   explicit Expression(const std::shared_ptr<const detail::ExpressionNode>& node) : node_(node) {}
 
   std::shared_ptr<const detail::ExpressionNode> node_;
@@ -88,7 +92,8 @@ LOCUM_API Resident evaluate(Runtime& runtime, std::string_view text,
                             const EvaluateOptions& options = {});
 
 /// Computes into `output`, which may be or overlap an operand. The result is broadcast to its shape
-/// and converted to its type, but never from complex to real. Throws `Error`.
+/// and converted to its type, but never to an earlier kind among bool, integer, real and complex.
+/// Throws `Error`.
 LOCUM_API Report evaluate_into(Runtime& runtime, const Expression& expression,
                                const MutableView& output, const EvaluateOptions& options = {});
 LOCUM_API Report evaluate_into(Runtime& runtime, std::string_view text,
@@ -121,7 +126,36 @@ LOCUM_API Expression besselj(std::int64_t order, const Expression& z);
 /// The Hankel function of the first kind, for the order 0 or 1.
 LOCUM_API Expression hankel1(std::int64_t order, const Expression& z);
 
+// These are NumPy's functions of the same names.
+LOCUM_API Expression where(const Expression& condition, const Expression& a, const Expression& b);
+LOCUM_API Expression minimum(const Expression& a, const Expression& b);
+LOCUM_API Expression maximum(const Expression& a, const Expression& b);
+LOCUM_API Expression clip(const Expression& x, const Expression& low, const Expression& high);
+LOCUM_API Expression floor_divide(const Expression& a, const Expression& b);
+LOCUM_API Expression floor(const Expression& x);
+LOCUM_API Expression ceil(const Expression& x);
+LOCUM_API Expression round(const Expression& x);
+LOCUM_API Expression trunc(const Expression& x);
+LOCUM_API Expression sign(const Expression& x);
+LOCUM_API Expression atan2(const Expression& y, const Expression& x);
+LOCUM_API Expression hypot(const Expression& x, const Expression& y);
+LOCUM_API Expression log1p(const Expression& x);
+LOCUM_API Expression expm1(const Expression& x);
+LOCUM_API Expression log2(const Expression& x);
+LOCUM_API Expression log10(const Expression& x);
+LOCUM_API Expression isnan(const Expression& z);
+LOCUM_API Expression isinf(const Expression& z);
+LOCUM_API Expression isfinite(const Expression& z);
+LOCUM_API Expression astype(const Expression& z, DType dtype);
+/// `complex(re, im)` in a text.
+LOCUM_API Expression make_complex(const Expression& re, const Expression& im);
+
 namespace detail {
+/// Applies the operator that a text writes as `sign`.
+LOCUM_API Expression binary(std::string_view sign, const Expression& a, const Expression& b);
+LOCUM_API Expression invert(const Expression& x);
+/// For Python: an array whose integers become f64 when they enter arithmetic.
+LOCUM_API Expression widening(const Input& array);
 LOCUM_API Expression add(const Expression& a, const Expression& b);
 LOCUM_API Expression subtract(const Expression& a, const Expression& b);
 LOCUM_API Expression multiply(const Expression& a, const Expression& b);
@@ -136,25 +170,36 @@ concept OperandPair = (OwnOperand<A> || OwnOperand<B>)&&std::convertible_to<
     const A&, Expression>&& std::convertible_to<const B&, Expression>;
 }  // namespace detail
 
-template <class A, class B>
-requires detail::OperandPair<A, B> Expression operator+(const A& a, const B& b) {
-  return detail::add(a, b);
-}
-template <class A, class B>
-requires detail::OperandPair<A, B> Expression operator-(const A& a, const B& b) {
-  return detail::subtract(a, b);
-}
-template <class A, class B>
-requires detail::OperandPair<A, B> Expression operator*(const A& a, const B& b) {
-  return detail::multiply(a, b);
-}
-template <class A, class B>
-requires detail::OperandPair<A, B> Expression operator/(const A& a, const B& b) {
-  return detail::divide(a, b);
-}
+// clang-format off
+#define LOCUM_OPERATOR(sign, value)                                                     \
+  template <class A, class B>                                                           \
+  requires detail::OperandPair<A, B> Expression operator sign(const A& a, const B& b) { \
+    return value;                                                                       \
+  }
+LOCUM_OPERATOR(+, detail::add(a, b))
+LOCUM_OPERATOR(-, detail::subtract(a, b))
+LOCUM_OPERATOR(*, detail::multiply(a, b))
+LOCUM_OPERATOR(/, detail::divide(a, b))
+LOCUM_OPERATOR(%, detail::binary("%", a, b))
+LOCUM_OPERATOR(&, detail::binary("&", a, b))
+LOCUM_OPERATOR(|, detail::binary("|", a, b))
+LOCUM_OPERATOR(^, detail::binary("^", a, b))
+LOCUM_OPERATOR(<, detail::binary("<", a, b))
+LOCUM_OPERATOR(<=, detail::binary("<=", a, b))
+LOCUM_OPERATOR(>, detail::binary(">", a, b))
+LOCUM_OPERATOR(>=, detail::binary(">=", a, b))
+LOCUM_OPERATOR(==, detail::binary("==", a, b))
+LOCUM_OPERATOR(!=, detail::binary("!=", a, b))
+#undef LOCUM_OPERATOR
+// clang-format on
+
 template <detail::OwnOperand Z>
 Expression operator-(const Z& z) {
   return detail::negative(z);
+}
+template <detail::OwnOperand X>
+Expression operator~(const X& x) {
+  return detail::invert(x);
 }
 
 }  // namespace locum

@@ -2,6 +2,7 @@
 //
 // An operand is a matrix (rows, columns) or a batch of them (batch, rows, columns), and all share
 // one of the types f32, f64, c64 and c128. A matrix, or a batch of one, serves a whole batch.
+// A or B may be a vector, as with Python's @: the result and C then lack that axis.
 // Column-major order, leading dimensions and offsets are a view's strides and pointer.
 //
 // As in BLAS, C is not read if beta is 0, and A and B are not read if alpha is 0.
