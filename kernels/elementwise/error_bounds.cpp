@@ -172,21 +172,6 @@ Real radius_of_comparison(const Step& step, const Bounded& a, const Bounded& b) 
   return reach > 0 && close && step.first != step.second ? unbounded : 0;
 }
 
-Real radius_of_stepwise(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
-  if (traits_of(step.operation).arity == 1) return is_level(step, a, b) ? 0 : unbounded;
-  const Step division{LOCUM_EW_FLOORDIV, step.dtype, 0, 0, 0, 0};
-  if ((b.radius > 0 && b.radius >= extent_of(b)) || !is_level(division, a, b)) return unbounded;
-  if (!is_finite(result.number)) return 0;
-  const Format format = format_of(step);
-  const Real count = magnitude(exact_value(division, a.value, b.value).number);
-  if (step.operation == LOCUM_EW_MOD) {
-    return a.radius + (b.radius > 0 ? count * b.radius : 0) +
-           rounding(step, a, b, magnitude(result.number));
-  }
-  if (count > format.largest / 2) return unbounded;
-  return 16 * format.epsilon * count < 1 ? 0 : 16 * format.epsilon * count;
-}
-
 /// Any device adds, multiplies and converts small whole numbers exactly. That keeps what follows
 /// checkable, where it rounds or compares them.
 bool is_exact_on_whole_numbers(const Step& step, const Bounded& a, const Bounded& b,
@@ -198,6 +183,21 @@ bool is_exact_on_whole_numbers(const Step& step, const Bounded& a, const Bounded
   };
   return traits_of(step.operation).units == 2 && is_small_and_whole(a) && is_small_and_whole(b) &&
          is_small_and_whole({result});
+}
+
+Real radius_of_stepwise(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
+  if (traits_of(step.operation).arity == 1) return is_level(step, a, b) ? 0 : unbounded;
+  const Step division{LOCUM_EW_FLOORDIV, step.dtype, 0, 0, 0, 0};
+  if ((b.radius > 0 && b.radius >= extent_of(b)) || !is_level(division, a, b)) return unbounded;
+  if (!is_finite(result.number) || is_exact_on_whole_numbers(step, a, b, result)) return 0;
+  const Format format = format_of(step);
+  const Real count = magnitude(exact_value(division, a.value, b.value).number);
+  if (step.operation == LOCUM_EW_MOD) {
+    return a.radius + (b.radius > 0 ? count * b.radius : 0) +
+           rounding(step, a, b, magnitude(result.number));
+  }
+  if (count > format.largest / 2) return unbounded;
+  return 16 * format.epsilon * count < 1 ? 0 : 16 * format.epsilon * count;
 }
 
 Real radius_of_rounded(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {

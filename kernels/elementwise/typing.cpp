@@ -47,7 +47,7 @@ void check_type(Operation operation, DType common) {
 /// NumPy would use f16 for the narrowest, which locum lacks.
 DType inexact(const Node& a, const Node& b) {
   const DType common = common_type(a, b);
-  if (is_floating(common)) return common;
+  if (a.is_number() && b.is_number()) return DType::f64;
   const auto least = [&](const Node& one) {
     return promoted(one.is_number() ? common : one.dtype, DType::f32);
   };

@@ -1,2 +1,3 @@
 target_sources(locum PRIVATE
-  check.cpp lines.cpp problem.cpp programs.cpp reduce.cpp reduce_stage.cpp reference.cpp state.cpp)
+  check.cpp fused.cpp lines.cpp problem.cpp programs.cpp reduce.cpp reduce_stage.cpp reference.cpp
+  request.cpp state.cpp)

@@ -42,9 +42,39 @@ Scalar exact_result(const Problem& problem, const Line& x, const Line& y) {
   return element;
 }
 
+/// How far doubt about the elements can move a result of this size.
+long double reach_of(const Problem& problem, const Line& x, const Doubt& doubt, long double size) {
+  if (problem.fold == Fold::prod) return size * std::expm1(doubt.relative);
+  const long double distance = std::sqrt(doubt.squares);
+  if (problem.fold == Fold::squares) return distance;
+  // Skipping may leave only one degree of freedom.
+  const auto freedom = static_cast<long double>(
+      problem.skip_nan ? 1 : std::max<std::int64_t>(x.length - problem.ddof, 1));
+  if (problem.fold == Fold::sum)
+    return problem.reduction == Reduction::sum ? doubt.sum : std::min(doubt.largest, doubt.sum / freedom);
+  const long double root = distance / std::sqrt(freedom);
+  return problem.reduction == Reduction::std ? root : root * (2 * std::sqrt(size) + root);
+}
+
+/// An extreme of doubtful elements may be any that is near enough to the reference's.
+bool is_near_the_extreme(const Problem& problem, const Line& x, const void* found,
+                         const Doubt& doubt) {
+  const std::int64_t best = reference::extreme(problem, x);
+  const Wide expected = value_at(x.address(std::max<std::int64_t>(best, 0)), x.dtype);
+  if (!problem.wants_index()) return within(value_at(found, x.dtype), {expected, doubt.largest});
+  std::int64_t index = 0;
+  std::memcpy(&index, found, sizeof index);
+  return index == best || (best >= 0 && index >= 0 && index < x.length &&
+                           within(value_at(x.address(index), x.dtype), {expected, 2 * doubt.largest}));
+}
+
 }  // namespace
 
-Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found) {
+Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found,
+                   const Doubt& doubt) {
+  if (!std::isfinite(doubt.largest)) return std::nullopt;
+  if (doubt.largest > 0 && problem.fold == Fold::extreme && is_near_the_extreme(problem, x, found, doubt))
+    return std::nullopt;
   const Wide value = value_at(found, problem.result);
   const auto compare = [&](reference::Estimate expected) -> Fault {
     if (!is_complex(problem.result)) expected.value.imag(0);  // It may have been 0 / 0.
@@ -55,6 +85,12 @@ Fault check_result(const Problem& problem, const Line& x, const Line& y, const v
   if (is_integer(problem.result) || problem.fold == Fold::extreme) {
     const Scalar expected = exact_result(problem, x, y);
     return compare({value_at(&expected, problem.result)});
+  }
+  if (doubt.largest > 0) {
+    reference::Estimate expected = reference::estimate(problem, x, y);
+    const long double size = std::abs(expected.value);
+    if (!std::isnan(size)) expected.error += 2 * reach_of(problem, x, doubt, size);
+    return compare(expected);
   }
   if (!problem.fixed_tree) return compare(reference::estimate(problem, x, y));
   const Wide by_tree = reference::by_tree(problem, x);
@@ -76,7 +112,8 @@ Fault quick_check_state(const Problem& problem, const Line& x, const std::uint64
   if (problem.fold == Fold::extreme) {
     const Scalar winner = scalar_of(state.bits);
     possible = state.whole >= 0 && state.whole < x.length &&
-               within(value_at(&winner, x.dtype), {value_at(x.address(state.whole), x.dtype)});
+               (x.data == nullptr ||
+                within(value_at(&winner, x.dtype), {value_at(x.address(state.whole), x.dtype)}));
   } else if (problem.fold == Fold::squares) {
     int unused = 0;
     possible = std::frexp(state.value.real(), &unused) == 0.5 && !(state.squares < 0);
@@ -86,7 +123,7 @@ Fault quick_check_state(const Problem& problem, const Line& x, const std::uint64
 }
 
 Fault check_state(const Problem& problem, const Line& x, const Line& y,
-                  const std::uint64_t* words) {
+                  const std::uint64_t* words, const Doubt& doubt) {
   const State state = read_state(problem, words);
   const auto check_as = [&](Reduction reduction, DType result) {
     Problem piece = problem;
@@ -94,7 +131,7 @@ Fault check_state(const Problem& problem, const Line& x, const Line& y,
     piece.result = result;
     piece.ddof = 0;
     const Scalar found = finish(piece, state);
-    return check_result(piece, x, y, &found);
+    return check_result(piece, x, y, &found, doubt);
   };
   if (problem.fold == Fold::extreme) {
     const bool largest = problem.wants_largest();

@@ -3,39 +3,6 @@
 #include "platform/compiler.hpp"
 
 namespace locum::reduction {
-namespace {
-
-// Inputs are only ever handed out again as constant.
-std::byte* address_of(const ArrayView& view) {
-  return static_cast<std::byte*>(const_cast<void*>(view.data()));
-}
-
-}  // namespace
-
-void Lines::Axes::order_as_in_memory() {
-  // A broadcast axis goes outside, where it breaks no run.
-  const auto step = [](const Axis& axis) {
-    return static_cast<std::uint64_t>(std::abs(axis.strides[x])) - 1;
-  };
-  for (std::size_t i = 1; i < size; ++i) {
-    for (std::size_t k = i; k > 0 && step(at[k - 1]) < step(at[k]); --k)
-      std::swap(at[k - 1], at[k]);
-  }
-}
-
-void Lines::Axes::merge_neighbours() {
-  for (std::size_t i = size; i-- > 1;) {
-    const auto continues = [&](Which which) {
-      std::int64_t reach = 0;
-      return !os::multiply_overflows(at[i].strides[which], at[i].length, reach) &&
-             at[i - 1].strides[which] == reach;
-    };
-    if (continues(x) && continues(y) && continues(out)) {
-      const Axis next = take(i);
-      at[i - 1] = {at[i - 1].length * next.length, next.strides};
-    }
-  }
-}
 
 Lines::Axis Lines::Axes::take(std::size_t index) {
   if (index >= size) return {};
@@ -44,78 +11,149 @@ Lines::Axis Lines::Axes::take(std::size_t index) {
   return taken;
 }
 
-Lines::Lines(const Problem& problem, const ArrayView& first, const ArrayView& second,
-             const MutableView& result, std::optional<std::size_t> axis)
-    : data_{address_of(first), address_of(second), address_of(result)},
-      types_{first.dtype(), second.dtype(), result.dtype()},
-      count_(result.size()),
-      length_(axis ? first.shape()[*axis] : first.size()) {
-  for (std::size_t i = 0, kept = 0; i < first.rank(); ++i) {
-    const bool reduced = !axis || i == *axis;
-    Axis next{first.shape()[i],
-              {first.strides()[i], second.strides()[i], reduced ? 0 : result.strides()[kept++]}};
-    if (first.size() == 0) next.strides[x] = next.strides[y] = 0;  // They were never checked.
-    Axes& axes = reduced ? along_ : slabs_;
-    if (next.length > 1 && count_ > 0) axes.at[axes.size++] = next;
+Lines::Lines(const Problem& problem, std::span<const ArrayView> inputs, const ArrayView& result,
+             AxisSet reduced)
+    : count_(result.size()) {
+  for (const ArrayView& input : inputs) {
+    if (inputs.size() > 1 && distinct_elements(input) > distinct_elements(inputs[lead_]))
+      lead_ = operands_.size();
+    Operand& operand =
+        operands_.emplace_back(Operand{static_cast<const std::byte*>(input.data()), input.dtype()});
+    // An empty array's strides were never checked.
+    if (input.size() > 0) std::ranges::copy(input.strides(), operand.strides.begin());
+  }
+  Operand& out =
+      operands_.emplace_back(Operand{static_cast<const std::byte*>(result.data()), result.dtype()});
+  const Dims& shape = inputs.front().shape();
+  for (std::size_t i = 0, kept = 0; i < shape.size(); ++i) {
+    if (reduced[i]) length_ *= shape[i];
+    if (!reduced[i]) out.strides[i] = result.strides()[kept++];
+    Axes& axes = reduced[i] ? along_ : slabs_;
+    if (shape[i] > 1 && count_ > 0) axes.at[axes.size++] = {shape[i], i};
   }
   if (!problem.fixed_tree && !problem.wants_index()) {
     run_forwards(along_);
-    along_.order_as_in_memory();
+    order_as_in_memory(along_);
   }
-  along_.merge_neighbours();
+  merge_neighbours(along_);
   if (along_.size == 0) along_.at[0] = {};
   run_forwards(slabs_);
-  slabs_.order_as_in_memory();
-  slabs_.merge_neighbours();
+  order_as_in_memory(slabs_);
+  merge_neighbours(slabs_);
   inner_ = slabs_.take(slabs_.size - 1);
   const auto rest = std::span(slabs_.at).first(slabs_.size);
   outer_ = slabs_.take(std::ranges::max_element(rest, {}, &Axis::length) - rest.begin());
   if (count_ == 0) inner_.length = 0;
 }
 
-void Lines::run_forwards(Axes& axes) {
-  for (Axis& axis : std::span(axes.at).first(axes.size)) {
-    if (axis.strides[x] >= 0) continue;
-    for (const Which which : {x, y, out}) {
-      data_[which] += (axis.length - 1) * axis.strides[which] * size_of(types_[which]);
-      axis.strides[which] = -axis.strides[which];
+void Lines::run_forwards(const Axes& axes) {
+  for (const Axis& axis : std::span(axes.at).first(axes.size)) {
+    if (lead_stride(axis) >= 0) continue;
+    for (Operand& operand : operands_) {
+      std::int64_t& stride = operand.strides[axis.index];
+      operand.offset += (axis.length - 1) * stride;
+      stride = -stride;
+    }
+  }
+}
+
+void Lines::order_as_in_memory(Axes& axes) const {
+  // A broadcast axis of a lone array goes outside, where it breaks no run.
+  const auto step = [&](const Axis& axis) {
+    return static_cast<std::uint64_t>(std::abs(lead_stride(axis))) - (inputs() == 1 ? 1 : 0);
+  };
+  for (std::size_t i = 1; i < axes.size; ++i) {
+    for (std::size_t k = i; k > 0 && step(axes.at[k - 1]) < step(axes.at[k]); --k)
+      std::swap(axes.at[k - 1], axes.at[k]);
+  }
+}
+
+void Lines::merge_neighbours(Axes& axes) const {
+  for (std::size_t i = axes.size; i-- > 1;) {
+    const auto continues = [&](const Operand& operand) {
+      std::int64_t reach = 0;
+      return !os::multiply_overflows(operand.strides[axes.at[i].index], axes.at[i].length, reach) &&
+             operand.strides[axes.at[i - 1].index] == reach;
+    };
+    if (std::ranges::all_of(operands_, continues)) {
+      const Axis next = axes.take(i);
+      axes.at[i - 1] = {axes.at[i - 1].length * next.length, next.index};
     }
   }
 }
 
 bool Lines::columnar() const {
-  return inner() > 1 && inner_.strides[x] < std::abs(along_.at[0].strides[x]);
+  return inner() > 1 && lead_stride(inner_) > 0 &&
+         lead_stride(inner_) < std::abs(lead_stride(along_.at[0]));
 }
 
-std::byte* Lines::corner(Which which, const Box& box) const {
-  std::int64_t offset = box.outer_at * outer_.strides[which] +
-                        box.inner_at * inner_.strides[which] +
-                        box.first * along_.at[0].strides[which];
-  std::int64_t slab = box.slab;
-  for (std::size_t i = slabs_.size; i-- > 0; slab /= slabs_.at[i].length) {
-    offset += slab % slabs_.at[i].length * slabs_.at[i].strides[which];
-  }
-  return data_[which] + offset * size_of(types_[which]);
+const std::byte* Lines::corner(const Operand& operand, const Box& box, std::int64_t first) const {
+  std::int64_t offset = operand.offset + box.outer_at * operand.strides[outer_.index] +
+                        box.inner_at * operand.strides[inner_.index];
+  const auto add = [&](const Axes& axes, std::int64_t index) {
+    for (std::size_t i = axes.size; index > 0 && i-- > 0; index /= axes.at[i].length)
+      offset += index % axes.at[i].length * operand.strides[axes.at[i].index];
+  };
+  add(slabs_, box.slab);
+  add(along_, first);
+  return operand.data + offset * size_of(operand.dtype);
 }
 
-ArrayView Lines::input(Which which, const Box& box) const {
-  if (!scattered()) {
-    return {corner(which, box),
-            Layout(types_[which], {box.outer, box.inner, box.length},
-                   {outer_.strides[which], inner_.strides[which], along_.at[0].strides[which]})};
+std::int64_t Lines::narrow(const Box& box, std::span<std::int64_t> lengths) const {
+  std::int64_t first = box.first;
+  std::int64_t row = length_;
+  bool in_one_row = true;
+  for (std::size_t i = 0; i < along_.size; ++i) {
+    row /= along_.at[i].length;
+    if (in_one_row) first %= row;
+    lengths[i] = in_one_row ? (first + box.length - 1) / row + 1 : along_.at[i].length;
+    in_one_row = in_one_row && lengths[i] == 1;
   }
+  return first;
+}
+
+std::int64_t Lines::first_within(const Box& box) const {
+  std::array<std::int64_t, max_rank> lengths{};
+  return scattered() ? narrow(box, lengths) : 0;
+}
+
+ArrayView Lines::input(std::size_t which, const Box& box) const {
+  const Operand& operand = operands_[which];
+  std::array<std::int64_t, max_rank> lengths{box.length};
+  const std::int64_t skipped = scattered() ? narrow(box, lengths) : 0;
+  Dims shape{box.outer, box.inner};
+  Dims strides{operand.strides[outer_.index], operand.strides[inner_.index]};
+  for (std::size_t i = 0; i < std::max<std::size_t>(along_.size, 1); ++i) {
+    shape.push_back(lengths[i]);
+    strides.push_back(operand.strides[along_.at[i].index]);
+  }
+  return {corner(operand, box, box.first - skipped), Layout(operand.dtype, shape, strides)};
+}
+
+ArrayView Lines::whole_line(std::size_t which) const {
+  const Operand& operand = operands_[which];
   Dims shape;
   Dims strides;
   for (const Axis& axis : std::span(along_.at).first(along_.size)) {
     shape.push_back(axis.length);
-    strides.push_back(axis.strides[which]);
+    strides.push_back(operand.strides[axis.index]);
   }
-  return {data_[which], Layout(types_[which], shape, strides)};
+  return {corner(operand, {}, 0), Layout(operand.dtype, shape, strides)};
 }
 
 MutableView Lines::output(const Box& box) const {
-  return {corner(out, box),
-          Layout(types_[out], {box.outer, box.inner}, {outer_.strides[out], inner_.strides[out]})};
+  const Operand& out = operands_.back();
+  return {const_cast<std::byte*>(corner(out, box, 0)),
+          Layout(out.dtype, {box.outer, box.inner},
+                 {out.strides[outer_.index], out.strides[inner_.index]})};
+}
+
+std::int64_t distinct_elements(const Layout& layout) {
+  std::int64_t count = layout.size();
+  for (std::size_t axis = 0; axis < layout.rank() && count > 0; ++axis) {
+    if (layout.strides()[axis] == 0) count /= layout.shape()[axis];
+  }
+  return count;
 }
 
 // Each turn copies the largest box that starts at `first`.

@@ -7,9 +7,7 @@
 namespace locum::reduction {
 namespace {
 
-static_assert(static_cast<int>(Reduction::vdot) == LOCUM_REDUCE_VDOT);
-
-bool is_unsigned(DType type) { return type >= DType::u8 && type <= DType::u64; }
+static_assert(static_cast<int>(Reduction::std) == LOCUM_REDUCE_STD);
 
 DType real_part(DType type) { return is_single(type) ? DType::f32 : DType::f64; }
 
@@ -19,10 +17,7 @@ DType common_type(DType x, DType y) {
     if (is_unsigned(x) && is_unsigned(y)) return DType::u64;
     return x == DType::u64 || y == DType::u64 ? DType::f64 : DType::i64;
   }
-  const auto fits_single = [](DType type) { return is_single(type) || size_of(type) <= 2; };
-  const bool single = fits_single(x) && fits_single(y);
-  if (is_complex(x) || is_complex(y)) return single ? DType::c64 : DType::c128;
-  return single ? DType::f32 : DType::f64;
+  return promoted(x, y);
 }
 
 bool sum_fits_i64(DType type, std::int64_t length) {
@@ -35,7 +30,7 @@ bool sum_fits_i64(DType type, std::int64_t length) {
 Fold fold_of(Reduction reduction) {
   constexpr std::array folds{Fold::sum,     Fold::prod,    Fold::extreme, Fold::extreme,
                              Fold::extreme, Fold::extreme, Fold::sum,     Fold::moments,
-                             Fold::squares, Fold::dot,     Fold::dot};
+                             Fold::squares, Fold::dot,     Fold::dot, Fold::moments};
   return folds.at(static_cast<std::size_t>(reduction));
 }
 

@@ -15,6 +15,10 @@ enum class Fold { sum, prod, extreme, moments, squares, dot };
 
 Fold fold_of(Reduction reduction);
 
+/// Booleans are reduced as the small integers that they are.
+constexpr DType as_number(DType type) { return type == DType::boolean ? DType::i8 : type; }
+
+/// Any reduction but `any` and `all`, which are extremes of booleans.
 struct Problem {
   /// `length` is that of each line. Without a second operand, `y` is `x`.
   Problem(Reduction which, DType x_type, DType y_type, std::int64_t length, bool one_line);

@@ -77,7 +77,9 @@ Case known_answer(Problem problem, const Trial& trial) {
       two ? random_array(problem.y, shape, false, 2) : Array(), Array(problem.result, {lines})});
   const ArrayView x = data->x;
   const ArrayView y = two ? data->y : data->x;
-  const auto stage = std::make_shared<ReduceStage>(problem, x, y, data->result, trial.axis);
+  const std::array inputs{x, y};
+  const auto stage = std::make_shared<ReduceStage>(problem, std::span(inputs).first(two ? 2 : 1),
+                                                   data->result, AxisSet().set(trial.axis));
   const auto verify = [=] {
     stage->write_held_results();
     const auto line = [&](const ArrayView& view, std::int64_t i) {
@@ -95,11 +97,7 @@ Case known_answer(Problem problem, const Trial& trial) {
 }
 
 std::vector<Case> known_answers(const Problem& model) {
-  std::vector<Problem> served;
-  for (int i = 0; i <= LOCUM_REDUCE_VDOT; ++i) {
-    const Problem problem(static_cast<Reduction>(i), model.x, model.y, 0, false);
-    if (problem.fold == model.fold && problem.work == model.work) served.push_back(problem);
-  }
+  const std::vector<Problem> served = problems_served(model);
   std::vector<Case> cases;
   cases.reserve(trials.size());
   for (const Trial& trial : trials) {
@@ -113,7 +111,7 @@ Program make_program(const Problem& problem) {
   std::string key =
       concat(folds.at(static_cast<std::size_t>(problem.fold)), '/', to_string(problem.x));
   if (problem.fold == Fold::dot) key += concat(',', to_string(problem.y));
-  return {LOCUM_REDUCE_KERNEL, concat(key, '/', to_string(problem.work)),
+  return {problem.reduction == Reduction::std ? LOCUM_REDUCE2_KERNEL : LOCUM_REDUCE_KERNEL, concat(key, '/', to_string(problem.work)),
           [problem] { return known_answers(problem); }};
 }
 
@@ -130,12 +128,23 @@ Program make_program(const Problem& problem) {
 
 }  // namespace
 
+std::vector<Problem> problems_served(const Problem& model) {
+  std::vector<Problem> served;
+  for (int i = 0; i <= LOCUM_REDUCE_STD; ++i) {
+    const Problem problem(static_cast<Reduction>(i), model.x, model.y, 0, false);
+    if (problem.fold == model.fold && problem.work == model.work) served.push_back(problem);
+  }
+  // `std` is a program apart, since the first release's kernel lacks it.
+  if (model.fold == Fold::moments) served.erase(served.begin() + (model.reduction == Reduction::var));
+  return served;
+}
+
 // Made on first use. There is no lock, since a forked child could inherit one that is held.
 const Program& program_for(const Problem& problem) {
   constexpr std::size_t types = 12;
   static std::atomic<const Program*> programs[static_cast<int>(Fold::dot) + 1][types][types][2];
   auto& slot = programs[static_cast<int>(problem.fold)][static_cast<int>(problem.x)]
-                       [static_cast<int>(problem.y)][is_integer(problem.work)];
+                       [static_cast<int>(problem.y)][is_integer(problem.work) || problem.reduction == Reduction::std];
   const Program* known = slot;
   if (known != nullptr) return *known;
   auto made = std::make_unique<const Program>(make_program(problem));

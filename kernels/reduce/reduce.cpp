@@ -1,10 +1,11 @@
-// The public reductions: their names, and the checks of their arguments.
+// The public reductions: their names, and the way from a request to its result.
 #include "locum/reduce.hpp"
 
 #include "addresses.hpp"
+#include "internal/layouts.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
-#include "reduce/reduce_stage.hpp"
+#include "reduce/request.hpp"
 
 namespace locum {
 namespace {
@@ -12,116 +13,77 @@ namespace {
 using detail::concat;
 using namespace reduction;
 
-constexpr std::array<std::string_view, LOCUM_REDUCE_VDOT + 1> names{
-    "sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "norm", "dot", "vdot"};
+constexpr std::array<std::string_view, static_cast<int>(Reduction::all) + 1> names{
+    "sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "norm", "dot", "vdot", "std", "any", "all"};
+
+using Views = boost::container::small_vector<ArrayView, 2>;
 
 /// A call whose arguments are good.
-struct ReducePlan {
-  reduction::Problem problem;
-  std::optional<std::size_t> axis;
-  bool keep_dims;
-
-  Dims result_shape(const Dims& shape) const {
-    Dims result;
-    for (std::size_t i = 0; i < shape.size(); ++i) {
-      const bool reduced = !axis || i == *axis;
-      if (!reduced || keep_dims) result.push_back(reduced ? 1 : shape[i]);
-    }
-    return result;
+class ReduceCall {
+ public:
+  /// `given` makes a `Subject`.
+  template <class Given>
+  ReduceCall(Runtime& runtime, Reduction reduction, const Given& given, const ReduceOptions& options,
+       const std::optional<Dims>& axes) try
+      : subject(given), request(check_request(runtime, reduction, subject, options, axes)) {
+  } catch (const Error& error) {
+    if (error.outcome() != Outcome::bad_argument) throw;
+    start(runtime, given, options).reject(error.what());
   }
 
-  /// Without the axes that `keep_dims` left in.
-  MutableView squeezed(const MutableView& result) const {
-    if (!keep_dims) return result;
-    Dims shape;
-    Dims strides;
-    for (std::size_t i = 0; axis && i < result.rank(); ++i) {
-      if (i == *axis) continue;
-      shape.push_back(result.shape()[i]);
-      strides.push_back(result.strides()[i]);
-    }
-    return {result.data(), Layout(result.dtype(), shape, strides)};
+  static Job start(Runtime& runtime, std::span<const Input> inputs, const ReduceOptions& options) {
+    std::vector<Dims> shapes;
+    shapes.reserve(inputs.size());
+    for (const Input& input : inputs) shapes.push_back(input.shape());
+    return {runtime, options.control, LOCUM_REDUCE_KERNEL, inputs[0].dtype(), std::move(shapes)};
   }
+  static Job start(Runtime& runtime, const Expression& x, const ReduceOptions& options) {
+    return {runtime, options.control, LOCUM_REDUCE_KERNEL, x.dtype(), {x.shape()}};
+  }
+
+  Subject subject;
+  Request request;
 };
-
-Job start(Runtime& runtime, std::span<const Input> inputs, const ReduceOptions& options) {
-  std::vector<Dims> shapes;
-  shapes.reserve(inputs.size());
-  for (const Input& input : inputs) shapes.push_back(input.shape());
-  return {runtime, options.control, LOCUM_REDUCE_KERNEL, inputs[0].dtype(), std::move(shapes)};
-}
-
-std::optional<std::size_t> checked_axis(Job& job, const Layout& x, const ReduceOptions& options) {
-  if (!options.axis) return std::nullopt;
-  const auto rank = static_cast<std::int64_t>(x.rank());
-  if (*options.axis < -rank || *options.axis >= rank) {
-    job.reject(concat("there is no axis ", *options.axis, " in the shape ", to_string(x.shape())));
-  }
-  return (*options.axis + rank) % rank;
-}
-
-ReducePlan plan(Job& job, Reduction reduction, std::span<const Input> inputs,
-                const ReduceOptions& options) {
-  if (static_cast<std::size_t>(reduction) >= names.size()) {
-    job.reject(concat(static_cast<int>(reduction), " is not a reduction"));
-  }
-  const std::string_view name = to_string(reduction);
-  const Fold fold = fold_of(reduction);
-  const Layout& x = inputs.front();
-  const Layout& y = inputs.back();
-  if ((fold == Fold::dot) != (inputs.size() == 2)) {
-    job.reject(concat(name, fold == Fold::dot ? " takes two arrays" : " takes one array"));
-  }
-  if (x.shape() != y.shape()) {
-    job.reject(concat(name, " needs arrays of one shape, and these are ", to_string(x.shape()),
-                      " and ", to_string(y.shape())));
-  }
-  if (options.ddof < 0) job.reject(concat("ddof is ", options.ddof, ", and must not be negative"));
-  if (options.ddof != 0 && fold != Fold::moments) job.reject(concat(name, " takes no ddof"));
-  const auto axis = checked_axis(job, x, options);
-  const std::int64_t length = axis ? x.shape()[*axis] : x.size();
-  if (fold == Fold::extreme && is_complex(x.dtype())) {
-    job.reject(concat(name, " needs real numbers: ", to_string(x.dtype()), " has no order"));
-  }
-  if (fold == Fold::extreme && length == 0) {
-    job.reject(concat("there is no ", name, " of an empty ", axis ? "axis" : "array",
-                      ": the shape is ", to_string(x.shape())));
-  }
-  const bool one_line = !axis || (length > 0 && length == x.size());
-  reduction::Problem problem(reduction, x.dtype(), y.dtype(), length, one_line);
-  problem.skip_nan = options.skip_nan && !(is_integer(problem.x) && is_integer(problem.y));
-  problem.ddof = options.ddof;
-  return {problem, axis, options.keep_dims};
-}
 
 bool may_find_nothing(const reduction::Problem& problem) {
   return problem.wants_index() && problem.skip_nan;
 }
 
 /// `output` is dense if a line may have nothing to find.
-void run(Job& job, const ReducePlan& plan, std::span<const ArrayView> inputs,
+void run(Job& job, const Request& request, std::span<const ArrayView> inputs,
          const MutableView& output, bool is_callers) {
-  ReduceStage stage(plan.problem, inputs.front(), inputs.back(), plan.squeezed(output), plan.axis);
+  std::optional<FusedProgram> fused;
+  if (!request.steps.empty()) fused.emplace(request.problem, request.steps, request.scattered);
+  Views views;
+  for (const ArrayView& input : inputs) {
+    views.push_back(fused ? detail::broadcast_to(input, request.shape)
+                          : detail::viewed_as(input, as_number(input.dtype())));
+  }
+  ReduceStage stage(request.problem, {views.data(), views.size()}, request.as_written(output),
+                    request.reduced, fused ? &*fused : nullptr);
   job.run(stage, {.writes_callers_memory = is_callers && output.size() > 1});
-  if (stage.holds_results() || may_find_nothing(plan.problem)) job.to_host(output);
+  if (stage.holds_results() || may_find_nothing(request.problem)) job.to_host(output);
   stage.write_held_results();
-  if (!may_find_nothing(plan.problem)) return;
+  if (!may_find_nothing(request.problem)) return;
   const std::span indices(output.data<std::int64_t>(), static_cast<std::size_t>(output.size()));
   if (const auto none = std::ranges::find(indices, -1); none != indices.end()) {
-    job.reject(concat("there is no ", to_string(plan.problem.reduction), ": ",
-                      plan.axis ? concat("line ", none - indices.begin()) : "the array",
+    job.reject(concat("there is no ", to_string(request.asked), ": ",
+                      request.reduced.all() ? "the array" : concat("line ", none - indices.begin()),
                       " holds nothing but NaN"));
   }
 }
 
-Resident reduce_to_new(Runtime& runtime, Reduction reduction, std::span<const Input> inputs,
-                       const ReduceOptions& options) {
-  Job job = start(runtime, inputs, options);
-  const ReducePlan checked = plan(job, reduction, inputs, options);
-  return job.produce(inputs, checked.problem.result, checked.result_shape(inputs[0].shape()),
-                     [checked](Job& its, std::span<const ArrayView> views, const MutableView& out) {
-                       run(its, checked, views, out, false);
-                     });
+template <class Given>
+Resident reduce_to_new(Runtime& runtime, Reduction reduction, const Given& given,
+                       const ReduceOptions& options, const std::optional<Dims>& axes = {}) {
+  const ReduceCall call(runtime, reduction, given, options, axes);
+  const Request& request = call.request;
+  const auto& arrays = call.subject.arrays;
+  return ReduceCall::start(runtime, given, options)
+      .produce({arrays.data(), arrays.size()}, request.result_type, request.result_shape(),
+               [request](Job& job, std::span<const ArrayView> views, const MutableView& out) {
+                 run(job, request, views, out, false);
+               });
 }
 
 void check_output(Job& job, const MutableView& out, DType dtype, const Dims& shape) {
@@ -135,20 +97,24 @@ void check_output(Job& job, const MutableView& out, DType dtype, const Dims& sha
   }
 }
 
-Report reduce_to_view(Runtime& runtime, Reduction reduction, std::span<const Input> inputs,
-                      const MutableView& out, const ReduceOptions& options) {
-  Job job = start(runtime, inputs, options);
-  const ReducePlan checked = plan(job, reduction, inputs, options);
-  check_output(job, out, checked.problem.result, checked.result_shape(inputs[0].shape()));
-  const ArrayView x = job.use(inputs.front());
-  const std::array views{x, inputs.size() == 2 ? job.use(inputs.back()) : x};
-  if (address_ranges_meet(out, views[0]) || address_ranges_meet(out, views[1]) ||
-      may_find_nothing(checked.problem)) {
+template <class Given>
+Report reduce_to_view(Runtime& runtime, Reduction reduction, const Given& given,
+                      const MutableView& out, const ReduceOptions& options,
+                      const std::optional<Dims>& axes = {}) {
+  const ReduceCall call(runtime, reduction, given, options, axes);
+  const Request& request = call.request;
+  Job job = ReduceCall::start(runtime, given, options);
+  check_output(job, out, request.result_type, request.result_shape());
+  Views used;
+  for (const Input& array : call.subject.arrays) used.push_back(job.use(array));
+  const std::span views(used.data(), used.size());
+  const auto meets_out = [&](const ArrayView& view) { return address_ranges_meet(out, view); };
+  if (std::ranges::any_of(views, meets_out) || may_find_nothing(request.problem)) {
     Array apart(out.dtype(), out.shape());
-    run(job, checked, views, apart, false);
+    run(job, request, views, apart, false);
     copy(apart, out);
   } else {
-    run(job, checked, views, out, true);
+    run(job, request, views, out, true);
   }
   return job.finish();
 }
@@ -169,7 +135,7 @@ Reduction reduction_named(std::string_view name) {
 
 Resident reduce(Runtime& runtime, Reduction reduction, const Input& x,
                 const ReduceOptions& options) {
-  return reduce_to_new(runtime, reduction, {&x, 1}, options);
+  return reduce_to_new(runtime, reduction, std::span(&x, 1), options);
 }
 
 Resident reduce(Runtime& runtime, Reduction reduction, const Input& x, const Input& y,
@@ -179,12 +145,23 @@ Resident reduce(Runtime& runtime, Reduction reduction, const Input& x, const Inp
 
 Report reduce_into(Runtime& runtime, Reduction reduction, const Input& x, const MutableView& out,
                    const ReduceOptions& options) {
-  return reduce_to_view(runtime, reduction, {&x, 1}, out, options);
+  return reduce_to_view(runtime, reduction, std::span(&x, 1), out, options);
 }
 
 Report reduce_into(Runtime& runtime, Reduction reduction, const Input& x, const Input& y,
                    const MutableView& out, const ReduceOptions& options) {
   return reduce_to_view(runtime, reduction, std::array{x, y}, out, options);
+}
+
+Resident reduce_expression(Runtime& runtime, Reduction reduction, const Expression& x,
+                           const ReduceOptions& options, const std::optional<Dims>& axes) {
+  return reduce_to_new(runtime, reduction, x, options, axes);
+}
+
+Report reduce_expression_into(Runtime& runtime, Reduction reduction, const Expression& x,
+                              const MutableView& out, const ReduceOptions& options,
+                              const std::optional<Dims>& axes) {
+  return reduce_to_view(runtime, reduction, x, out, options, axes);
 }
 
 }  // namespace locum

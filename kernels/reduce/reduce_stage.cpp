@@ -19,6 +19,7 @@ constexpr std::int64_t section = LOCUM_REDUCE_SECTION;
 constexpr std::int64_t states_in_a_task = 256;
 // Narrower strips of columns waste cache lines and prefetches.
 constexpr std::int64_t narrowest_strip = 1024;
+constexpr std::int64_t shortest_piece = section / 16;
 constexpr std::int64_t longest_uncut = 512;
 
 constexpr std::int64_t quick_checks = 16;
@@ -29,10 +30,14 @@ std::int64_t floor_power(std::int64_t value) {
   return static_cast<std::int64_t>(std::bit_floor(static_cast<std::uint64_t>(value)));
 }
 
-Work work_of_an_element(const Problem& problem) {
-  const auto bytes = static_cast<double>(size_of(problem.x) +
-                                         (problem.fold == Fold::dot ? size_of(problem.y) : 0));
-  return {2 * std::max(bytes, 4.0), bytes};
+Work work_of_an_element(std::span<const ArrayView> inputs, const FusedProgram* fused) {
+  double bytes = 0;
+  for (const ArrayView& input : inputs) {
+    const bool repeats = fused != nullptr && input.size() > 0;
+    bytes += static_cast<double>(size_of(input.dtype())) *
+             (repeats ? static_cast<double>(distinct_elements(input)) / static_cast<double>(input.size()) : 1);
+  }
+  return {2 * std::max(bytes, 4.0) + (fused != nullptr ? ew::cost_of(fused->steps) : 0), bytes};
 }
 
 Line line_of(const ArrayView& view, std::int64_t outer, std::int64_t inner) {
@@ -44,12 +49,13 @@ Line line_of(const ArrayView& view, std::int64_t outer, std::int64_t inner) {
 
 }  // namespace
 
-ReduceStage::ReduceStage(const Problem& problem, const ArrayView& x, const ArrayView& y,
-                         const MutableView& result, std::optional<std::size_t> axis)
+ReduceStage::ReduceStage(const Problem& problem, std::span<const ArrayView> inputs,
+                         const MutableView& result, AxisSet reduced, const FusedProgram* fused)
     : problem_(problem),
-      program_(program_for(problem)),
-      lines_(problem, x, y, result, axis),
-      each_(work_of_an_element(problem)),
+      fused_(fused),
+      program_(fused != nullptr ? fused->program : program_for(problem)),
+      lines_(problem, inputs, result, reduced),
+      each_(work_of_an_element(inputs, fused)),
       line_runs_(lines_.count()) {}
 
 Work ReduceStage::remaining() const {
@@ -120,7 +126,7 @@ void ReduceStage::choose_pieces(Strip& strip, std::int64_t room, bool checked, P
   const bool ends_line = first + length == lines_.length();
   // End on a multiple of a large power of two, so that the next task's pieces may be long.
   if (!ends_line) length -= (first + length) % floor_power(length);
-  const std::int64_t worthwhile = std::max(least, checked ? section / 16 : section);
+  const std::int64_t worthwhile = std::max(least, checked ? shortest_piece : section);
   const std::int64_t span = std::max(worthwhile, floor_power(2 * ((length - 1) / most_pieces) + 1));
   part = {strip.lines, strip.box, std::min({span, longest, ends_line ? most : length & -length})};
   part.box.first = first;
@@ -131,13 +137,18 @@ void ReduceStage::describe(PartTicket& ticket, bool in_place) const {
   Task& task = ticket.task;
   Part& part = ticket.part;
   const Box& box = part.box;
-  const bool ranged = lines_.scattered() && in_place;
+  const bool ranged = fused_ != nullptr || (lines_.scattered() && in_place);
+  const std::int64_t first = fused_ != nullptr ? lines_.first_within(box) : box.first;
   task.set_params(locum_reduce_params{static_cast<std::int32_t>(problem_.reduction),
                                       static_cast<std::int32_t>(problem_.work), problem_.skip_nan,
                                       problem_.fixed_tree, problem_.ddof, part.span,
-                                      ranged ? box.first : 0, ranged ? box.length : 0});
+                                      ranged ? first : 0, ranged ? box.length : 0});
+  if (fused_ != nullptr) {
+    const auto steps = std::as_bytes(std::span(fused_->steps));
+    task.params.insert(task.params.end(), steps.begin(), steps.end());
+  }
   task.operations = static_cast<double>(box.lines() * (box.length + 1)) * each_.operations;
-  task.operands.reserve(3);
+  task.operands.reserve(1 + lines_.inputs());
   if (part.span == 0) {
     task.operands.push_back(Operand::write(lines_.output(box)));
   } else {
@@ -145,14 +156,15 @@ void ReduceStage::describe(PartTicket& ticket, bool in_place) const {
     task.operands.push_back(Operand::write(
         {part.words.data(), {box.outer, box.inner, part.pieces(), LOCUM_REDUCE_WORDS}}));
   }
-  task.operands.push_back(input(ticket, Lines::x, in_place));
-  if (problem_.fold == Fold::dot) task.operands.push_back(input(ticket, Lines::y, in_place));
+  for (std::size_t i = 0; i < lines_.inputs(); ++i)
+    task.operands.push_back(input(ticket, i, in_place));
 }
 
-Operand ReduceStage::input(PartTicket& ticket, Lines::Which which, bool in_place) const {
+Operand ReduceStage::input(PartTicket& ticket, std::size_t which, bool in_place) const {
   const Box& box = ticket.part.box;
-  const ArrayView view = lines_.input(which, box);
-  if (!lines_.scattered() || in_place) return Operand::read(view);
+  if (!lines_.scattered() || fused_ != nullptr) return Operand::read(lines_.input(which, box));
+  const ArrayView view = lines_.whole_line(which);
+  if (in_place) return Operand::read(view);
   std::vector<std::byte>& dense = ticket.dense.at(which);
   dense.resize(static_cast<std::size_t>(box.length * size_of(view.dtype())));
   copy_range(view, box.first, box.length, dense.data());
@@ -169,12 +181,19 @@ Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64
   const auto at = [&](const ArrayView& view) {
     return line_of(view, line / part.box.inner, line % part.box.inner);
   };
-  const Line x = at(sample.results[1]).part(first, span);
-  const Line y = at(sample.results.back()).part(first, span);
+  Line x = at(sample.results[1]).part(first, span);
+  Line y = at(sample.results.back()).part(first, span);
+  std::optional<ExpectedLine> expected;
+  if (fused_ != nullptr) {
+    x = y = {nullptr, problem_.x, 0, std::min(span, part.box.length - first)};
+    const std::int64_t start = lines_.first_within(part.box) + first;
+    if (in_full) x = y = expected.emplace(fused_->steps, sample.results, line, start, x.length).line();
+  }
+  const Doubt doubt = expected ? expected->doubt() : Doubt();
   const void* found = at(sample.results[0]).address(item % each);
   const auto* words = static_cast<const std::uint64_t*>(found);
-  const Fault fault = part.span == 0 ? check_result(problem_, x, y, found)
-                      : in_full      ? check_state(problem_, x, y, words)
+  const Fault fault = part.span == 0 ? check_result(problem_, x, y, found, doubt)
+                      : in_full      ? check_state(problem_, x, y, words, doubt)
                                      : quick_check_state(problem_, x, words);
   if (!fault) return std::nullopt;
   return detail::concat("line ", part.lines.first + line, ", from element ", part.box.first + first,
@@ -199,8 +218,10 @@ Fault ReduceStage::check_ticket(const detail::Ticket& ticket, const Sample& samp
       problem_.fixed_tree || is_integer(problem_.result) || problem_.fold == Fold::extreme;
   const double length =
       static_cast<double>(part.span == 0 ? part.box.length : std::min(part.span, part.box.length));
-  const double cost = (length + 32) * ((quick ? 2 : 8) + (lines_.columnar() ? 4 : 0));
-  const double affordable = (least_effort + 2 * sample.effort) / cost;
+  const double making = fused_ != nullptr ? ExpectedLine::cost_of_an_element(fused_->steps) : 0;
+  const double cost = (length + 32) * ((quick ? 2 : 8) + (lines_.columnar() ? 4 : 0) + making);
+  const double affordable =
+      (least_effort + shortest_piece * std::min(making, 2048.0) + 2 * sample.effort) / cost;
   const auto tries = std::min(
       {static_cast<std::int64_t>(affordable + (random.signed_unit() + 1) / 2), items, most_checks});
   for (std::int64_t done = 0; done < tries && !fault; ++done) {

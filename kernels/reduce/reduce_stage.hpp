@@ -5,6 +5,7 @@
 #include <map>
 #include <vector>
 
+#include "reduce/fused.hpp"
 #include "reduce/lines.hpp"
 #include "reduce/state.hpp"
 #include "runs.hpp"
@@ -16,9 +17,10 @@ namespace locum::reduction {
 /// short enough to check, and the host joins them in one fixed order.
 class ReduceStage final : public detail::TicketStage {
  public:
-  /// The arguments are those of `Lines`.
-  ReduceStage(const Problem& problem, const ArrayView& x, const ArrayView& y,
-              const MutableView& result, std::optional<std::size_t> axis);
+  /// The arguments are those of `Lines`. With `fused`, which outlives the stage, the inputs are its
+  /// arrays. Without it, lines are scattered only if there is one, and the inputs are on the host.
+  ReduceStage(const Problem& problem, std::span<const ArrayView> inputs, const MutableView& result,
+              AxisSet reduced, const FusedProgram* fused = nullptr);
 
   const Program& program() const override { return program_; }
   bool done() const override { return line_runs_.done(); }
@@ -63,13 +65,14 @@ class ReduceStage final : public detail::TicketStage {
   bool choose_lines(std::int64_t room, Part& part);
   void choose_pieces(Strip& strip, std::int64_t room, bool checked, Part& part) const;
   void describe(PartTicket& ticket, bool in_place) const;
-  Operand input(PartTicket& ticket, Lines::Which which, bool in_place) const;
+  Operand input(PartTicket& ticket, std::size_t which, bool in_place) const;
   Fault check_item(const Part& part, const Sample& sample, std::int64_t item, bool in_full) const;
   Strips::iterator strip_of(const Part& part);
   void join_pieces(Strip& strip, const Part& part) const;
   void hold_results(const Strip& strip);
 
   Problem problem_;
+  const FusedProgram* fused_;
   const Program& program_;
   Lines lines_;
   Work each_;  ///< Of one element.

@@ -224,6 +224,19 @@ reference::Estimate variance(const Problem& problem, const Line& x) {
           false, unscaled(squares) > precision.greatest / 8};
 }
 
+reference::Estimate deviation(const Problem& problem, const Line& x) {
+  reference::Estimate result = variance(problem, x);
+  const Real root = std::sqrt(result.value.real());
+  result.value = root;
+  if (!std::isfinite(root)) {
+    if (result.may_overflow) result.error = infinity;
+  } else if (result.error > 0) {
+    result.error = std::min(std::sqrt(result.error), result.error / root) +
+                   Precision(problem.work).rounding(0) * root;
+  }
+  return result;
+}
+
 reference::Estimate norm(const Problem& problem, const Line& x) {
   const Precision precision(problem.work);
   const auto count = static_cast<Real>(x.length);
@@ -350,6 +363,7 @@ Wide reference::by_tree(const Problem& problem, const Line& x) {
 
 reference::Estimate reference::estimate(const Problem& problem, const Line& x, const Line& y) {
   if (problem.fold == Fold::prod) return product(problem, x);
+  if (problem.reduction == Reduction::std) return deviation(problem, x);
   if (problem.fold == Fold::moments) return variance(problem, x);
   if (problem.fold == Fold::squares) return norm(problem, x);
   return problem.fold == Fold::dot ? dot(problem, x, y) : sum(problem, x);

@@ -172,7 +172,8 @@ Scalar finish(const Problem& problem, const State& state) {
   } else if (problem.fold == Fold::squares) {
     result = result.real() * std::sqrt(state.squares);
   }
-  const double unit = problem.fold == Fold::moments ? scale * scale : scale;
+  if (problem.reduction == Reduction::std) result = std::sqrt(result.real());
+  const double unit = problem.reduction == Reduction::var ? scale * scale : scale;
   result = {result.real() * (state.scaled[0] ? unit : 1),
             result.imag() * (state.scaled[1] ? unit : 1)};
   return scalar_of(problem.result, result);

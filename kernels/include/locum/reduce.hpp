@@ -1,4 +1,4 @@
-// Sums, extremes and statistics of a whole array, or along one axis.
+// Sums, extremes and statistics of an array or an expression, whole or along axes.
 #pragma once
 
 #include <cstdint>
@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "locum/array.hpp"
+#include "locum/elementwise.hpp"
 #include "locum/export.hpp"
 #include "locum/report.hpp"
 #include "locum/resident.hpp"
@@ -25,6 +26,9 @@ enum class Reduction : std::int32_t {
   norm,  ///< Euclidean, and real.
   dot,   ///< The sum of x * y, for two arrays of one shape.
   vdot,  ///< The sum of conj(x) * y.
+  std,   ///< The root of `var`.
+  any,   ///< These two give bool. Any number but 0 is true.
+  all,
 };
 
 LOCUM_API std::string_view to_string(Reduction reduction);
@@ -38,7 +42,7 @@ struct ReduceOptions {
   bool skip_nan = false;
   /// Keeps each reduced axis, with length 1.
   bool keep_dims = false;
-  /// `var` divides by the number of elements less this.
+  /// `var` and `std` divide by the number of elements less this.
   std::int64_t ddof = 0;
   Control control{};
 };
@@ -56,5 +60,14 @@ LOCUM_API Report reduce_into(Runtime& runtime, Reduction reduction, const Input&
                              const MutableView& out, const ReduceOptions& options = {});
 LOCUM_API Report reduce_into(Runtime& runtime, Reduction reduction, const Input& x, const Input& y,
                              const MutableView& out, const ReduceOptions& options = {});
+
+/// Reduces an expression in one pass, without making its elements. An array is one too. `axes`, in
+/// place of `options.axis`, names any number of them; an index then counts through those in C order.
+LOCUM_API Resident reduce_expression(Runtime& runtime, Reduction reduction, const Expression& x,
+                                     const ReduceOptions& options = {},
+                                     const std::optional<Dims>& axes = {});
+LOCUM_API Report reduce_expression_into(Runtime& runtime, Reduction reduction, const Expression& x,
+                                        const MutableView& out, const ReduceOptions& options = {},
+                                        const std::optional<Dims>& axes = {});
 
 }  // namespace locum

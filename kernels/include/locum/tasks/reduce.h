@@ -20,6 +20,12 @@
  *     LANES / 2 down to 1, halving.
  *   - Sections are added in pairs, as blocks are.
  * Elsewhere the order is free, but no element may pass through more than 64 roundings.
+ *
+ * The kernel "reduce2" has those tasks, the operation STD, and reductions of an expression. For one
+ * of those, the key goes on with ':' and the expression's key, and the parameters with its steps, as
+ * in elementwise.h. X is the expression's type, or i8 for bool. Operands 1 and up are its arrays,
+ * all of one shape [outer][inner][length]. If the key has ":axes" before that, several axes may
+ * stand in place of the last. A line is then `count` of their elements from `first` on, in C order.
  */
 #ifndef LOCUM_TASKS_REDUCE_H
 #define LOCUM_TASKS_REDUCE_H
@@ -27,6 +33,7 @@
 #include <stdint.h>
 
 #define LOCUM_REDUCE_KERNEL "reduce"
+#define LOCUM_REDUCE2_KERNEL "reduce2"
 
 enum { LOCUM_REDUCE_LANES = 32, LOCUM_REDUCE_DEPTH = 16, LOCUM_REDUCE_SECTION = 16384 };
 
@@ -45,7 +52,8 @@ enum {
   LOCUM_REDUCE_VAR,    /* moments */
   LOCUM_REDUCE_NORM,   /* squares */
   LOCUM_REDUCE_DOT,    /* dot */
-  LOCUM_REDUCE_VDOT    /* dot */
+  LOCUM_REDUCE_VDOT,   /* dot */
+  LOCUM_REDUCE_STD     /* moments */
 };
 
 typedef struct locum_reduce_params {
@@ -55,7 +63,7 @@ typedef struct locum_reduce_params {
   int32_t tree; /* Only with the fold "sum" and one line, and a span of at least SECTION. */
   int64_t ddof;
   int64_t span; /* 0, or a power of two. */
-  /* If count is not 0, x and y have any rank, and the one line is their elements from first on, in
+  /* Without an expression, if count is not 0, x and y have any rank, and the one line is their elements from first on, in
    * C order. Only the last resort gets such a task, and only in the host's process. */
   int64_t first;
   int64_t count;
