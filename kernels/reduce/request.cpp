@@ -155,7 +155,7 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
     subject = products(subject, request.problem);
     request = request_for(asked, Reduction::sum, subject, reduced, options);
   }
-  if (subject.arrays.empty() || has_too_many_axes(subject.shape, reduced))
+  if (subject.arrays.empty() || (request.scattered && has_too_many_axes(subject.shape, reduced)))
     subject = Subject(evaluate(runtime, astype(subject.expression(), subject.dtype), {options.control}));
   request.scattered = has_scattered_lines(request, subject);
   if (subject.formula) {

@@ -28,9 +28,11 @@ struct Kernel {
 }
 
 extern const Kernel elementwise;
+extern const Kernel elementwise2;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
 extern const Kernel reduce;
+extern const Kernel reduce2;
 extern const Kernel user;
 
 }  // namespace locum::cpu

@@ -9,7 +9,7 @@
 namespace locum::cpu {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user};
+constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user, &elementwise2, &reduce2};
 
 class Backend {
  public:

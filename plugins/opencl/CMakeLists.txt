@@ -4,13 +4,14 @@ locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.
   matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp
   user/build_log.cpp user/groups.cpp user/user.cpp)
 set(device_sources prelude.cl
-  elementwise/complex.cl elementwise/run.cl ../common/bessel.h
+  elementwise/complex.cl elementwise/integer.cl elementwise/real.cl elementwise/run.cl
+  ../common/bessel.h
   gemm/common.cl gemm/copier.cl gemm/copier_f64.cl gemm/direct.cl gemm/reader.cl gemm/sums_mma.cl
   gemm/sums_plain.cl gemm/tiled.cl gemm/tiles.cl
   matrix_profile/afresh.cl matrix_profile/common.cl matrix_profile/search.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
   matrix_profile/mma_tables.cl matrix_profile/warp.cl
-  reduce/folds.cl reduce/numbers.cl reduce/pass.cl user/hooks.cl)
+  reduce/folds.cl reduce/fused.cl reduce/numbers.cl reduce/pass.cl user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})
 
 # embedded.hpp names each file's text: gemm/tiled.cl is `embedded::gemm_tiled`.

@@ -115,9 +115,11 @@ Shape named(const std::vector<Shape>& shapes, std::string_view name) {
 }
 
 extern const Kernel elementwise;
+extern const Kernel elementwise2;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
 extern const Kernel reduce;
+extern const Kernel reduce2;
 extern const Kernel user;
 
 }  // namespace locum::opencl

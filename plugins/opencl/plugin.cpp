@@ -10,7 +10,7 @@
 namespace locum::opencl {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user};
+constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user, &elementwise2, &reduce2};
 
 class Backend {
  public:

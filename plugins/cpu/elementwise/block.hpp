@@ -1,11 +1,12 @@
 // An expression runs a block of elements at a time, on planes: short arrays that stay in the cache,
-// each holding the real or the imaginary parts of one value.
+// each holding one value's integers, or its real or imaginary parts.
 #pragma once
 
 #include <array>
 #include <cstddef>
 #include <cstdint>
 
+#include "../../common/operands.hpp"
 #include "locum/tasks/elementwise_traits.hpp"
 #include "targets.hpp"
 
@@ -16,12 +17,15 @@ using detail::traits_of;
 inline constexpr std::int64_t plane_bytes = 2048;
 /// Planes are aligned to this, and so is the widest vector.
 inline constexpr std::int64_t line_bytes = 64;
+/// A plane has a multiple of this many elements, which fill whole lines whatever their type.
+inline constexpr std::int64_t batch = 64;
 
 /// What one pass over planes does.
 struct Function {
   std::int32_t operation = 0;  ///< LOCUM_EW_
   bool complex = false;        ///< Whether it reads complex values.
-  bool doubles = false;        ///< Whether it writes doubles.
+  std::int32_t from = 0;       ///< The dtype of the planes that it reads,
+  std::int32_t to = 0;         ///< and of those that it writes.
   int order = 0;
 };
 
@@ -31,10 +35,12 @@ struct Prefetch {
   std::int64_t element_bytes = 0;
 };
 
-/// A pass never writes a plane that it reads. It may run on past `count` to the end of a line.
+/// A pass never writes a plane that it reads. It may run on past `count` to the end of a batch.
+/// What it reads may be an operand's own memory, and so not aligned.
 struct Pass {
   Function function{};
-  std::array<const void*, 4> in{};  ///< The parts of the first value, and then of the second.
+  /// The parts of the first value, and then of the second. A condition is `in[1]`.
+  std::array<const void*, 4> in{};
   std::array<void*, 2> out{};
   std::int64_t count = 0;
   std::array<Prefetch, 3> ahead{};
@@ -62,6 +68,8 @@ struct Copiers {
 
 /// Null where there is no vector code.
 Routine* routine_for(Target target, const Function& function);
+/// The same, for a function that is right on every element: any but a rounded floating-point one.
+Routine* exact_routine_for(Target target, const Function& function);
 Copiers copiers_for(Target target, bool doubles);
 
 }  // namespace locum::cpu::ew

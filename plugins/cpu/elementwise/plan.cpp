@@ -1,6 +1,7 @@
 // Lowers steps to passes, lets some of them skip the planes, and reuses planes.
 #include "elementwise/plan.hpp"
 
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -13,27 +14,50 @@ class Lowering {
  public:
   explicit Lowering(Plan& plan) : plan_(plan) {}
 
-  Value lower(const locum_ew_step& step, Value a, Value b, bool from_doubles) {
-    doubles_ = step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128;
-    plan_.doubles = plan_.doubles || doubles_;
-    const bool complex = step.dtype == LOCUM_C64 || step.dtype == LOCUM_C128;
+  /// `from` is the dtype of `a`.
+  Value lower(const locum_ew_step& step, Value a, Value b, Value condition, std::int32_t from) {
+    from_ = plugin::part_of(from);
+    to_ = plugin::part_of(step.dtype);
+    plan_.widest = std::max(plan_.widest, plugin::size_of(to_));
+    const bool complex = plugin::is_complex(step.dtype);
     switch (step.operation) {
       case LOCUM_EW_ARRAY: {
         const Value loaded = emit(LOCUM_EW_ARRAY, {}, {}, complex);
         plan_.instructions.back().operand = step.first;
-        return loaded;
+        return to_ == LOCUM_BOOL ? Value{on_planes(LOCUM_EW_NE, loaded.real, pattern(0))} : loaded;
       }
       case LOCUM_EW_SCALAR:
+        if (!plugin::is_floating(to_)) return {pattern(detail::bits_of(step))};
         return {constant(step.real), complex ? constant(step.imag) : no_plane};
       case LOCUM_EW_CAST:
-        if (from_doubles != doubles_) a = each_part(LOCUM_EW_CAST, a);
+        if (changes_bits()) a = each_part(LOCUM_EW_CAST, a);
         return {a.real, complex && a.imag == no_plane ? constant(0) : a.imag};
+      case LOCUM_EW_WHERE:
+        return {choice(condition.real, a.real, b.real),
+                complex ? choice(condition.real, a.imag, b.imag) : no_plane};
+      case LOCUM_EW_COMPLEX:
+        return {a.real, b.real};
+      case LOCUM_EW_HYPOT:
+        return emit(LOCUM_EW_ABS, {a.real, b.real}, {}, false);
+      case LOCUM_EW_ATAN2:
+        return emit(LOCUM_EW_ARG, {b.real, a.real}, {}, false);
       default:
         return lower_operation(step, a, b, complex);
     }
   }
 
  private:
+  bool changes_bits() const {
+    if (plugin::is_floating(from_) || plugin::is_floating(to_)) return from_ != to_;
+    return plugin::size_of(from_) != plugin::size_of(to_);
+  }
+
+  int choice(int condition, int yes, int no) {
+    const int result = on_planes(LOCUM_EW_WHERE, yes, no);
+    plan_.instructions.back().in[1] = condition;
+    return result;
+  }
+
   Value lower_operation(const locum_ew_step& step, Value a, Value b, bool gives_complex) {
     const detail::OperationTraits& traits = traits_of(step.operation);
     if (traits.has_order()) {
@@ -46,14 +70,22 @@ class Lowering {
                              : function(step.operation, a, gives_complex);
   }
 
-  int constant(double number) {
-    plan_.constants.push_back({plan_.planes, number, doubles_});
+  int pattern(std::uint64_t bits) {
+    const std::int64_t width = 8 * plugin::size_of(to_);
+    bits = bits << (64 - width) >> (64 - width);
+    for (std::int64_t filled = width; filled < 64; filled *= 2) bits |= bits << filled;
+    plan_.constants.push_back({plan_.planes, bits});
     return plan_.planes++;
+  }
+
+  int constant(double number) {
+    return pattern(to_ == LOCUM_F64 ? std::bit_cast<std::uint64_t>(number)
+                                    : std::bit_cast<std::uint32_t>(static_cast<float>(number)));
   }
 
   Value emit(std::int32_t operation, Value a, Value b, bool gives_complex) {
     const Value result{plan_.planes++, gives_complex ? plan_.planes++ : no_plane};
-    plan_.instructions.push_back({{operation, a.imag != no_plane, doubles_},
+    plan_.instructions.push_back({{operation, a.imag != no_plane, from_, to_},
                                   {a.real, a.imag, b.real, b.imag},
                                   {result.real, result.imag}});
     return result;
@@ -105,7 +137,8 @@ class Lowering {
   }
 
   Plan& plan_;
-  bool doubles_ = false;
+  std::int32_t from_ = 0;
+  std::int32_t to_ = 0;
 };
 
 bool is_dense(const locum_operand& operand) { return operand.rank == 1 && operand.strides[0] == 1; }
@@ -128,7 +161,7 @@ void find_shortcuts(Plan& plan, const plugin::Task& task) {
     if (load.function.operation != LOCUM_EW_ARRAY || !is_dense(task.operand(load.operand)))
       continue;
     const auto [real, imag] = load.out;
-    if (readers_of(real) != 1 || readers_of(imag) != 1) continue;
+    if (imag == no_plane || readers_of(real) != 1 || readers_of(imag) != 1) continue;
     for (Instruction& one : plan.instructions) {
       for (std::size_t k = 0; k < 2 && takes_shortcuts(one); ++k) {
         if (one.in[2 * k] != real || one.in[2 * k + 1] != imag) continue;
@@ -185,28 +218,26 @@ void share_planes(Plan& plan) {
 
 }  // namespace
 
-Plan::Plan(const plugin::Task& task, Target target) {
-  struct Lowered {
-    Value value{};
-    bool doubles = false;
-  };
-  const std::span<const std::byte> bytes = task.param_bytes();
-  std::vector<Lowered> lowered;
-  lowered.reserve(bytes.size() / sizeof(locum_ew_step));
-  instructions.reserve(2 * lowered.capacity());
+Plan::Plan(std::span<const locum_ew_step> steps, Target target, const plugin::Task* shortcuts_in) {
+  std::vector<Value> values;
+  values.reserve(steps.size());
+  instructions.reserve(2 * steps.size());
   Lowering lowering(*this);
-  for (std::size_t at = 0; at + sizeof(locum_ew_step) <= bytes.size();
-       at += sizeof(locum_ew_step)) {
-    locum_ew_step step;
-    std::memcpy(&step, &bytes[at], sizeof step);
-    const Lowered a = traits_of(step.operation).is_leaf() ? Lowered{} : lowered.at(step.first);
-    const Lowered b = step.second < 0 ? Lowered{} : lowered.at(step.second);
-    result = lowering.lower(step, a.value, b.value, a.doubles);
-    lowered.push_back({result, step.dtype == LOCUM_F64 || step.dtype == LOCUM_C128});
+  const auto value_at = [&](std::int32_t step) { return step < 0 ? Value{} : values.at(step); };
+  for (const locum_ew_step& step : steps) {
+    const int arity = traits_of(step.operation).arity;
+    const Value first = value_at(arity > 0 ? step.first : -1);
+    result = lowering.lower(step, first, value_at(step.second),
+                            value_at(arity > 2 ? detail::condition_of(step) : -1),
+                            arity > 0 ? steps[step.first].dtype : step.dtype);
+    values.push_back(result);
   }
-  for (Instruction& one : instructions) one.routine = routine_for(target, one.function);
-  // A short task would spend more on finding them than they save.
-  if (task.operand(0).shape[0] >= plane_bytes && !instructions.empty()) find_shortcuts(*this, task);
+  for (Instruction& one : instructions) {
+    if (one.function.operation == LOCUM_EW_ARRAY) continue;
+    one.routine = exact_routine_for(target, one.function);
+    if (one.routine == nullptr) one.routine = routine_for(target, one.function);
+  }
+  if (shortcuts_in != nullptr && !instructions.empty()) find_shortcuts(*this, *shortcuts_in);
   share_planes(*this);
 }
 

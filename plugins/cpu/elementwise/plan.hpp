@@ -36,18 +36,18 @@ struct Instruction {
 /// A plane that holds one number throughout.
 struct Constant {
   int plane;
-  double number;
-  bool doubles;
+  std::uint64_t pattern;  ///< Its bits, repeated to fill these.
 };
 
 struct Plan {
-  Plan(const plugin::Task& task, Target target);
+  /// Shortcuts are sought only if there is a task to say which operands are dense.
+  Plan(std::span<const locum_ew_step> steps, Target target, const plugin::Task* shortcuts_in);
 
   std::vector<Constant> constants;
   std::vector<Instruction> instructions;
   Value result;
   int planes = 0;
-  bool doubles = false;  ///< Whether any plane holds them.
+  std::int64_t widest = 4;  ///< Bytes in an element of any plane, or this at least.
 };
 
 }  // namespace locum::cpu::ew

@@ -172,7 +172,7 @@ struct RealMath {
     return hn::MulAdd(k, all(std::numbers::ln2), hn::NegMulAdd(s, hn::NegMulAdd(z, series, f), f));
   }
 
-  /// For x from 0 to `safe`.
+  /// For x from near -1 to `safe`.
   static HWY_INLINE V log1p(V x) {
     const auto [k, inverse] = octave_of(all(1) + x);
     return logarithm(k, hn::MulAdd(x, inverse, inverse - all(1)));
@@ -216,6 +216,24 @@ struct RealMath {
     const Mask valid = hn::And(x >= all(std::numeric_limits<T>::min()),
                                x < all(std::numeric_limits<T>::max() / 8));
     return real_result(logarithm(k, hn::MulSub(x, inverse, all(1))), valid);
+  }
+
+  /// Near a whole number it is left to the C library, so that log10(1000) is 3.
+  static HWY_INLINE Result log_in_base(V x, std::int32_t operation) {
+    const Result natural = log(x);
+    const V value = natural.real * all(operation == LOCUM_EW_LOG2 ? std::numbers::log2e
+                                                                   : std::numbers::log10e);
+    const V fraction = hn::Abs(value - (value + all(rounder) - all(rounder)));
+    const V rounding = hn::Abs(value) * all(8 * std::numeric_limits<T>::epsilon());
+    return real_result(value, hn::And(natural.valid, fraction >= rounding));
+  }
+
+  static HWY_INLINE Result log_of_one_plus(V x) {
+    return real_result(hn::CopySign(log1p(x), x), hn::And(x > all(-0.99), x < all(safe)));
+  }
+
+  static HWY_INLINE Result expm1(V x) {
+    return real_result(hn::CopySign(exponential(x).minus_one(), x), hn::Abs(x) < all(exp_reach));
   }
 
   /// cosh x and sinh x.

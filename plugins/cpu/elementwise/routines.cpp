@@ -28,11 +28,11 @@ bool simple(const Pass& pass) {
   T* const out = static_cast<T*>(pass.out[0]);
 #pragma GCC unroll 2
   for (std::int64_t i = 0, count = pass.count; i < count; i += lanes<T>) {
-    auto x = hn::Load(d, first + i);
-    if constexpr (Operation == LOCUM_EW_ADD) x = x + hn::Load(d, second + i);
-    if constexpr (Operation == LOCUM_EW_SUB) x = x - hn::Load(d, second + i);
-    if constexpr (Operation == LOCUM_EW_MUL) x = x * hn::Load(d, second + i);
-    if constexpr (Operation == LOCUM_EW_DIV) x = x / hn::Load(d, second + i);
+    auto x = hn::LoadU(d, first + i);
+    if constexpr (Operation == LOCUM_EW_ADD) x = x + hn::LoadU(d, second + i);
+    if constexpr (Operation == LOCUM_EW_SUB) x = x - hn::LoadU(d, second + i);
+    if constexpr (Operation == LOCUM_EW_MUL) x = x * hn::LoadU(d, second + i);
+    if constexpr (Operation == LOCUM_EW_DIV) x = x / hn::LoadU(d, second + i);
     if constexpr (Operation == LOCUM_EW_NEG) x = hn::Neg(x);
     if constexpr (Operation == LOCUM_EW_ABS) x = hn::Abs(x);
     if constexpr (Operation == LOCUM_EW_SQRT) x = hn::Sqrt(x);
@@ -48,12 +48,12 @@ bool convert(const Pass& pass) {
   T* const out = static_cast<T*>(pass.out[0]);
   for (std::int64_t i = 0; i < pass.count; i += lanes<double>) {
     if constexpr (std::is_same_v<T, double>) {
-      const auto x = hn::Load(narrow, static_cast<const float*>(pass.in[0]) + i);
+      const auto x = hn::LoadU(narrow, static_cast<const float*>(pass.in[0]) + i);
       hn::Store(hn::PromoteTo(wide, x), wide, out + i);
     } else if constexpr (HWY_TARGET >= HWY_EMU128) {  // Whose DemoteTo does not overflow.
       std::copy_n(static_cast<const double*>(pass.in[0]) + i, lanes<double>, out + i);
     } else {
-      const auto x = hn::Load(wide, static_cast<const double*>(pass.in[0]) + i);
+      const auto x = hn::LoadU(wide, static_cast<const double*>(pass.in[0]) + i);
       hn::Store(hn::DemoteTo(narrow, x), narrow, out + i);
     }
   }
@@ -100,8 +100,8 @@ HWY_INLINE void read(const Pass& pass, std::int64_t i, V (&in)[4]) {
       hn::LoadInterleaved2(d, static_cast<const T*>(pass.from[k / 2]) + 2 * i, in[k], in[k + 1]);
       continue;
     }
-    in[k] = hn::Load(d, static_cast<const T*>(pass.in[k]) + i);
-    if (Planes > 1) in[k + 1] = hn::Load(d, static_cast<const T*>(pass.in[k + 1]) + i);
+    in[k] = hn::LoadU(d, static_cast<const T*>(pass.in[k]) + i);
+    if (Planes > 1) in[k + 1] = hn::LoadU(d, static_cast<const T*>(pass.in[k + 1]) + i);
   }
 }
 
@@ -155,6 +155,9 @@ Routine* real_routine(std::int32_t operation) {
       case LOCUM_EW_EXP: return range_checked<T, R::exp, 1>;
       case LOCUM_EW_LOG: return range_checked<T, R::log, 1>;
       case LOCUM_EW_TANH: return range_checked<T, R::tanh, 1>;
+      case LOCUM_EW_LOG1P: return range_checked<T, R::log_of_one_plus, 1>;
+      case LOCUM_EW_EXPM1: return range_checked<T, R::expm1, 1>;
+      case LOCUM_EW_LOG2: case LOCUM_EW_LOG10: return range_checked<T, R::log_in_base, 1>;
       case LOCUM_EW_SIN: case LOCUM_EW_COS: case LOCUM_EW_TAN: return range_checked<T, R::circular, 1>;
       case LOCUM_EW_SINH: case LOCUM_EW_COSH: return range_checked<T, R::sinh_or_cosh, 1>;
       case LOCUM_EW_ASIN: case LOCUM_EW_ACOS: case LOCUM_EW_ATAN:
@@ -191,7 +194,8 @@ Routine* complex_routine(std::int32_t operation) {
 // clang-format on
 
 Routine* find_routine(const Function& function) {
-  const auto [operation, complex, doubles, order] = function;
+  const auto [operation, complex, from, to, order] = function;
+  const bool doubles = to == LOCUM_F64;
   if (complex) return (doubles ? complex_routine<double> : complex_routine<float>)(operation);
   return (doubles ? real_routine<double> : real_routine<float>)(operation);
 }

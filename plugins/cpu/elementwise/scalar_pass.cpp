@@ -12,18 +12,21 @@ namespace {
 
 namespace bessel {
 using std::abs, std::atan2, std::copysign, std::cos, std::exp, std::fabs, std::fmax, std::fmin,
-    std::hypot, std::isfinite, std::isinf, std::log, std::signbit, std::sin, std::sqrt;
+    std::hypot, std::isfinite, std::isinf, std::ldexp, std::log, std::signbit, std::sin, std::sqrt;
 
-struct double2 {
+using real = double;
+struct real2 {
   double x;
   double y;
 };
-double2 pair(double x, double y) { return {x, y}; }
-double2 operator+(double2 a, double2 b) { return {a.x + b.x, a.y + b.y}; }
-double2 operator-(double2 a, double2 b) { return {a.x - b.x, a.y - b.y}; }
-double2 operator*(double2 a, double b) { return {a.x * b, a.y * b}; }
+real2 pair(double x, double y) { return {x, y}; }
+real2 operator+(real2 a, real2 b) { return {a.x + b.x, a.y + b.y}; }
+real2 operator-(real2 a, real2 b) { return {a.x - b.x, a.y - b.y}; }
+real2 operator*(real2 a, double b) { return {a.x * b, a.y * b}; }
 
+#define BESSEL_DOUBLES 1
 #include "../../common/bessel.h"
+#undef BESSEL_DOUBLES
 }  // namespace bessel
 
 template <class Wide>
@@ -79,6 +82,34 @@ std::complex<Wide> of_complex(const Function& function, std::complex<Wide> z,
   // clang-format on
 }
 
+/// In the arrays' own precision, by NumPy's method.
+template <class T>
+T floor_or_rest(std::int32_t operation, T x, T y) {
+  const T rest = std::fmod(x, y);
+  const bool crosses = rest != 0 && (rest < 0) != (y < 0);
+  if (operation == LOCUM_EW_MOD) return crosses ? rest + y : rest == 0 ? std::copysign(T(0), y) : rest;
+  if (y == 0) return x / y;
+  const T count = (x - rest) / y - (crosses ? 1 : 0);
+  if (count == 0) return std::copysign(T(0), x / y);
+  const T below = std::floor(count);
+  return count - below > T(0.5) ? below + 1 : below;
+}
+
+template <class T>
+T of_reals(std::int32_t operation, T x, T y) {
+  // clang-format off
+  switch (operation) {
+    case LOCUM_EW_POW: return std::pow(x, y);
+    case LOCUM_EW_FLOORDIV: case LOCUM_EW_MOD: return floor_or_rest(operation, x, y);
+    case LOCUM_EW_LOG1P: return static_cast<T>(std::log1p(double{x}));
+    case LOCUM_EW_EXPM1: return static_cast<T>(std::expm1(double{x}));
+    case LOCUM_EW_LOG2: return static_cast<T>(std::log2(double{x}));
+    case LOCUM_EW_LOG10: return static_cast<T>(std::log10(double{x}));
+    default: return static_cast<T>(elementary<double>(operation, x));
+  }
+  // clang-format on
+}
+
 template <class T, class Wide>
 void run_scalar_pass_as(const Pass& pass, bool all) {
   T* const real = static_cast<T*>(pass.out[0]);
@@ -92,10 +123,8 @@ void run_scalar_pass_as(const Pass& pass, bool all) {
       const auto value = of_complex<Wide>(pass.function, {in(0), in(1)}, {in(2), in(3)});
       real[i] = static_cast<T>(value.real());
       if (imag != nullptr) imag[i] = static_cast<T>(value.imag());
-    } else if (pass.function.operation == LOCUM_EW_POW) {
-      real[i] = std::pow(in(0), in(2));
     } else {
-      real[i] = static_cast<T>(elementary<double>(pass.function.operation, in(0)));
+      real[i] = of_reals<T>(pass.function.operation, in(0), in(2));
     }
   }
 }
@@ -103,7 +132,7 @@ void run_scalar_pass_as(const Pass& pass, bool all) {
 }  // namespace
 
 void run_scalar_pass(const Pass& pass, bool all) {
-  (pass.function.doubles ? run_scalar_pass_as<double, long double>
+  (pass.function.to == LOCUM_F64 ? run_scalar_pass_as<double, long double>
                          : run_scalar_pass_as<float, double>)(pass, all);
 }
 

@@ -2,6 +2,7 @@
 // rows, columns and interleaved channels all come to the same two loops.
 #pragma once
 
+#include "../../common/operands.hpp"
 #include "kernel.hpp"
 #include "locum/tasks/reduce.h"
 #include "platform/compiler.hpp"
@@ -13,12 +14,8 @@ using Index = std::int64_t;
 /// No vector has more lanes, so arrays with this many to spare can be overrun.
 inline constexpr Index widest_vector = 16;
 
-constexpr Index size_of(std::int32_t dtype) {
-  constexpr std::array<Index, 12> sizes{1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 16};
-  return sizes[static_cast<std::size_t>(dtype)];
-}
-constexpr bool is_integer(std::int32_t dtype) { return dtype < LOCUM_F32; }
-constexpr bool is_complex(std::int32_t dtype) { return dtype >= LOCUM_C64; }
+using plugin::is_complex, plugin::is_integer, plugin::size_of;
+
 constexpr Index divide_up(Index total, Index each) { return (total + each - 1) / each; }
 
 /// Many states, with an array for each word of locum/tasks/reduce.h. A word is as wide as a lane.

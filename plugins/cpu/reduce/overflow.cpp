@@ -153,8 +153,9 @@ class MomentsAgain {
     const State state = blocks(0, line_.length);
     if (plan_.params.span == 0) {
       const auto freedom = static_cast<double>(std::max<Index>(state.count - plan_.params.ddof, 0));
-      *reinterpret_cast<T*>(out) =
-          static_cast<T>(state.squares / freedom * scale<double> * scale<double>);
+      const double variance = state.squares / freedom;
+      *reinterpret_cast<T*>(out) = static_cast<T>(
+          (plan_.takes_root ? std::sqrt(variance) : variance * scale<double>)*scale<double>);
       return;
     }
     if (std::isnan(state.squares)) return put_word(out, LOCUM_REDUCE_SQUARES, state.squares);

@@ -68,11 +68,14 @@ class Schedule {
     if (turns == 1) {
       take_turn(0, TileReducer(plan_, memory[0]), kept, out);
     } else {
+      std::vector<Plan> own;
+      own.reserve(plan_.fusion ? static_cast<std::size_t>(workers) : 0);
+      while (plan_.fusion && std::ssize(own) < workers) own.emplace_back(call.task, call.target);
       std::vector<std::atomic<bool>> lent(static_cast<std::size_t>(workers));
       call.pool.for_each(turns, call.control, [&](Index turn) {
         Index slot = turn % workers;
         while (lent[slot].exchange(true)) slot = (slot + 1) % workers;
-        take_turn(turn, TileReducer(plan_, memory[slot]), kept, out);
+        take_turn(turn, TileReducer(own.empty() ? plan_ : own[slot], memory[slot]), kept, out);
         lent[slot] = false;
       });
     }
@@ -105,7 +108,7 @@ class Schedule {
       const Tile tile = tile_of(i / parts_, i % parts_);
       if (parts_ == 1) {
         reducer.fold(tile, reducer.own_states());
-        write_results(plan_, tile, reducer.own_states(), overflowed, out);
+        write_results(reducer.plan(), tile, reducer.own_states(), overflowed, out);
       } else if (tile.length > 0) {
         reducer.fold(tile, plan_.states_at(kept[i]));
       }
@@ -151,5 +154,6 @@ std::uint32_t flags(std::string_view program) {
 }  // namespace reduction
 
 const Kernel reduce{LOCUM_REDUCE_KERNEL, reduction::flags, reduction::run};
+const Kernel reduce2{LOCUM_REDUCE2_KERNEL, reduction::flags, reduction::run};
 
 }  // namespace locum::cpu

@@ -40,9 +40,30 @@ bool works_in_single(const Plan& plan) {
   return plan.params.work_type == LOCUM_F32 || plan.params.work_type == LOCUM_C64;
 }
 
-// A key has lost the sign of a zero and the payload of a NaN, so the element is read again.
+/// The element that an extreme's key stands for, in its low bytes. A zero is +0.
+template <class Key>
+Key element_of(const Plan& plan, Key key) {
+  using Limits = std::numeric_limits<Key>;
+  const std::int32_t type = plan.sources[0].dtype();
+  const std::int32_t operation = plan.params.operation;
+  const bool largest = operation == LOCUM_REDUCE_MAX || operation == LOCUM_REDUCE_ARGMAX;
+  if (is_integer(type)) {
+    const bool is_unsigned = type == LOCUM_U32 || type == LOCUM_U64;
+    return key ^ (largest ? -1 : 0) ^ (is_unsigned ? Limits::min() : 0);
+  }
+  if (key == Limits::min() || key == Limits::max()) return Limits::max();  // Which is a NaN.
+  return std::abs(key) | (key != 0 && (key < 0) != largest ? Limits::min() : 0);
+}
+
+// A key has lost the sign of a zero and the payload of a NaN, so the element is read again if it is
+// in memory.
 template <class Element, class T>
 void copy_winners(const Plan& plan, const Run<T>& run) {
+  if (plan.sources[0].is_computed()) {
+    const auto* keys = run.states.template word<typename Run<T>::Whole>(LOCUM_REDUCE_VALUE);
+    return run.template fill<Element>(
+        [&](Index i) { return element_of(plan, keys[i * run.state_step]); });
+  }
   const Index along = plan.sources[0].strides().along;
   for (Index i = 0; i < run.count; ++i) {
     std::memcpy(run.out + i * run.out_step * Index{sizeof(Element)},
@@ -101,7 +122,8 @@ void finish(const Plan& plan, const Run<T>& run) {
   if (params.operation == LOCUM_REDUCE_VAR) {
     return run.template fill<T>([&](Index i) {
       const auto freedom = static_cast<double>(std::max<Index>(run.whole(i) - params.ddof, 0));
-      return run.word(LOCUM_REDUCE_SQUARES, i) / freedom;
+      const double variance = run.word(LOCUM_REDUCE_SQUARES, i) / freedom;
+      return plan.takes_root ? std::sqrt(variance) : variance;
     });
   }
   if (params.operation == LOCUM_REDUCE_NORM) {
@@ -128,7 +150,10 @@ void save_state(const Plan& plan, const Tile& line, States state, std::uint64_t*
   }
   if (!is_extreme(plan)) return;
   const Source& x = plan.sources[0];
-  std::memcpy(words + LOCUM_REDUCE_VALUE, x.address(line.group, line.channel, line.first + whole),
+  const auto computed = element_of(plan, *state.word<typename Run<T>::Whole>(LOCUM_REDUCE_VALUE));
+  std::memcpy(words + LOCUM_REDUCE_VALUE,
+              x.is_computed() ? static_cast<const void*>(&computed)
+                              : x.address(line.group, line.channel, line.first + whole),
               static_cast<std::size_t>(size_of(x.dtype())));
 }
 

@@ -99,6 +99,7 @@ Index prefetch_window(const locum_operand& operand) {
 Source::Source(const locum_operand& operand, const locum_reduce_params& params, int channel_axis,
                std::int32_t stored)
     : operand_(&operand),
+      dtype_(operand.dtype),
       bytes_(size_of(operand.dtype)),
       stored_bytes_(size_of(stored)),
       window_(prefetch_window(operand)),
@@ -114,7 +115,17 @@ Source::Source(const locum_operand& operand, const locum_reduce_params& params, 
   }
 }
 
+Source::Source(Fusion& fusion, int channel_axis, std::int32_t stored)
+    : fusion_(&fusion),
+      channel_axis_(channel_axis),
+      dtype_(fusion.dtype()),
+      bytes_(size_of(dtype_)),
+      stored_bytes_(size_of(stored)),
+      converts_(dtype_ != stored),
+      convert_(conversion(dtype_, stored)) {}
+
 const std::byte* Source::address(Index group, Index channel, Index position) const {
+  if (is_computed()) return nullptr;
   if (scattered_from_ < 0) return data_ + offset(group, channel, position) * bytes_;
   Index elements = 0;
   Index index = scattered_from_ + position;
@@ -134,8 +145,27 @@ void Source::fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Opera
     }
     return;
   }
-  copy(tile, buffer);
-  to = {buffer, buffer + (tile.length & -lanes) * position_bytes, lanes * position_bytes};
+  const Index count = tile.length * tile.channels;
+  const std::byte* rows = buffer;
+  // Whole rows of one block can be folded where they were computed.
+  if (is_computed() && !converts_ && (tile.length & (lanes - 1)) == 0 && count > 0 &&
+      count <= fusion_->block() && lanes * tile.channels >= widest_vector) {
+    rows = fusion_->evaluate(
+        fusion_->select(channel_axis_, tile.group, tile.channel, tile.channels, tile.first), count);
+  } else {
+    copy(tile, buffer);
+  }
+  to = {rows, rows + (tile.length & -lanes) * position_bytes, lanes * position_bytes};
+}
+
+void Source::compute(const Tile& tile, std::byte* buffer) const {
+  const Index first =
+      fusion_->select(channel_axis_, tile.group, tile.channel, tile.channels, tile.first);
+  for (Index done = 0, total = tile.length * tile.channels; done < total;) {
+    const Index count = std::min(total - done, fusion_->block());
+    convert_(fusion_->evaluate(first + done, count), 1, buffer + done * stored_bytes_, count);
+    done += count;
+  }
 }
 
 void Source::gather(const Tile& tile, std::byte* buffer) const {

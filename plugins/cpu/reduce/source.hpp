@@ -1,7 +1,7 @@
 // An operand as the folds read it: where it lies if they can, and otherwise through a buffer.
 #pragma once
 
-#include "reduce/folds.hpp"
+#include "reduce/fusion.hpp"
 
 namespace locum::cpu::reduction {
 
@@ -28,21 +28,24 @@ class Source {
   /// `channel_axis` is 0 or 1, and the other is that of the groups.
   Source(const locum_operand& operand, const locum_reduce_params& params, int channel_axis,
          std::int32_t stored);
+  Source(Fusion& fusion, int channel_axis, std::int32_t stored);
 
-  std::int32_t dtype() const { return operand_->dtype; }
+  std::int32_t dtype() const { return dtype_; }
+  bool is_computed() const { return fusion_ != nullptr; }
   const Strides& strides() const { return strides_; }
-  bool converts() const { return converts_; }
+  bool converts() const { return converts_ || is_computed(); }
   /// Whether all `channels` of one position are followed at the same step by those of the next.
   bool interleaves(Index channels) const {
-    return channels == 1 || strides_.along == channels * strides_.channel;
+    return channels == 1 || is_computed() || strides_.along == channels * strides_.channel;
   }
 
+  /// Null if it is computed.
   const std::byte* address(Index group, Index channel, Index position) const;
 
   /// Whether rows of `lanes` positions, with their channels, can be read where they lie.
   bool lies_in_rows(Index lanes, Index channels) const {
     const Index step = channels == 1 ? strides_.along : strides_.channel;
-    return !converts_ && step == 1 && (lanes == 1 || interleaves(channels)) &&
+    return !converts() && step == 1 && (lanes == 1 || interleaves(channels)) &&
            lanes * channels >= widest_vector && scattered_from_ < 0;
   }
   /// Points `to` at those rows, for the tile's first group. Its tail must not be read past its end.
@@ -59,6 +62,7 @@ class Source {
   void fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Operand& to) const;
   /// Copies the tile's first group to `buffer`, position by position, in the type that folds read.
   void copy(const Tile& tile, std::byte* buffer) const {
+    if (is_computed()) return compute(tile, buffer);
     scattered_from_ < 0 ? gather(tile, buffer) : gather_scattered(tile, buffer);
   }
 
@@ -68,10 +72,14 @@ class Source {
   Index offset(Index group, Index channel, Index position) const {
     return group * strides_.group + channel * strides_.channel + position * strides_.along;
   }
+  void compute(const Tile& tile, std::byte* buffer) const;
   void gather(const Tile& tile, std::byte* buffer) const;
   void gather_scattered(const Tile& tile, std::byte* buffer) const;
 
   const locum_operand* operand_ = nullptr;
+  Fusion* fusion_ = nullptr;
+  int channel_axis_ = 0;
+  std::int32_t dtype_ = 0;
   const std::byte* data_ = nullptr;
   Index bytes_ = 0;  ///< Of an element.
   Index stored_bytes_ = 0;

@@ -21,14 +21,14 @@ Index floor_power(Index value) {
 }
 
 /// The axis of `x` whose lines are best read side by side, if there is one.
-std::optional<int> side_by_side(const locum_operand& x) {
+std::optional<int> side_by_side(const locum_operand& x, Index length) {
   const Index inner = x.shape[1];
-  const Index length = x.shape[2];
+  const Index along = x.strides[x.rank - 1];
   if (length < shortest_lone_line && std::max(inner, x.shape[0]) > 1) {
     return inner >= widest_vector || inner >= x.shape[0] ? 1 : 0;
   }
-  const bool interleaved = x.strides[2] == inner * x.strides[1];
-  const bool nearer = std::abs(x.strides[1]) < std::abs(x.strides[2]);
+  const bool interleaved = along == inner * x.strides[1];
+  const bool nearer = std::abs(x.strides[1]) < std::abs(along);
   if (inner > 1 && nearer && (interleaved || inner >= widest_vector / 2)) return 1;
   return std::nullopt;
 }
@@ -47,19 +47,23 @@ Index batch_word_bytes(const Plan& plan) {
 
 Plan::Plan(const plugin::Task& task, Target target)
     : params(task.params<locum_reduce_params>()),
-      code(code_for(target, params, task.operand(1).dtype)),
-      operands(params.operation >= LOCUM_REDUCE_DOT ? 2 : 1),
-      length(params.count) {
-  const locum_operand& x = task.operand(1);
-  const std::optional<int> across = params.count == 0 ? side_by_side(x) : std::nullopt;
+      takes_root(params.operation == LOCUM_REDUCE_STD),
+      fusion(Fusion::of(task, target)),
+      operands(params.operation >= LOCUM_REDUCE_DOT && !takes_root ? 2 : 1) {
+  if (takes_root) params.operation = LOCUM_REDUCE_VAR;
+  const locum_operand& x = fusion ? plugin::lead_of(task) : task.operand(1);
+  code = code_for(target, params, fusion ? fusion->dtype() : x.dtype);
+  const bool has_lines = fusion || params.count == 0;
+  length = fusion || params.count != 0 ? params.count : x.shape[2];
+  const std::optional<int> across = has_lines ? side_by_side(x, length) : std::nullopt;
   channel_axis = across.value_or(0);
-  if (params.count == 0) {
+  if (has_lines) {
     groups = x.shape[1 - channel_axis];
     channels = x.shape[channel_axis];
-    length = x.shape[2];
   }
   for (int i = 0; i < operands; ++i) {
-    sources[i] = Source(task.operand(1 + i), params, channel_axis, code.stored);
+    sources[i] = fusion ? Source(*fusion, channel_axis, code.stored)
+                        : Source(task.operand(1 + i), params, channel_axis, code.stored);
   }
   if (across && channels > 0) take_channels_side_by_side();
   // Halving may read a vector past the last lane of several channels.

@@ -27,8 +27,11 @@ struct Plan {
     code.merge(left, right, {tile.channels, tile.groups, group_pitch, shift});
   }
 
-  locum_reduce_params params;
-  Code code;
+  locum_reduce_params params;  ///< With VAR in place of STD.
+  bool takes_root;
+  /// It has scratch memory, so each thread then needs a plan of its own.
+  std::unique_ptr<Fusion> fusion;
+  Code code{};
   int operands;
   int channel_axis = 0;
   std::array<Source, 2> sources;
@@ -54,6 +57,7 @@ class TileReducer {
   static Index bytes_needed(const Plan& plan, Index length);
   TileReducer(const Plan& plan, std::byte* memory);
 
+  const Plan& plan() const { return plan_; }
   /// Room for a result, until the next `fold`.
   States own_states() const { return spare(0); }
   void fold(const Tile& tile, States into);

@@ -1,6 +1,7 @@
 // Launches an expression's program. Variants differ in their work-groups, and may share a source.
 #include "elementwise/generator.hpp"
 #include "kernel.hpp"
+#include "locum/text.hpp"
 #include "tuning.hpp"
 
 namespace locum::opencl {
@@ -34,38 +35,15 @@ std::vector<Shape> shapes_for(const Facts& facts) {
   return {tuned, {"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 16, 0.5}, single};
 }
 
-/// A long expression gets a width of 1: it hides the wait for memory by itself, and each further
-/// copy of its code is slow to build.
-std::int64_t width_for(const Shape& shape, Steps steps) {
-  int long_steps = 0;
-  for (const locum_ew_step& step : steps) {
-    if (traits_of(step.operation).is_very_costly()) return 1;
-    long_steps += traits_of(step.operation).is_costly();
-  }
-  return steps.size() <= 16 && long_steps <= 2 ? shape.width : 1;
-}
-
-/// The program's key already identifies the steps. So the fingerprint covers the rest: the source
-/// of a sample that has every operation, on real and on complex values.
-std::string fingerprint(const Facts& facts, const Shape& shape) {
-  std::vector<locum_ew_step> sample{{LOCUM_EW_ARRAY, LOCUM_C64, 1, -1, 0, 0},
-                                    {LOCUM_EW_SCALAR, LOCUM_F32, -1, -1, 0, 0}};
-  for (std::int32_t operation = 0; operation < LOCUM_EW_OPERATION_COUNT; ++operation) {
-    if (traits_of(operation).is_leaf()) continue;
-    for (std::int32_t kinds = 0; kinds < 4; ++kinds) {
-      sample.push_back({operation, LOCUM_C64, kinds / 2, kinds % 2, 0, 0});
-    }
-  }
-  return source_for(facts, sample, shape.width).fingerprint() + '/' + std::to_string(shape.items);
-}
-
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
-  const bool f64 = program.ends_with("/f64");
+  const bool f64 = key_needs_doubles(program);
   facts.require(f64);
+  // The program's key already identifies the steps.
+  const std::string fingerprint = generator_fingerprint(facts);
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts)) {
     // Memory sets the pace, at about a quarter of the arithmetic's.
-    offered.push_back({std::string(shape.name), fingerprint(facts, shape), 0,
+    offered.push_back({std::string(shape.name), detail::concat(fingerprint, '/', shape.items, '/', shape.width), 0,
                        facts.speed(f64) * shape.efficiency / 4});
   }
   return offered;
@@ -89,20 +67,22 @@ std::int64_t append_layout(const plugin::Task& task, std::vector<std::int64_t>& 
 
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Facts& facts = device.facts();
-  std::vector<locum_ew_step> steps(task.param_bytes().size() / sizeof(locum_ew_step));
-  std::memcpy(steps.data(), task.param_bytes().data(), std::span(steps).size_bytes());
+  const std::vector<locum_ew_step> steps = plugin::steps_in(task.param_bytes());
   std::int64_t count = 1;
   for (int axis = 0; axis < task.operand(0).rank; ++axis) count *= task.operand(0).shape[axis];
   if (count == 0) return;
   facts.require_arguments(task.operand_count() + 4);  // With the table and three numbers.
 
   const Shape shape = named(shapes_for(facts), variant);
-  const std::int64_t width = width_for(shape, steps);
+  // A long expression hides the wait for memory by itself.
+  const std::int64_t width = is_short(steps) ? shape.width : 1;
   const std::int64_t items = std::min(
       shape.items, device.use_for_program([&] { return source_for(facts, steps, width); }));
   // A small task takes few rounds, to reach every compute unit. Two at least, so that proofs loop.
-  const std::int64_t rounds =
-      std::clamp<std::int64_t>(count / (items * width * 32 * facts.compute_units), 2, shape.rounds);
+  const auto loops = [](const locum_ew_step& step) { return traits_of(step.operation).has_order(); };
+  const bool may_be_cut_short = facts.loop_limit != 0 && std::ranges::any_of(steps, loops);
+  const std::int64_t rounds = std::clamp<std::int64_t>(
+      count / (items * width * 32 * facts.compute_units), 2, may_be_cut_short ? 2 : shape.rounds);
 
   std::vector<std::int64_t> table;
   const std::int64_t rank = append_layout(task, table);
@@ -117,5 +97,6 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
 }  // namespace ew
 
 const Kernel elementwise{LOCUM_EW_KERNEL, ew::variants, ew::run};
+const Kernel elementwise2{LOCUM_EW2_KERNEL, ew::variants, ew::run};
 
 }  // namespace locum::opencl

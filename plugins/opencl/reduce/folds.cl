@@ -7,7 +7,7 @@
 // One that scales down where it would overflow, in `merge`, defines RESCALES and also gives:
 //   overflowed    whether a leaf must be made again, by merging
 //   singleton     the state of one term
-// `line` is the piece that the state describes, with its stride.
+// `winner` is the element that an extreme's state points at.
 #define EACH(i) UNROLLED for (int i = 0; i < DEPTH; ++i)
 
 #if FOLD == FOLD_EXTREME
@@ -50,23 +50,22 @@ State merge(State a, State b) {
 }
 
 // A key has lost the sign of a zero and the payload of a NaN, so the element is read again.
-void save(State state, global ulong* words, global const X* line, long stride) {
+void save(State state, global ulong* words, X winner) {
   words[WHOLE] = state.index;
 #if INTEGER
-  words[VALUE] = (ulong)line[state.index * stride];
+  words[VALUE] = (ulong)winner;
 #else
-  save_real(words, VALUE, line[state.index * stride]);
+  save_real(words, VALUE, winner);
 #endif
 }
 
-void finish(State state, global uchar* out, long at, global const X* line, long stride,
-            const Options* options) {
-  if (options->operation == OP_MIN || options->operation == OP_MAX) {
-    ((global X*)out)[at] = line[state.index * stride];
-  } else {
-    ((global long*)out)[at] = options->skip_nan && state.key == KEY_MAX ? -1L : (long)state.index;
+// A macro, so that the winner is read only if it is wanted.
+#define finish(state, out, at, winner, options)                                                \
+  if ((options)->operation == OP_MIN || (options)->operation == OP_MAX) {                      \
+    ((global X*)(out))[at] = winner;                                                           \
+  } else {                                                                                     \
+    ((global long*)(out))[at] = (options)->skip_nan && state.key == KEY_MAX ? -1L : state.index; \
   }
-}
 
 #else
 typedef number Term;
@@ -290,6 +289,7 @@ void save_words(State state, global ulong* words) {
 
 Result result_of(State state, const Options* options) {
   const real variance = quotient(state.squares, (real)(int)max(state.count - options->ddof, 0L));
+  if (options->operation == OP_STD) return root(variance) * (state.scaled ? SCALE : 1);
   return state.scaled ? variance * SCALE * SCALE : variance;
 }
 
@@ -334,7 +334,7 @@ Result result_of(State state, const Options* options) {
 #endif
 
 #if FOLD != FOLD_EXTREME
-#define save(state, words, line, stride) save_words(state, words)
-#define finish(state, out, at, line, stride, options) \
+#define save(state, words, winner) save_words(state, words)
+#define finish(state, out, at, winner, options) \
   (((global Result*)(out))[at] = result_of(state, options))
 #endif

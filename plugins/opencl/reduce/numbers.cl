@@ -37,7 +37,7 @@ number times(number a, number b) { return (real2)(a.x * b.x - a.y * b.y, a.x * b
 #endif
 
 #if X_PARTS == 2
-#define x_number(value) ((real2)((real)(value).x, (real)(value).y))
+number x_number(X value) { return (real2)((real)value.x, (real)value.y); }
 #else
 #define x_number real_number
 #endif

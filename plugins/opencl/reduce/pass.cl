@@ -13,6 +13,13 @@ uint reversed(uint value, uint bits) {
          (8 - bits);
 }
 
+#if !FUSED
+#define X_ARGUMENTS global const X *x, long x_at, long x_outer, long x_inner, long x_along,
+#define X_SUM (x_at + x_outer + x_inner + x_along)
+#define START_LINE x += x_at + outer_index * x_outer + inner_index * x_inner;
+#define ELEMENT(position) x[(position)*x_along]
+#endif
+
 #if FOLD == FOLD_DOT
 #define Y_ARGUMENTS global const Y *y, long y_at, long y_outer, long y_inner, long y_along,
 #define Y_SUM (y_at + y_outer + y_inner + y_along)
@@ -28,14 +35,17 @@ number product_of(X x, Y y, const Options* options) {
 #else
 #define Y_ARGUMENTS
 #define Y_SUM 0
+#if FUSED
+#define TERM(i) term_of(ELEMENT(start + first + ((i) << lane_bits)), &options)
+#else
 #define TERM(i) term_of(x_leaf[(i)*x_step], &options)
 #endif
+#endif
 
-kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x_along,
-                Y_ARGUMENTS global const State* states, global uchar* out, long out_at,
+kernel void run(X_ARGUMENTS Y_ARGUMENTS global const State* states, global uchar* out, long out_at,
                 long out_outer, long out_inner, long lines, long inner, long length, long span,
                 long ddof, long form, RECEIPT_ARGUMENTS) {
-  if (!sealed(x_at + x_outer + x_inner + x_along + Y_SUM + out_at + out_outer + out_inner + lines +
+  if (!sealed(X_SUM + Y_SUM + out_at + out_outer + out_inner + lines +
               inner + length + span + ddof + form)) {
     return;
   }
@@ -60,7 +70,7 @@ kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x
   const uint outer_index = line / (uint)inner, inner_index = line % (uint)inner;
   const long start = (long)piece << run_bits;
   const int present = line < lines ? (int)min(length - start, 1L << run_bits) : 0;
-  x += x_at + outer_index * x_outer + inner_index * x_inner;
+  START_LINE
 
   State pending[LEVELS];
   State state;
@@ -75,8 +85,10 @@ kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x
     if (field(FROM_STATES) != 0 && count > 0) {
       state = states[(band * length + start + first) * abreast + column];
     } else {
+#if !FUSED
       global const X* x_leaf = x + (start + first) * x_along;
       const long x_step = x_along << lane_bits;
+#endif
 #if FOLD == FOLD_DOT
       global const Y* y_leaf =
           y + y_at + outer_index * y_outer + inner_index * y_inner + (start + first) * y_along;
@@ -123,9 +135,9 @@ kernel void run(global const X* x, long x_at, long x_outer, long x_inner, long x
       ((global State*)out)[slot] = state;
     } else if (field(WRITES) == WRITES_WORDS) {
       global ulong* words = (global ulong*)out + at + (long)piece * WORDS;
-      save(state, words, x + piece * span * x_along, x_along);
+      save(state, words, ELEMENT(piece * span + state.index));
     } else {
-      finish(state, out, at, x, x_along, &options);
+      finish(state, out, at, ELEMENT(state.index), &options);
     }
   }
   sign_receipt(receipt);

@@ -1,6 +1,7 @@
 // The source of a reduction's program, and what its launches share with it.
 #pragma once
 
+#include "elementwise/generator.hpp"
 #include "kernel.hpp"
 #include "locum/tasks/reduce.h"
 
@@ -37,7 +38,9 @@ struct Shape {
   int most_leaf_bits() const { return unrolls ? 4 : 10; }
 };
 
-/// Throws an unsupported `Failure` if the device cannot run the program.
-Source source_for(const Facts& facts, const Shape& shape, std::string_view program);
+/// Throws an unsupported `Failure` if the device cannot run the program. Without the steps of its
+/// expression, the source serves only for a fingerprint.
+Source source_for(const Facts& facts, const Shape& shape, std::string_view program,
+                  ew::Steps steps = {});
 
 }  // namespace locum::opencl::reduction

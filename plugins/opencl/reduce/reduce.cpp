@@ -53,11 +53,13 @@ std::vector<Shape> shapes_for(const Facts& facts) {
 }
 
 std::vector<plugin::Variant> variants(const Facts& facts, std::string_view program) {
+  const bool fused = program.find(':') != std::string_view::npos;
+  const std::string generator = fused ? ew::generator_fingerprint(facts) : "";
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts)) {
     offered.push_back(
         {std::string(shape.name),
-         source_for(facts, shape, program).fingerprint() + '/' + std::to_string(shape.items), 0,
+         source_for(facts, shape, program).fingerprint() + generator + '/' + std::to_string(shape.items), 0,
          facts.speed(false) * shape.efficiency});
   }
   return offered;
@@ -71,24 +73,41 @@ std::int64_t packed(const Form& form) {
   return fields;
 }
 
+/// As fused.cl reads it.
+std::vector<std::int64_t> table_for(const plugin::Task& task, ew::Steps steps) {
+  std::vector<std::int64_t> table;
+  for (int k = 1; k < task.operand_count(); ++k) {
+    const locum_operand& array = task.operand(k);
+    table.insert(table.end(), {array.offset, array.strides[0], array.strides[1]});
+  }
+  for (int axis = task.operand(1).rank - 1; axis >= 2; --axis) {
+    table.push_back(task.operand(1).shape[axis]);
+    for (int k = 1; k < task.operand_count(); ++k) table.push_back(task.operand(k).strides[axis]);
+  }
+  ew::append_numbers(steps, table);
+  return table;
+}
+
 class Passes {
  public:
-  Passes(Launcher& device, const Shape& shape, std::int64_t items, const plugin::Task& task)
+  Passes(Launcher& device, const Shape& shape, std::int64_t items, const plugin::Task& task,
+         ew::Steps steps)
       : device_(device),
         shape_(shape),
         task_(task),
         params_(task.params<locum_reduce_params>()),
-        x_(task.operand(1)),
+        table_(steps.empty() ? nullptr : device.table(table_for(task, steps))),
+        x_(plugin::lead_of(task)),
         lines_(x_.shape[0] * x_.shape[1]),
         span_(params_.span == 0 ? LOCUM_REDUCE_MOST : params_.span) {
     form_[operation] = params_.operation;
     form_[skip_nan] = params_.skip_nan;
     form_[item_bits] = bits_for(items);
-    form_[columnar] = x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[2]);
+    form_[columnar] = x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[x_.rank - 1]);
   }
 
   void run() {
-    std::int64_t length = x_.shape[2];
+    std::int64_t length = table_ != nullptr ? params_.count : x_.shape[2];
     void* states = x_.buffer;  // The first pass reads none, but needs some buffer as the argument.
     for (int left = bits_for(std::min(length, span_)); lines_ > 0; form_[from_states] = 1) {
       const int bits =
@@ -152,8 +171,13 @@ class Passes {
     Arguments arguments;
     for (int i = 1; i < task_.operand_count(); ++i) {
       const locum_operand& input = task_.operand(i);
-      arguments.operand(input).numbers({input.strides[0], input.strides[1], input.strides[2]});
+      if (table_ != nullptr) {
+        arguments.buffer(input.buffer);
+      } else {
+        arguments.operand(input).numbers({input.strides[0], input.strides[1], input.strides[2]});
+      }
     }
+    if (table_ != nullptr) arguments.buffer(table_).numbers({x_.rank - 2, params_.first});
     const locum_operand& results = task_.operand(0);
     arguments.buffer(states).buffer(out);
     arguments.numbers({results.offset, results.strides[0], results.strides[1], lines_, x_.shape[1],
@@ -166,6 +190,7 @@ class Passes {
   const Shape& shape_;
   const plugin::Task& task_;
   locum_reduce_params params_;
+  void* table_;  ///< Null without an expression.
   const locum_operand& x_;
   std::int64_t lines_;
   std::int64_t span_;
@@ -174,13 +199,17 @@ class Passes {
 
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Shape shape = named(shapes_for(device.facts()), variant);
-  const std::int64_t limit = device.use(source_for(device.facts(), shape, task.program()));
-  Passes(device, shape, std::min(shape.items, floor_power(limit)), task).run();
+  const auto steps = plugin::steps_in(task.param_bytes().subspan(sizeof(locum_reduce_params)));
+  device.facts().require_arguments(task.operand_count() + 13);
+  const std::int64_t limit =
+      device.use_for_program([&] { return source_for(device.facts(), shape, task.program(), steps); });
+  Passes(device, shape, std::min(shape.items, floor_power(limit)), task, steps).run();
 }
 
 }  // namespace
 }  // namespace reduction
 
 const Kernel reduce{LOCUM_REDUCE_KERNEL, reduction::variants, reduction::run};
+const Kernel reduce2{LOCUM_REDUCE2_KERNEL, reduction::variants, reduction::run};
 
 }  // namespace locum::opencl
