@@ -138,11 +138,24 @@ class CommandLine {
         .add_flag("--json", json_, "Print JSON");
   }
 
+  void add_reduction_flags(CLI::App& parser, ReductionFlags& flags) {
+    constexpr auto axes = static_cast<std::int64_t>(max_rank);
+    parser.add_option("--axis", flags.axes, "From 0, or from -1 for the last [the whole array]")
+        ->transform(whole_number(-axes, axes, detail::concat(-axes, " to ", axes)))
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("N[,N]");
+    parser.add_flag("--skip-nan", flags.skip_nan, "Leave out NaN, and a table's empty cells");
+    add_count(parser, "--ddof", flags.ddof, "var and std divide by the count less this [0]");
+  }
+
   void add_eval() {
     CLI::App& parser =
         add("eval", "elementwise", "Compute an expression over arrays, in one pass", eval_, eval);
     parser.add_option("EXPRESSION", eval_.words,
                       "Such as 'exp(a)*conj(b)+1j'; then NAME=FILE for each array");
+    parser.add_option("--reduce", eval_.reduction, "Reduce it, as locum reduce would")->type_name("OP");
+    add_reduction_flags(parser, eval_.how);
     parser.add_option("--out", eval_.out, "Write the result, and do not print it")
         ->type_name("FILE.npy");
     // An expression may start with a minus, even as "-hankel1(0,z)", and so look like a flag.
@@ -236,12 +249,7 @@ class CommandLine {
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
     parser.add_option("SECOND", flags.second_file, "The other array of dot or vdot");
-    constexpr auto axes = static_cast<std::int64_t>(max_rank);
-    parser.add_option("--axis", flags.axis, "From 0, or from -1 for the last [the whole array]")
-        ->transform(whole_number(-axes, axes, detail::concat(-axes, " to ", axes)))
-        ->type_name("N");
-    parser.add_flag("--skip-nan", flags.skip_nan, "Leave out NaN, and a table's empty cells");
-    add_count(parser, "--ddof", flags.ddof, "var divides by the count less this [0]");
+    add_reduction_flags(parser, flags.how);
     parser.add_option("--out", flags.out, "Write the result, and print nothing")
         ->type_name("FILE.npy");
   }

@@ -40,6 +40,40 @@ std::complex<double> number_of(const double* parts, double otherwise) {
   return parts == nullptr ? otherwise : std::complex(parts[0], parts[1]);
 }
 
+const Resident& value_of(const locum_result* array) {
+  const std::optional<Resident>& value = required(array, "the array")->value;
+  if (!value) refuse("the result has no value");
+  return *value;
+}
+
+std::vector<NamedOperand> operands_of(size_t count, const char* const* names,
+                                      const locum_array* const* operands) {
+  std::vector<NamedOperand> named;
+  for (std::size_t i = 0; i < count; ++i) {
+    const char* name = required(required(names, "the list of names")[i], "a name");
+    named.push_back({name, input_of(required(operands, "the list of operands")[i], name)});
+  }
+  return named;
+}
+
+ReduceOptions reduce_options_of(const locum_reduce_options& from, const locum_call* call) {
+  return {.axis = optional_of(from.axis),
+          .skip_nan = from.skip_nan != 0,
+          .keep_dims = from.keep_dims != 0,
+          .ddof = from.ddof,
+          .control = control_of(call)};
+}
+
+void reduce_formula(Runtime& runtime, Reduction which, const Expression& x, const locum_array* out,
+                    const locum_reduce_options& from, const locum_call* call, locum_result& made) {
+  std::optional<Dims> axes;
+  if (from.axes != nullptr || from.axis_count > 0)
+    axes = Dims(std::span(required(from.axes, "the list of axes"), from.axis_count));
+  const ReduceOptions chosen = reduce_options_of(from, call);
+  if (out == nullptr) return made.keep(reduce_expression(runtime, which, x, chosen, axes));
+  made.report = reduce_expression_into(runtime, which, x, output_of(out), chosen, axes);
+}
+
 }  // namespace
 
 locum_outcome locum_runtime_wait(locum_runtime* runtime, const locum_call* call,
@@ -65,6 +99,26 @@ locum_outcome locum_upload(locum_runtime* runtime, const locum_array* data, cons
     const Control control = control_of(call);
     made.keep(runtime_of(runtime).upload(input_of(data, "the data").view(control), control));
   });
+}
+
+locum_outcome locum_slice(const locum_result* array, int32_t axis, int64_t first, int64_t count,
+                          int64_t step, locum_result** result) {
+  return guarded(result, [&](locum_result& made) {
+    if (axis < 0) refuse("a slice's axis is negative");
+    made.keep(value_of(array).slice(static_cast<std::size_t>(axis), first, count, step));
+  });
+}
+
+locum_outcome locum_reshape(const locum_result* array, int32_t rank, const int64_t* shape, locum_result** result) {
+  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).reshape(dims_of(shape, rank))); });
+}
+
+locum_outcome locum_transpose(const locum_result* array, int32_t count, const int64_t* axes, locum_result** result) {
+  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).transpose(dims_of(axes, count))); });
+}
+
+locum_outcome locum_broadcast(const locum_result* array, int32_t rank, const int64_t* shape, locum_result** result) {
+  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).broadcast_to(dims_of(shape, rank))); });
 }
 
 locum_outcome locum_matrix_profile(locum_runtime* runtime, const locum_array* series,
@@ -112,12 +166,12 @@ locum_outcome locum_reduce(locum_runtime* runtime, const char* reduction, const 
                            locum_result** result) {
   return guarded(result, [&](locum_result& made) {
     const locum_reduce_options from = sized(options);
-    const ReduceOptions chosen{.axis = optional_of(from.axis),
-                               .skip_nan = from.skip_nan != 0,
-                               .keep_dims = from.keep_dims != 0,
-                               .ddof = from.ddof,
-                               .control = control_of(call)};
+    const ReduceOptions chosen = reduce_options_of(from, call);
     const Reduction which = reduction_named(required(reduction, "the reduction"));
+    if (from.axes != nullptr || from.axis_count > 0) {
+      if (y != nullptr) refuse("two arrays have one axis at most; sum the expression x*y instead");
+      return reduce_formula(runtime_of(runtime), which, input_of(x, "x"), out, from, call, made);
+    }
     const auto run = [&](const auto&... inputs) {
       if (out == nullptr) return made.keep(reduce(runtime_of(runtime), which, inputs..., chosen));
       made.report = reduce_into(runtime_of(runtime), which, inputs..., output_of(out), chosen);
@@ -131,15 +185,24 @@ locum_outcome locum_evaluate(locum_runtime* runtime, const char* expression, siz
                              const locum_array* out, const locum_call* call,
                              locum_result** result) {
   return guarded(result, [&](locum_result& made) {
-    std::vector<NamedOperand> named;
-    for (std::size_t i = 0; i < count; ++i) {
-      const char* name = required(required(names, "the list of names")[i], "a name");
-      named.push_back({name, input_of(required(operands, "the list of operands")[i], name)});
-    }
+    const std::vector<NamedOperand> named = operands_of(count, names, operands);
     const char* text = required(expression, "the expression");
     const EvaluateOptions chosen{control_of(call)};
     if (out == nullptr) return made.keep(evaluate(runtime_of(runtime), text, named, chosen));
     made.report = evaluate_into(runtime_of(runtime), text, named, output_of(out), chosen);
+  });
+}
+
+locum_outcome locum_reduce_expression(locum_runtime* runtime, const char* reduction,
+                                      const char* expression, size_t count,
+                                      const char* const* names, const locum_array* const* operands,
+                                      const locum_array* out, const locum_reduce_options* options,
+                                      const locum_call* call, locum_result** result) {
+  return guarded(result, [&](locum_result& made) {
+    const Reduction which = reduction_named(required(reduction, "the reduction"));
+    const Expression x =
+        parse_expression(required(expression, "the expression"), operands_of(count, names, operands));
+    reduce_formula(runtime_of(runtime), which, x, out, sized(options), call, made);
   });
 }
 

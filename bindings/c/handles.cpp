@@ -14,7 +14,7 @@ LOCUM_ENDS_WITH(locum_call, context);
 LOCUM_ENDS_WITH(locum_runtime_options, reserved);
 LOCUM_ENDS_WITH(locum_profile_options, left_right);
 LOCUM_ENDS_WITH(locum_search_options, reserved);
-LOCUM_ENDS_WITH(locum_reduce_options, keep_dims);
+LOCUM_ENDS_WITH(locum_reduce_options, axis_count);
 LOCUM_ENDS_WITH(locum_gemm_options, trans_b);
 LOCUM_ENDS_WITH(locum_launch_options, separable);
 LOCUM_ENDS_WITH(locum_argument, local_per_item);
@@ -22,12 +22,6 @@ LOCUM_ENDS_WITH(locum_kernel_options, example_count);
 
 namespace locum::c {
 namespace {
-
-Dims dims_of(const std::int64_t* values, std::int32_t rank) {
-  if (rank < 0) refuse("an array's rank is negative");
-  if (rank > 0) required(values, "an array's shape");
-  return Dims(std::span(values, static_cast<std::size_t>(rank)));
-}
 
 ArrayView view_of(const locum_array& array) {
   const auto dtype = static_cast<DType>(array.dtype);
@@ -92,6 +86,12 @@ void describe(locum_array& array, const void* data, const Layout& layout) {
 }  // namespace
 
 void refuse(const std::string& message) { throw Error(Outcome::bad_argument, message); }
+
+Dims dims_of(const std::int64_t* values, std::int32_t rank) {
+  if (rank < 0) refuse("an array's rank is negative");
+  if (rank > 0) required(values, "an array's shape");
+  return Dims(std::span(values, static_cast<std::size_t>(rank)));
+}
 
 locum_outcome guarded(locum_result** result,
                       const std::function<void(locum_result&)>& body) noexcept try {

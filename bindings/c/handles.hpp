@@ -64,6 +64,7 @@ T* required(T* pointer, const char* name) {
   return pointer;
 }
 
+Dims dims_of(const std::int64_t* values, std::int32_t rank);
 Runtime& runtime_of(locum_runtime* runtime);
 Control control_of(const locum_call* call);
 Input input_of(const locum_array* array, const char* name);

@@ -8,8 +8,20 @@ namespace locum::cli {
 ExitStatus list_devices(Context& context, bool json);
 ExitStatus examine_devices(Context& context, bool json);
 
+struct ReductionFlags {
+  ReduceOptions options(const Context& context) const;
+  /// Unless there is just one axis, which is in the options.
+  std::optional<Dims> several_axes() const;
+
+  std::vector<std::int64_t> axes;
+  bool skip_nan = false;
+  std::int64_t ddof = 0;
+};
+
 struct EvalFlags {
   std::vector<std::string> words;  ///< The expression, and then each NAME=FILE.
+  std::optional<std::string> reduction;
+  ReductionFlags how;
   std::optional<std::string> out;
 };
 
@@ -19,9 +31,7 @@ struct ReduceFlags {
   std::string operation;
   std::string file;
   std::optional<std::string> second_file;
-  std::optional<std::int64_t> axis;
-  bool skip_nan = false;
-  std::int64_t ddof = 0;
+  ReductionFlags how;
   std::optional<std::string> out;
 };
 

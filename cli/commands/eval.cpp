@@ -7,6 +7,10 @@ namespace locum::cli {
 
 ExitStatus eval(Context& context, const EvalFlags& flags) {
   if (flags.words.empty()) refuse("an expression is required; see locum eval --help");
+  const ReductionFlags& how = flags.how;
+  if (!flags.reduction && (!how.axes.empty() || how.skip_nan || how.ddof != 0))
+    refuse("--axis, --skip-nan and --ddof need --reduce");
+  const Reduction reduction = reduction_named(flags.reduction.value_or("sum"));
   OutputFile* out = context.open_output(flags.out);
   std::vector<Array> arrays;
   std::vector<NamedOperand> operands;
@@ -16,16 +20,14 @@ ExitStatus eval(Context& context, const EvalFlags& flags) {
       refuse(
           detail::concat('\'', word, "' is not NAME=FILE; an expression with spaces needs quotes"));
     }
-    const std::string path = word.substr(equals + 1);
-    const Array& array = arrays.emplace_back(context.read_array(path));
-    try {
-      operands.push_back({word.substr(0, equals), array});
-    } catch (const Error& error) {
-      refuse(detail::concat(path, ": ", error.what()));
-    }
+    operands.push_back(
+        {word.substr(0, equals), arrays.emplace_back(context.read_array(word.substr(equals + 1)))});
   }
   const Resident result =
-      evaluate(context.runtime(), flags.words.front(), operands, {context.control()});
+      flags.reduction ? reduce_expression(context.runtime(), reduction,
+                                          parse_expression(flags.words.front(), operands),
+                                          how.options(context), how.several_axes())
+                      : evaluate(context.runtime(), flags.words.front(), operands, {context.control()});
   context.set_report(result.report());
   write_or_print(context, result.view(context.control()), out);
   return done;

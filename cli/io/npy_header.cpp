@@ -15,8 +15,8 @@ constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 /// NumPy's code for each `DType`, in its order.
-constexpr std::array<std::string_view, 12> type_codes{"i1", "i2", "i4", "i8", "u1", "u2",
-                                                      "u4", "u8", "f4", "f8", "c8", "c16"};
+constexpr std::array<std::string_view, 13> type_codes{"i1", "i2", "i4", "i8", "u1", "u2",
+                                                      "u4", "u8", "f4", "f8", "c8", "c16", "b1"};
 
 /// Reads the few Python literals that a header is made of.
 class LiteralReader {
@@ -114,7 +114,7 @@ void set_type(const Source& source, NpyHeader& header, std::string_view descr) {
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   header.byte_swapped = descr.starts_with(native_order == '<' ? '>' : '<');
   if (code == "b1") {
-    header.dtype = DType::u8;
+    header.dtype = DType::boolean;
     header.conversion = NpyHeader::Conversion::from_bool;
     header.element_bytes = 1;
   } else if (code == "f2") {

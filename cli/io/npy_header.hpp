@@ -12,7 +12,7 @@ namespace locum::cli {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 struct NpyHeader {
-  /// Stored types that locum has no dtype for.
+  /// For stored values that no dtype holds as they are.
   enum class Conversion { none, from_bool, from_half };
 
   DType dtype = DType::f64;  ///< After the conversion.

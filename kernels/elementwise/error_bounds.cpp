@@ -213,7 +213,7 @@ Real radius_of_rounded(const Step& step, const Bounded& a, const Bounded& b, con
   return size + radius < format_of(step).largest ? radius : unbounded;
 }
 
-Bounded apply(const Step& step, const Bounded& a, const Bounded& b) {
+Bounded bounded_result(const Step& step, const Bounded& a, const Bounded& b) {
   if (!a.is_bounded() || !b.is_bounded()) return {{}, unbounded};
   using enum Traits::Propagation;
   const Value result = exact_value(step, a.value, b.value);
@@ -272,7 +272,7 @@ Expected expected_element(const Steps& steps, std::span<const ArrayView> operand
       return leaf(step, element);
     }
     if (step.operation != LOCUM_EW_WHERE)
-      return apply(step, room[step.first], step.second < 0 ? Bounded{} : room[step.second]);
+      return bounded_result(step, room[step.first], step.second < 0 ? Bounded{} : room[step.second]);
     const Bounded& condition = room[detail::condition_of(step)];
     return condition.is_bounded() ? room[condition.value.bits != 0 ? step.first : step.second]
                                   : condition;

@@ -3,6 +3,35 @@
 
 using namespace locum::java;
 
+namespace {
+
+/// `axes` is null for the whole array.
+locum_reduce_options reduce_options(Arguments& given, jlongArray axes, jlong ddof, jboolean skip_nan,
+                                    jboolean keep_dims) {
+  static constexpr std::int64_t no_axes = 0;
+  const auto list = given.numbers(axes);
+  auto options = blank<locum_reduce_options>();
+  if (list.size() == 1) {
+    options.axis = list.data();
+  } else if (axes != nullptr) {
+    options.axes = list.empty() ? &no_axes : list.data();
+    options.axis_count = list.size();
+  }
+  options.ddof = ddof;
+  options.skip_nan = skip_nan;
+  options.keep_dims = keep_dims;
+  return options;
+}
+
+void make_view(JNIEnv* env, jobject call, decltype(locum_reshape)* make, jlong array, jlongArray numbers) {
+  run(env, call, 0, [&](Arguments& given, const locum_call*, locum_result** result) {
+    const auto list = given.numbers(numbers);
+    return make(pointer<locum_result>(array), static_cast<std::int32_t>(list.size()), list.data(), result);
+  });
+}
+
+}  // namespace
+
 LOCUM_JNI(void, devices)(JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime) {
   run(env, call, seconds, [&](Arguments&, const locum_call* control, locum_result** result) {
     return locum_devices(pointer<locum_runtime>(runtime), control, result);
@@ -43,11 +72,7 @@ LOCUM_JNI(void, reduce)
 (JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime, jbyteArray name, jlongArray x,
  jlongArray y, jlongArray out, jlongArray axis, jlong ddof, jboolean skip_nan, jboolean keep_dims) {
   run(env, call, seconds, [&](Arguments& given, const locum_call* control, locum_result** result) {
-    auto options = blank<locum_reduce_options>();
-    options.axis = given.numbers(axis).data();
-    options.ddof = ddof;
-    options.skip_nan = skip_nan;
-    options.keep_dims = keep_dims;
+    const auto options = reduce_options(given, axis, ddof, skip_nan, keep_dims);
     return locum_reduce(pointer<locum_runtime>(runtime), given.text(name), given.array(x),
                         given.array(y), given.array(out), &options, control, result);
   });
@@ -61,6 +86,38 @@ LOCUM_JNI(void, evaluate)
     return locum_evaluate(pointer<locum_runtime>(runtime), given.text(expression), arrays.size(),
                           given.texts(names), arrays.data(), given.array(out), control, result);
   });
+}
+
+LOCUM_JNI(void, reduceExpression)
+(JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime, jbyteArray name,
+ jbyteArray expression, jobjectArray names, jobjectArray operands, jlongArray out, jlongArray axis,
+ jlong ddof, jboolean skip_nan, jboolean keep_dims) {
+  run(env, call, seconds, [&](Arguments& given, const locum_call* control, locum_result** result) {
+    const auto options = reduce_options(given, axis, ddof, skip_nan, keep_dims);
+    const auto arrays = given.arrays(operands);
+    return locum_reduce_expression(pointer<locum_runtime>(runtime), given.text(name),
+                                   given.text(expression), arrays.size(), given.texts(names),
+                                   arrays.data(), given.array(out), &options, control, result);
+  });
+}
+
+LOCUM_JNI(void, slice)
+(JNIEnv* env, jclass, jobject call, jlong array, jint axis, jlong first, jlong count, jlong step) {
+  run(env, call, 0, [&](Arguments&, const locum_call*, locum_result** result) {
+    return locum_slice(pointer<locum_result>(array), axis, first, count, step, result);
+  });
+}
+
+LOCUM_JNI(void, reshape)(JNIEnv* env, jclass, jobject call, jlong array, jlongArray shape) {
+  make_view(env, call, locum_reshape, array, shape);
+}
+
+LOCUM_JNI(void, transpose)(JNIEnv* env, jclass, jobject call, jlong array, jlongArray axes) {
+  make_view(env, call, locum_transpose, array, axes);
+}
+
+LOCUM_JNI(void, broadcast)(JNIEnv* env, jclass, jobject call, jlong array, jlongArray shape) {
+  make_view(env, call, locum_broadcast, array, shape);
 }
 
 LOCUM_JNI(void, gemm)

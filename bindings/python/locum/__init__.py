@@ -6,7 +6,9 @@ release the GIL, and stop on Ctrl-C. Every result has a `report`.
 """
 
 from . import _native
-from ._array import Resident, evaluate, evaluate_into, gemm, gemm_into, reduce, reduce_into, upload
+from . import _numpy as _numpy
+from ._array import evaluate, evaluate_into, gemm, gemm_into, reduce, reduce_expression, reduce_into, upload
+from ._resident import Resident
 from ._kernel import Kernel, Launch, Local, Output
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
 from ._runtime import Runtime, devices, doctor
@@ -60,6 +62,7 @@ __all__ = [
     "occurrences",
     "profile_block",
     "reduce",
+    "reduce_expression",
     "reduce_into",
     "search",
     "stump",

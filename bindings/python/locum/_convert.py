@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 _NESTED = (list, tuple, deque)
 _MOST_DIMENSIONS = 64  # NumPy's limit. It refuses deeper lists, and those that hold themselves.
 _NUMBER_KINDS = "biufc"
-_OWN_TYPES = "bhilqBHILQfdFD"
+OWN_TYPES = "?bhilqBHILQfdFD"
 # By name, so that pandas is not imported.
 _MISSING_TYPES = ("NoneType", "NAType", "MaskedConstant")
 
@@ -59,8 +59,16 @@ def _objects_as_numbers(data: Any, objects: NDArray[Any]) -> NDArray[Any]:
     return np.array([_number(item) for item in objects.flat]).reshape(objects.shape)
 
 
+def _from_dlpack(data: Any) -> Any:
+    """Another library's array in host memory, without a copy. Other data is left as it is."""
+    if not isinstance(data, np.ndarray) and hasattr(type(data), "__dlpack__"):
+        with contextlib.suppress(BufferError, RuntimeError, TypeError):  # Then NumPy may copy it.
+            return np.from_dlpack(data)
+    return data
+
+
 def _numbers(data: Any) -> NDArray[Any]:
-    array = np.asarray(_masks_filled(data))
+    array = np.asarray(_masks_filled(_from_dlpack(data)))
     if array.dtype == object:
         array = _objects_as_numbers(data, array)
     if array.dtype.kind not in _NUMBER_KINDS or array.dtype.char in "gG":
@@ -91,8 +99,6 @@ def as_array(data: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
         raise
     if dtype is not None:
         array = array.astype(dtype, copy=False)
-    elif array.dtype.char == "?":
-        array = array.view(np.int8)
     elif array.dtype.char == "e":
         array = array.astype(np.float32)
     return array if _viewable(array) else array.astype(array.dtype.newbyteorder("="))
@@ -119,8 +125,8 @@ def series_in(data: Any) -> Any:
 
 
 def as_output(out: object) -> NDArray[Any]:
-    if not isinstance(out, np.ndarray) or out.dtype.char not in _OWN_TYPES:
-        raise TypeError("the output must be a NumPy array of integers, floats or complex numbers")
+    if not isinstance(out, np.ndarray) or out.dtype.char not in OWN_TYPES:
+        raise TypeError("the output must be a NumPy array of bool, integers, floats or complex numbers")
     if not out.flags.writeable or not _viewable(out):
         raise ValueError("the output must be writable, aligned, and in native byte order")
     return out
@@ -128,13 +134,13 @@ def as_output(out: object) -> NDArray[Any]:
 
 def dtype_named(name: str) -> "np.dtype[Any]":
     """From locum's own name for it, such as "f32"."""
-    return np.dtype(f"{name[0]}{int(name[1:]) // 8}")
+    return np.dtype(name if name == "bool" else f"{name[0]}{int(name[1:]) // 8}")
 
 
 def name_of(dtype: "np.dtype[Any]") -> str:
-    if dtype.char not in _OWN_TYPES:
+    if dtype.char not in OWN_TYPES:
         raise TypeError(f"locum has no type for {dtype}")
-    return f"{dtype.kind}{dtype.itemsize * 8}"
+    return "bool" if dtype.kind == "b" else f"{dtype.kind}{dtype.itemsize * 8}"
 
 
 def inexact(*dtypes: "np.dtype[Any]") -> "np.dtype[Any]":

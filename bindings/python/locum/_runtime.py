@@ -25,6 +25,9 @@ class Runtime:
     logger "locum", at LOCUM_LOG or else the level that the logger has now.
 
     If `deferred`, calls on resident arrays may return before the device has finished.
+
+    Integer and bool arrays become f64 when they enter arithmetic. With `integers` they follow
+    NumPy's rules instead, and wrap.
     """
 
     def __init__(
@@ -41,6 +44,7 @@ class Runtime:
         worker_path: Path = "",
         use_environment: bool = True,
         deferred: bool = False,
+        integers: bool = False,
     ) -> None:
         if isinstance(plugin_path, str | os.PathLike):
             plugin_path = [plugin_path]
@@ -57,6 +61,7 @@ class Runtime:
             "worker_path": os.fspath(worker_path),
             "use_environment": bool(use_environment),
             "deferred": bool(deferred),
+            "integers": bool(integers),
             "log_level": None if use_environment and os.environ.get("LOCUM_LOG") else level,
         }
         self._native = _native.Runtime(self._options)
@@ -69,7 +74,7 @@ class Runtime:
         return self._options
 
     def __setstate__(self, options: dict[str, object]) -> None:
-        self._options = {"deferred": False, **options}
+        self._options = {"deferred": False, "integers": False, **options}
         self._native = _native.Runtime(self._options)
 
 
@@ -100,6 +105,10 @@ def _shared() -> Runtime:
 
 def chosen(runtime: Runtime | None) -> Runtime:
     return _shared() if runtime is None else runtime
+
+
+def keeps_integers(runtime: Runtime) -> bool:
+    return bool(runtime._options["integers"])
 
 
 def call(

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._array import as_input, runtime_for
+from ._resident import as_input, runtime_for
 from ._convert import series_in
 from ._report import Report, combined, parse_report
 from ._runtime import Call, Progress, Runtime, call

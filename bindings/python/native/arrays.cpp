@@ -5,6 +5,7 @@ namespace locum::python {
 namespace {
 
 nb::dlpack::dtype dlpack_type(DType dtype) {
+  if (dtype == DType::boolean) return nb::dtype<bool>();
   return with_type(dtype, []<class T>(T) { return nb::dtype<T>(); });
 }
 
@@ -16,7 +17,7 @@ Layout layout_of(const NdArray& array) {
     shape.push_back(static_cast<std::int64_t>(array.shape(axis)));
     strides.push_back(array.stride(axis));
   }
-  for (int code = 0; code <= static_cast<int>(DType::c128); ++code) {
+  for (int code = 0; code <= static_cast<int>(DType::boolean); ++code) {
     if (dlpack_type(static_cast<DType>(code)) == array.dtype())
       return {static_cast<DType>(code), shape, strides};
   }
@@ -46,12 +47,17 @@ nb::object to_numpy(const ArrayView& view, nb::handle owner) {
 }
 
 void bind_arrays(nb::module_& module) {
+  using Numbers = std::vector<std::int64_t>;
   nb::class_<Resident>(module, "Resident")
       .def("shape",
            [](const Resident& self) {
              return std::vector(self.shape().begin(), self.shape().end());
            })
       .def("dtype", [](const Resident& self) { return std::string(to_string(self.dtype())); })
+      .def("slice", &Resident::slice)
+      .def("reshape", [](const Resident& self, const Numbers& to) { return self.reshape(Dims(to)); })
+      .def("transpose", [](const Resident& self, const Numbers& axes) { return self.transpose(Dims(axes)); })
+      .def("broadcast_to", [](const Resident& self, const Numbers& to) { return self.broadcast_to(Dims(to)); })
       .def("device", &Resident::device)
       .def("report", [](const Resident& self) { return to_json(self.report()); });
 

@@ -42,17 +42,47 @@ nb::object run_reduce(nb::handle call, nb::handle out, const std::string& name, 
       });
 }
 
-Expression expression_of(nb::handle operand) {
+Expression expression_of(nb::handle operand, bool integers) {
+  if (PyBool_Check(operand.ptr())) return nb::cast<bool>(operand);
+  if (PyLong_CheckExact(operand.ptr())) {
+    std::int64_t number = 0;
+    return nb::try_cast(operand, number) ? Expression(number) : nb::cast<std::uint64_t>(operand);
+  }
   if (PyFloat_CheckExact(operand.ptr())) return nb::cast<double>(operand);
   if (PyComplex_CheckExact(operand.ptr())) return nb::cast<std::complex<double>>(operand);
-  return input_of(operand);
+  return integers ? input_of(operand) : detail::widening(input_of(operand));
+}
+
+std::vector<NamedOperand> named_operands(const nb::dict& operands, bool integers) {
+  std::vector<NamedOperand> named;
+  for (const auto& [name, value] : operands)
+    named.push_back({nb::cast<std::string>(name), expression_of(value, integers)});
+  return named;
+}
+
+nb::object run_reduce_expression(nb::handle call, nb::handle out, const std::string& name,
+                                 const std::string& text, const nb::dict& operands, bool integers,
+                                 const std::optional<std::vector<std::int64_t>>& axes, bool skip_nan,
+                                 bool keep_dims, std::int64_t ddof) {
+  const Reduction which = reduction_named(name);
+  const Expression x = parse_expression(text, named_operands(operands, integers));
+  const auto dims = axes ? std::optional(Dims(*axes)) : std::nullopt;
+  const auto options = [&](const Control& control) {
+    return ReduceOptions{.skip_nan = skip_nan, .keep_dims = keep_dims, .ddof = ddof, .control = control};
+  };
+  return make_or_write(
+      call, out,
+      [&](Runtime& runtime, const Control& control) {
+        return reduce_expression(runtime, which, x, options(control), dims);
+      },
+      [&](Runtime& runtime, const Control& control, const MutableView& output) {
+        return reduce_expression_into(runtime, which, x, output, options(control), dims);
+      });
 }
 
 nb::object run_evaluate(nb::handle call, nb::handle out, const std::string& text,
-                        const nb::dict& operands) {
-  std::vector<NamedOperand> named;
-  for (const auto& [name, value] : operands)
-    named.push_back({nb::cast<std::string>(name), expression_of(value)});
+                        const nb::dict& operands, bool integers) {
+  const std::vector<NamedOperand> named = named_operands(operands, integers);
   return make_or_write(
       call, out,
       [&](Runtime& runtime, const Control& control) {
@@ -92,7 +122,8 @@ nb::object run_gemm(nb::handle call, nb::handle out, nb::handle left, nb::handle
 void bind_kernels(nb::module_& module) {
   const auto any = nb::arg().none();
   define(module, "reduce", run_reduce, any, any, any, any, any, any, any, any, any);
-  define(module, "evaluate", run_evaluate, any, any, any, any);
+  define(module, "evaluate", run_evaluate, any, any, any, any, any);
+  define(module, "reduce_expression", run_reduce_expression, any, any, any, any, any, any, any, any, any, any);
   define(module, "gemm", run_gemm, any, any, any, any, any, any, any, any, any);
 }
 

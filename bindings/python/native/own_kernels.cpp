@@ -9,7 +9,7 @@ namespace {
 using Sizes = std::vector<std::int64_t>;
 
 DType dtype_named(const std::string& name) {
-  for (int code = 0; code <= static_cast<int>(DType::c128); ++code) {
+  for (int code = 0; code <= static_cast<int>(DType::boolean); ++code) {
     if (to_string(static_cast<DType>(code)) == name) return static_cast<DType>(code);
   }
   throw nb::type_error("locum has no such dtype");

@@ -13,7 +13,7 @@ namespace {
 /// Null for an input that a recipe must copy, since it is not this runtime's to keep.
 std::shared_ptr<Value> shared_value(const Input& input, const JobState& job) {
   if (input.resident() == nullptr) return nullptr;
-  const Ownership& state = ResidentState::of(*input.resident());
+  Ownership& state = ResidentState::of(*input.resident());
   return &Engine::of(state.runtime) == &job.engine ? state.value : nullptr;
 }
 

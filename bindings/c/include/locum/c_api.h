@@ -125,6 +125,18 @@ LOCUM_C_API locum_outcome locum_doctor(locum_runtime* runtime, const locum_call*
 LOCUM_C_API locum_outcome locum_upload(locum_runtime* runtime, const locum_array* data,
                                        const locum_call* call, locum_result** result);
 
+/* Views of the "value" of `array`, as in locum/resident.hpp. Each is the "value" of `result`, which
+ * may outlive `array`. */
+LOCUM_C_API locum_outcome locum_slice(const locum_result* array, int32_t axis, int64_t first,
+                                      int64_t count, int64_t step, locum_result** result);
+LOCUM_C_API locum_outcome locum_reshape(const locum_result* array, int32_t rank,
+                                        const int64_t* shape, locum_result** result);
+/* A count of 0 reverses the axes. */
+LOCUM_C_API locum_outcome locum_transpose(const locum_result* array, int32_t count,
+                                          const int64_t* axes, locum_result** result);
+LOCUM_C_API locum_outcome locum_broadcast(const locum_result* array, int32_t rank,
+                                          const int64_t* shape, locum_result** result);
+
 /* ---- Time series --------------------------------------------------------------------------- */
 
 typedef struct locum_profile_options {
@@ -166,6 +178,8 @@ typedef struct locum_reduce_options {
   int64_t ddof;
   int32_t skip_nan;
   int32_t keep_dims;
+  const int64_t* axes; /* In place of `axis`: any number of them. Not for "dot" or "vdot". */
+  size_t axis_count;
 } locum_reduce_options;
 
 /* `reduction` is a name such as "sum". `y` is null except for "dot" and "vdot". */
@@ -179,6 +193,15 @@ LOCUM_C_API locum_outcome locum_evaluate(locum_runtime* runtime, const char* exp
                                          size_t count, const char* const* names,
                                          const locum_array* const* operands, const locum_array* out,
                                          const locum_call* call, locum_result** result);
+
+/* Reduces an expression in one pass. The arguments are those of the two functions above. */
+LOCUM_C_API locum_outcome locum_reduce_expression(locum_runtime* runtime, const char* reduction,
+                                                  const char* expression, size_t count,
+                                                  const char* const* names,
+                                                  const locum_array* const* operands,
+                                                  const locum_array* out,
+                                                  const locum_reduce_options* options,
+                                                  const locum_call* call, locum_result** result);
 
 enum { LOCUM_AS_IS = 0, LOCUM_TRANSPOSE = 1, LOCUM_CONJUGATE_TRANSPOSE = 2 };
 

@@ -104,7 +104,7 @@ public sealed class Calls permits Locum {
   /** An elementwise expression of the named operands, such as {@code exp(a)*conj(b) + 1}. */
   public Resident evaluate(String expression, Map<String, ? extends Input> operands) {
     try (Call call = begin()) {
-      evaluate(call, null, expression, operands);
+      evaluate(call, null, null, expression, operands);
       return call.resident();
     }
   }
@@ -113,12 +113,21 @@ public sealed class Calls permits Locum {
   public Report evaluateInto(
       HostArray out, String expression, Map<String, ? extends Input> operands) {
     try (Call call = begin()) {
-      evaluate(call, Objects.requireNonNull(out), expression, operands);
+      evaluate(call, Objects.requireNonNull(out), null, expression, operands);
       return call.report();
     }
   }
 
-  /** The matrix product. */
+  /** Reduces an expression in one pass, without making its elements. */
+  public Resident reduce(
+      Reduction reduction, String expression, Map<String, ? extends Input> operands) {
+    try (Call call = begin()) {
+      evaluate(call, null, Objects.requireNonNull(reduction), expression, operands);
+      return call.resident();
+    }
+  }
+
+  /** The matrix product. A vector is a row as {@code a}, and a column as {@code b}. */
   public Resident gemm(Input a, Input b) {
     return gemm(a, b, GemmOptions.DEFAULT);
   }
@@ -193,16 +202,23 @@ public sealed class Calls permits Locum {
         how.ddof, how.skipNan, how.keepDims);
   }
 
-  private void evaluate(
-      Call call, HostArray out, String expression, Map<String, ? extends Input> operands) {
+  /** {@code how} is null to reduce nothing. */
+  private void evaluate(Call call, HostArray out, Reduction how, String expression,
+      Map<String, ? extends Input> operands) {
     List<String> names = new ArrayList<>();
     List<long[]> arrays = new ArrayList<>();
     operands.forEach((name, operand) -> {
       names.add(name);
       arrays.add(call.input(operand));
     });
-    Native.evaluate(call, seconds, call.hold(runtime), Native.utf8(expression), Native.utf8(names),
-        arrays.toArray(long[][]::new), call.optionalOutput(out));
+    if (how == null) {
+      Native.evaluate(call, seconds, call.hold(runtime), Native.utf8(expression),
+          Native.utf8(names), arrays.toArray(long[][]::new), call.optionalOutput(out));
+    } else {
+      Native.reduceExpression(call, seconds, call.hold(runtime), Native.utf8(how.name),
+          Native.utf8(expression), Native.utf8(names), arrays.toArray(long[][]::new),
+          call.optionalOutput(out), how.axis, how.ddof, how.skipNan, how.keepDims);
+    }
   }
 
   private void gemm(Call call, HostArray out, Input a, Input b, Input c, GemmOptions options) {

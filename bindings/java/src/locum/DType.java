@@ -7,12 +7,14 @@ public enum DType {
   /** Two floats, the real part first. */
   C64,
   /** Two doubles, the real part first. */
-  C128;
+  C128,
+  /** One byte, 0 or 1. */
+  BOOL;
 
   /** Bytes in one element. */
   public int bytes() {
     return switch (this) {
-      case I8, U8 -> 1;
+      case I8, U8, BOOL -> 1;
       case I16, U16 -> 2;
       case I32, U32, F32 -> 4;
       case I64, U64, F64, C64 -> 8;
@@ -23,7 +25,7 @@ public enum DType {
   /** The primitive type that Java holds it in. */
   DType primitive() {
     return switch (this) {
-      case U8 -> I8;
+      case U8, BOOL -> I8;
       case U16 -> I16;
       case U32 -> I32;
       case U64 -> I64;

@@ -39,6 +39,13 @@ public final class HostArray implements Input {
     return of(ByteBuffer.wrap(values).order(ByteOrder.nativeOrder()));
   }
 
+  /** A copy as an array of BOOL, since no buffer can share a boolean[]. It is read-only. */
+  public static HostArray copyOf(boolean[] values) {
+    byte[] bytes = new byte[values.length];
+    for (int i = 0; i < bytes.length; ++i) bytes[i] = (byte) (values[i] ? 1 : 0);
+    return of(ByteBuffer.wrap(bytes).asReadOnlyBuffer()).as(DType.BOOL);
+  }
+
   /** An array of I16. */
   public static HostArray of(short[] values) {
     return of(ShortBuffer.wrap(values));

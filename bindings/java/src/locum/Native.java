@@ -80,6 +80,18 @@ final class Native {
   static native void evaluate(Call call, double seconds, long runtime, byte[] expression,
       byte[][] names, long[][] operands, long[] out);
 
+  static native void reduceExpression(Call call, double seconds, long runtime, byte[] name,
+      byte[] expression, byte[][] names, long[][] operands, long[] out, long[] axis, long ddof,
+      boolean skipNan, boolean keepDims);
+
+  static native void slice(Call call, long array, int axis, long first, long count, long step);
+
+  static native void reshape(Call call, long array, long[] shape);
+
+  static native void transpose(Call call, long array, long[] axes);
+
+  static native void broadcast(Call call, long array, long[] shape);
+
   static native void gemm(Call call, double seconds, long runtime, long[] a, long[] b, long[] c,
       long[] out, double[] alphaAndBeta, int transA, int transB);
 

@@ -1,5 +1,7 @@
 package locum;
 
+import java.util.Arrays;
+
 /** A reduction and its options, such as {@code Reduction.SUM.axis(0)}. It is immutable. */
 public final class Reduction {
   /** Integers give I64 or U64, and wrap. So do those of PROD, DOT and VDOT. */
@@ -24,9 +26,15 @@ public final class Reduction {
   public static final Reduction DOT = new Reduction("dot");
   /** The sum of conj(x) * y. */
   public static final Reduction VDOT = new Reduction("vdot");
+  /** The root of the variance. */
+  public static final Reduction STD = new Reduction("std");
+  /** Whether any element is not 0, as BOOL. */
+  public static final Reduction ANY = new Reduction("any");
+  /** Whether no element is 0, as BOOL. */
+  public static final Reduction ALL = new Reduction("all");
 
   final String name;
-  /** One number, or null for the whole array. */
+  /** The axes, or null for the whole array. */
   final long[] axis;
   final long ddof;
   final boolean skipNan;
@@ -49,7 +57,13 @@ public final class Reduction {
     return new Reduction(name, new long[] {index}, ddof, skipNan, keepDims);
   }
 
-  /** VAR divides by the number of elements less this. */
+  /** Reduces any number of axes. DOT and VDOT take only one. */
+  public Reduction axes(int... indices) {
+    long[] axes = Arrays.stream(indices).asLongStream().toArray();
+    return new Reduction(name, axes, ddof, skipNan, keepDims);
+  }
+
+  /** VAR and STD divide by the number of elements less this. */
   public Reduction ddof(long count) {
     return new Reduction(name, axis, count, skipNan, keepDims);
   }

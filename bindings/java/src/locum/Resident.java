@@ -1,7 +1,9 @@
 package locum;
 
 import java.util.Arrays;
+import java.util.Objects;
 import java.util.Set;
+import java.util.function.ObjLongConsumer;
 
 /**
  * An immutable array that stays on its device between calls, and survives that device's loss. Any
@@ -45,6 +47,30 @@ public final class Resident implements Input, AutoCloseable {
     return Json.report(json);
   }
 
+  /**
+   * A view of {@code count} indices of an axis, from {@code first} on and {@code step} apart. A
+   * view moves no data, keeps the whole array alive, and is closed like any other.
+   */
+  public Resident slice(int axis, long first, long count, long step) {
+    return view((call, array) -> Native.slice(call, array, axis, first, count, step));
+  }
+
+  /** A view in another shape, in which one length may be -1. It fails if that needs a copy. */
+  public Resident reshape(long... shape) {
+    return view((call, array) -> Native.reshape(call, array, Objects.requireNonNull(shape)));
+  }
+
+  /** A view with the axes in this order, or with none given, reversed. */
+  public Resident transpose(int... axes) {
+    long[] order = Arrays.stream(axes).asLongStream().toArray();
+    return view((call, array) -> Native.transpose(call, array, order));
+  }
+
+  /** A view that repeats the elements to fill a shape. */
+  public Resident broadcastTo(long... shape) {
+    return view((call, array) -> Native.broadcast(call, array, Objects.requireNonNull(shape)));
+  }
+
   /** The only element of a real array. A U8, U16 or U32 comes as a Long. */
   public Number item() {
     if (HostArray.sizeOf(shape()) != 1 || dtype() == DType.C64 || dtype() == DType.C128) {
@@ -53,7 +79,18 @@ public final class Resident implements Input, AutoCloseable {
     return Memory.first(toArray(dtype().primitive()), dtype());
   }
 
-  /** For I8 and U8. */
+  /** For BOOL. */
+  public boolean[] toBooleanArray() {
+    if (dtype() != DType.BOOL) {
+      throw new IllegalStateException("an array of " + dtype() + " was read as BOOL");
+    }
+    byte[] bytes = toByteArray();
+    boolean[] values = new boolean[bytes.length];
+    for (int i = 0; i < values.length; ++i) values[i] = bytes[i] != 0;
+    return values;
+  }
+
+  /** For I8, U8 and BOOL. */
   public byte[] toByteArray() {
     return (byte[]) toArray(DType.I8);
   }
@@ -101,6 +138,14 @@ public final class Resident implements Input, AutoCloseable {
     call.finish();
     json = call.json();
     return elements;
+  }
+
+  private Resident view(ObjLongConsumer<Call> make) {
+    try (Call call = new Call(null)) {
+      call.standIns.addAll(standIns);
+      make.accept(call, call.hold(handle));
+      return call.resident();
+    }
   }
 
   private Object toArray(DType primitive) {

@@ -1,0 +1,231 @@
+"""NumPy's functions on resident arrays: on the device where locum has them, and else on the host."""
+
+import functools
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from . import _native
+from ._array import gemm, reduce
+from ._convert import OWN_TYPES, as_array, name_of
+from ._report import ArgumentError, DeviceError
+from ._resident import MOST_AXES, Resident, compute, has_runtime, host_values, runtime_for, terms_of
+from ._runtime import call
+from ._ufuncs import EXPRESSIONS, reflected_operator
+
+# A function gives None for arguments that it leaves to the host.
+_OnDevice = Callable[..., Any]
+_NUMBERS = (bool, int, float, complex)
+
+
+def _suits_a_device(operands: Sequence[Any]) -> bool:
+    """Subclasses, such as masked arrays, have rules of their own. Lone numbers gain nothing."""
+
+    def is_plain(one: Any) -> bool:
+        if type(one) is np.ndarray or isinstance(one, Resident | np.generic):
+            return bool(one.dtype.char in OWN_TYPES and one.ndim <= MOST_AXES)
+        return type(one) in _NUMBERS
+
+    return all(map(is_plain, operands)) and any(has_runtime(x) and x.shape for x in operands)
+
+
+def _attempt(function: _OnDevice, *arguments: Any, **keywords: Any) -> Any:
+    """None if no device has it. For a mistake, the host then raises NumPy's own error."""
+    try:
+        return function(*arguments, **keywords)
+    except ArgumentError:
+        return None
+    except DeviceError as error:
+        if all(attempt.outcome == "unsupported" for attempt in error.report.attempts):
+            return None
+        raise
+
+
+def _elementwise(expression: str, *operands: Any) -> Resident | None:
+    if not _suits_a_device(operands):
+        return None
+    named = dict(zip("abc", operands, strict=False))
+    result = compute(runtime_for(None, *operands), expression, named)
+    result._may_be_written = True
+    return result
+
+
+def _integer_product(a: Any, b: Any, dtype: "np.dtype[Any]") -> Resident:
+    left = "a" if b.ndim == 1 else "a[..., None]"
+    right = "b" if a.ndim == 1 or b.ndim == 1 else "b[..., None, :, :]"
+    if not a.shape or not b.shape or a.shape[-1] != b.shape[-min(b.ndim, 2)]:
+        raise ValueError(f"the shapes {a.shape} and {b.shape} have no matrix product")
+    runtime = runtime_for(None, a, b)
+    formula = f"{left} * {right}", terms_of({"a": a, "b": b}), True
+    axis = [-min(b.ndim, 2)]
+    sums = _native.reduce_expression(call(runtime), None, "sum", *formula, axis, False, False, 0)
+    return compute(runtime, f"{name_of(dtype)}(a)", {"a": Resident(sums, runtime)})
+
+
+def product(a: Any, b: Any, integers: bool) -> Any:
+    """a @ b."""
+    a, b = (one if isinstance(one, Resident) else as_array(one) for one in (a, b))
+    dtype = np.result_type(a.dtype, b.dtype)
+    if integers and dtype.kind in "biu":
+        return _integer_product(a, b, dtype)
+    return host_values(a) @ host_values(b) if max(a.ndim, b.ndim) > 3 else gemm(a, b)
+
+
+def ufunc_on_device(ufunc: np.ufunc, inputs: Sequence[Any]) -> Any:
+    """None where the host must do it."""
+    if not _suits_a_device(inputs):
+        return None
+    if ufunc is np.matmul:
+        return _attempt(product, inputs[0], inputs[1], True)
+    if ufunc not in EXPRESSIONS:
+        return None
+    # NumPy has the last word on the type. It also raises its own errors here.
+    empty = [one if type(one) in _NUMBERS else np.empty(0, one.dtype) for one in inputs]
+    dtype = ufunc(*empty).dtype
+    if dtype.char not in OWN_TYPES:
+        return None
+    return _attempt(_elementwise, f"{name_of(dtype)}({EXPRESSIONS[ufunc]})", *inputs)
+
+
+def _to_write(array: Any) -> Any:
+    return array._writable() if isinstance(array, Resident) else array
+
+
+def _host_keywords(keywords: Mapping[str, Any]) -> dict[str, Any]:
+    out = keywords.get("out")
+    written = tuple(map(_to_write, out)) if isinstance(out, tuple) else _to_write(out)
+    return {name: written if name == "out" else host_values(one) for name, one in keywords.items()}
+
+
+def call_ufunc(
+    ufunc: np.ufunc,
+    method: str,
+    inputs: tuple[Any, ...],
+    keywords: Mapping[str, Any],
+    caller: FrameType | None,
+) -> Any:
+    if method == "__call__" and not keywords:
+        if name := reflected_operator(ufunc, inputs[0], caller):
+            return getattr(inputs[1], name)(inputs[0])
+        if (result := ufunc_on_device(ufunc, inputs)) is not None:
+            return result
+    if method == "at":
+        inputs = _to_write(inputs[0]), *inputs[1:]
+    on_host = _host_keywords(keywords)
+    return getattr(ufunc, method)(*host_values(inputs), **on_host)
+
+
+def _reduction(name: str, skip_nan: bool = False, spreads: bool = False) -> _OnDevice:
+    takes_dtype = name in ("sum", "prod", "mean", "var", "std")
+
+    def function(a: Any, axis: Any = None, *, keepdims: bool = False, **others: Any) -> Any:
+        ddof = others.pop("ddof", 0) if spreads else 0
+        if takes_dtype and others.get("dtype") is None:
+            others.pop("dtype", None)
+        if others or not _suits_a_device([a]) or not isinstance(ddof, int | np.integer):
+            return None
+        result = reduce(name, a, axis=axis, keepdims=keepdims, skip_nan=skip_nan, ddof=int(ddof))
+        result._may_be_written = True
+        return result
+
+    return function
+
+
+def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
+    if a_min is None or a_max is None:
+        one_bound = ("minimum(a, b)", a, a_max) if a_min is None else ("maximum(a, b)", a, a_min)
+        return _elementwise(*one_bound)
+    return _elementwise("clip(a, b, c)", a, a_min, a_max)
+
+
+def _dot(a: Any, b: Any) -> Any:
+    is_product = _suits_a_device([a, b]) and {np.ndim(a), np.ndim(b)} <= {1, 2}
+    return product(a, b, True) if is_product else None
+
+
+def _norm(x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
+    return None if isinstance(axis, tuple) else _reduction("norm")(x, axis, keepdims=keepdims)
+
+
+def _count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Any:
+    return _reduction("sum")(_elementwise("bool(a)", a), axis, keepdims=keepdims)
+
+
+def _broadcast_to(array: Any, shape: Any) -> Any:
+    if not _suits_a_device([array]):
+        return None
+    lengths = np.broadcast_to(array._outline(), shape).shape
+    return Resident(array._native.broadcast_to(lengths), array._runtime)
+
+
+def _rearranged(function: Callable[..., Any]) -> _OnDevice:
+    """For a function that only adds or drops axes of length 1."""
+
+    def on_device(a: Any, *arguments: Any, **keywords: Any) -> Any:
+        if not _suits_a_device([a]):
+            return None
+        return a.reshape(function(a._outline(), *arguments, **keywords).shape)
+
+    return on_device
+
+
+_FUNCTIONS: dict[Callable[..., Any], _OnDevice] = {
+    **{
+        getattr(np, prefix + name): _reduction(name, bool(prefix), name in ("var", "std"))
+        for name in ("sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "std")
+        for prefix in ("", "nan")
+    },
+    np.amin: _reduction("min"),
+    np.amax: _reduction("max"),
+    np.any: _reduction("any"),
+    np.all: _reduction("all"),
+    np.count_nonzero: _count_nonzero,
+    np.linalg.norm: _norm,
+    np.dot: _dot,
+    np.clip: _clip,
+    np.where: lambda condition, x, y, /: _elementwise("where(a, b, c)", condition, x, y),
+    np.round: lambda a: _elementwise("round(a)", a),
+    np.real: lambda val: _elementwise("real(a)", val),
+    np.imag: lambda val: _elementwise("imag(a)", val),
+    np.reshape: lambda a, shape: a.reshape(shape) if has_runtime(a) else None,
+    np.ravel: lambda a: a.ravel() if has_runtime(a) else None,
+    np.transpose: lambda a, axes=None: a.transpose(axes) if has_runtime(a) else None,
+    np.broadcast_to: _broadcast_to,
+    np.expand_dims: _rearranged(np.expand_dims),
+    np.squeeze: _rearranged(np.squeeze),
+}
+_NEED_NO_ELEMENTS = {np.shape, np.ndim, np.size, np.result_type, np.iscomplexobj, np.isrealobj}
+
+
+@functools.cache
+def _signature(function: _OnDevice) -> inspect.Signature:
+    return inspect.signature(function)
+
+
+def _takes(function: _OnDevice, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+    try:
+        _signature(function).bind(*arguments, **keywords)
+    except TypeError:
+        return False
+    return True
+
+
+def call_function(
+    function: Callable[..., Any], arguments: Sequence[Any], keywords: Mapping[str, Any]
+) -> Any:
+    if function in _NEED_NO_ELEMENTS:
+        arguments = [one._outline() if isinstance(one, Resident) else one for one in arguments]
+    on_device = _FUNCTIONS.get(function)
+    given = {name: one for name, one in keywords.items() if name != "out" or one is not None}
+    if on_device and _takes(on_device, arguments, given):
+        result = _attempt(on_device, *arguments, **given)
+        if result is not None:
+            return result
+    if function in (np.copyto, np.put, np.place, np.putmask, np.fill_diagonal) and arguments:
+        arguments = _to_write(arguments[0]), *arguments[1:]
+    on_host = _host_keywords(keywords)
+    # Without NumPy's dispatch, which would come back here for a Resident in some other container.
+    return getattr(function, "_implementation", function)(*host_values(tuple(arguments)), **on_host)
