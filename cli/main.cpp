@@ -244,7 +244,7 @@ class CommandLine {
                            flags, reduce_files);
     parser
         .add_option("OP", flags.operation,
-                    "sum, prod, min, max, argmin, argmax, mean, var, norm, dot or vdot")
+                    "sum, prod, min, max, argmin, argmax, mean, var, std, norm, any, all, dot or vdot")
         ->required();
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
