@@ -40,6 +40,11 @@ std::string saturated(const std::string& x, std::string_view from, std::int32_t 
   const std::string beyond = concat('(', from, ")0x1p", digits, 'f');
   const std::string low = is_signed ? '-' + beyond : "0";
   const std::string greatest = concat('(', type_name(to), ')', ~std::uint64_t{0} >> (64 - digits), "UL");
+  // Any real type holds a narrow type's limits. A choice between bytes would crash llvmpipe.
+  if (digits <= 16) {
+    return concat("(int)(", x, " < ", low, " ? ", low, " : ", x, " < ", beyond, " ? ", x, " : ", x,
+                  " == ", x, " ? ", greatest, " : 0)");
+  }
   return concat(x, " >= ", beyond, " ? ", greatest, " : (", type_name(to), ")(", x, " < ", low, " ? ",
                 low, " : ", x, " < ", beyond, " ? ", x, " : 0)");
 }
