@@ -115,6 +115,8 @@ cl_int set_argument(cl_kernel kernel, cl_uint index, std::size_t size, const voi
 void note_transfer(std::size_t size) {
   auto& largest = Script::shared().largest_transfer;
   largest = std::max(largest.load(), static_cast<std::int64_t>(size));
+  if (const char* list = std::getenv("LOCUM_TEST_TRANSFERS"))
+    std::ofstream(list, std::ios::app) << size << '\n';
 }
 
 cl_int write_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, std::size_t offset,

@@ -54,6 +54,7 @@ class Wheel(Outside):
             ROOT / "tests/release/test_package.py",
             cwd=self.folder,
             NUMBA_DISABLE_JIT=1,
+            LOCUM_TEST_FAULT_LAYER=BUILD / "bin/fault_layer.so",
         )
 
     def test_the_manuals_examples(self):

@@ -251,11 +251,10 @@ BesselTable bessel_values() {
 }
 
 TEST_P(Functions, BesselAndHankelAgreeWithMpmath) {
-  LOCUM_NEEDS(has_f64());
   const BesselTable table = bessel_values();
   ASSERT_EQ(table.size(), 15);
   for (const DType type : {DType::c128, DType::c64}) {
-    if (type == DType::c64 && !on_cpu_plugin() && !thorough()) continue;
+    if (type == DType::c64 ? has_f64() && !on_cpu_plugin() && !thorough() : !has_f64()) continue;
     const Array one = array_of(type, {{1}}, &Point::z);
     for (const auto& [which, all] : table) {
       const auto& [function, order] = which;
