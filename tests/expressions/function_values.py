@@ -22,16 +22,29 @@ FUNCTIONS = {
     "besselj": lambda z, _: mpmath.besselj(1, z),
     "hankel1": lambda z, _: mpmath.hankel1(1, z),
 }
+OF_REALS = {
+    **{name: lambda x, _, name=name: getattr(mpmath, name)(x) for name in ("floor", "ceil", "log1p", "expm1", "log10")},
+    "minimum": min,
+    "maximum": max,
+    "floordiv": lambda x, y: mpmath.floor(x / y),
+    "mod": lambda x, y: x % y,
+    "round": lambda x, _: mpmath.nint(x),
+    "trunc": lambda x, _: int(x),
+    "atan2": mpmath.atan2,
+    "hypot": mpmath.hypot,
+    "log2": lambda x, _: mpmath.log(x, 2),
+    "complex": mpmath.mpc,
+}
 POINTS = [(0.375, 1.75), (2.5, -0.625), (0.375 + 1.25j, 1.75 - 0.5j), (-2.5 - 0.75j, 0.25 + 2j)]
 
 
 def main() -> None:
     mpmath.mp.dps = 40
-    for name, function in FUNCTIONS.items():
-        for z, w in POINTS:
+    for name, function in (FUNCTIONS | OF_REALS).items():
+        for z, w in POINTS[: 2 if name in OF_REALS else None]:
             value = complex(function(mpmath.mpmathify(z), mpmath.mpmathify(w)))
             is_complex = isinstance(z, complex)
-            if is_complex or value.imag == 0:
+            if is_complex or value.imag == 0 or name in OF_REALS:
                 print(name, int(is_complex), z.real, z.imag, w.real, w.imag, value.real, value.imag)
 
 

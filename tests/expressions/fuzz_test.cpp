@@ -120,10 +120,11 @@ TEST_F(Fuzz, ChecksPassWhatIsRightAndCatchMostOfWhatIsNot) {
     std::vector<ArrayView> views{right};
     for (const Input& array : code.arrays) views.push_back(array.view());
     for (std::int64_t i = 0; i < right.size(); i += i < moderate ? 1 : 1 + round % 9) {
-      const ew::Expected expected = ew::expected_element(code.steps, views, i);
+      std::vector<ew::Expected> room;
+      const ew::Expected expected = ew::expected_element(code.steps, views, i, room);
       ASSERT_EQ(ew::check_element(expected, right, i), std::nullopt)
           << text << " of " << z[i] << ' ' << d[i];
-      if (i >= moderate || !std::isnormal(std::abs(ew::element_at(right, i)))) continue;
+      if (i >= moderate || !std::isnormal(std::abs(ew::element_at(right, i).number))) continue;
       ++tried;
       caught += ew::check_element(expected, wrong, i).has_value();
     }

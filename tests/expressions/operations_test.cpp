@@ -54,11 +54,16 @@ TEST(Operations, KeepTheirReleasedValuesAndNames) {
 TEST(Operations, TheReferenceAgreesWithMpmathOnEveryOne) {
   std::set<std::string_view> untested;
   for (const ew::Traits& traits : detail::operation_table) {
-    if (!traits.is_leaf()) untested.insert(traits.name);
+    // The others give no floating-point number of their own.
+    if (!traits.is_leaf() && traits.arity < 3 && traits.types != ew::Traits::Types::bits &&
+        traits.result != ew::Traits::Result::boolean) {
+      untested.insert(traits.name);
+    }
   }
   for (const KnownValue& row : known_values()) {
+    const DType type = row.complex ? DType::c128 : DType::f64;
     const std::complex<double> found(
-        ew::reference::apply(row.operation, {row.z, row.complex}, {row.w, row.complex}, 1));
+        ew::reference::apply(row.operation, type, {row.z, type}, {row.w, type}, 1).number);
     EXPECT_LE(std::abs(found - row.value), 0x1p-51 * std::abs(row.value)) << row.name << row.z;
     untested.erase(row.name);
   }
@@ -69,7 +74,8 @@ template <class T>
 std::complex<double> by_scalar_pass(const KnownValue& row) {
   const std::array<T, 4> in{T(row.z.real()), T(row.z.imag()), T(row.w.real()), T(row.w.imag())};
   std::array<T, 2> out{};
-  cpu::ew::run_scalar_pass({{row.operation, row.complex, sizeof(T) == 8, 1},
+  const auto type = static_cast<std::int32_t>(dtype_of<T>);
+  cpu::ew::run_scalar_pass({{row.operation, row.complex, type, type, 1},
                             {in.data(), &in[1], &in[2], &in[3]},
                             {out.data(), &out[1]},
                             1},
@@ -86,7 +92,8 @@ TEST(Operations, TheScalarPassAgreesWithMpmath) {
                              traits.propagation == ew::Traits::Propagation::periodic;
     const bool is_reached = row.complex
                                 ? traits.is_costly() || row.name == "mul" || row.name == "div"
-                                : is_function && traits.reals != ew::Traits::Reals::to_complex;
+                                : is_function && traits.reals != ew::Traits::Reals::to_complex &&
+                                      row.name != "atan2";
     if (!is_reached) continue;
     const double size = std::abs(row.value);
     EXPECT_LE(std::abs(by_scalar_pass<float>(row) - row.value), 0x1p-22 * size)

@@ -179,9 +179,9 @@ def random_view(random, device, name, shape):
     return view(whole), view(device.upload(whole) if random.random() < 0.8 else whole)
 
 
-def random_text(random, types, depth):
+def random_text(random, types, depth, parts):
     def part():
-        return random_text(random, types, depth - 1) if depth else random.choice(list("abc"))
+        return random_text(random, types, depth - 1, parts) if depth else random.choice(list("abc"))
 
     forms = [
         lambda: f"({part()} {random.choice(SIGNS)} {part()})",
@@ -190,7 +190,8 @@ def random_text(random, types, depth):
         lambda: f"{random.choice(['minimum', 'maximum'])}({part()}, {part()})",
         lambda: f"where({part()}, {part()}, {part()})",
     ]
-    return forms[random.integers(len(forms))]()
+    parts.append(forms[random.integers(len(forms))]())
+    return parts[-1]
 
 
 def random_problem(random, device):
@@ -199,14 +200,14 @@ def random_problem(random, device):
         shape = random.choice([1, 2, 3, 5, 8, 33, 700], random.integers(1, 5))
         if shape.prod() > 60_000:
             continue
-        text = random_text(random, types, random.integers(3))
+        parts = []
+        text = random_text(random, types, random.integers(3), parts)
         views = {name: random_view(random, device, random.choice(types), shape) for name in "abc"}
-        expected = by_numpy(text, {name: pair[0] for name, pair in views.items()})
-        operands = {name: pair[1] for name, pair in views.items()}
-        halves = [by_numpy(f"round({name})", {name: views[name][0]}).dtype for name in "abc"]
-        # NumPy rounds bool in f16, which locum lacks.
-        if expected is not None and not ("round" in text and (np.float16 in halves or any(x in text for x in "<>=b"))):
-            return text, operands, expected
+        values = [by_numpy(one, {name: pair[0] for name, pair in views.items()}) for one in parts]
+        # NumPy rounds bool in f16, which locum lacks. Beside f32, i64 needs f64.
+        allowed = TYPES.values() if device.has_f64 else [TYPES[name] for name in types]
+        if all(one is not None and one.dtype in allowed for one in values):
+            return text, {name: pair[1] for name, pair in views.items()}, values[-1]
 
 
 def seeds(device):
