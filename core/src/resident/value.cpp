@@ -70,6 +70,12 @@ Value::Value(Array elements)
 Value::Value(const Layout& layout)
     : layout_(layout), bytes_(packed_bytes(layout)), storage_(reserve(bytes_)) {}
 
+Value::~Value() {
+  drop_copy();
+  const bool reserved = storage_.dtype() == DType::u8 && storage_.size() > bytes_;
+  if (reserved) SpareAddresses::shared().keep(std::move(storage_), true);
+}
+
 Device* Value::home() const {
   const std::lock_guard lock(mutex_);
   return fork_generation_ == os::fork_generation() ? home_ : nullptr;
@@ -224,7 +230,7 @@ void Value::abandon() noexcept {
       session->spare_buffers().keep(bytes_, std::move(spare));
       session->tidy();
     }
-    if (turn && !on_host_) SpareAddresses::shared().keep(std::exchange(storage_, Array()));
+    if (turn && !on_host_) SpareAddresses::shared().keep(std::exchange(storage_, Array()), false);
   } catch (const std::bad_alloc&) {  // Then the addresses stay reserved.
   }
 }

@@ -49,7 +49,7 @@ class Value {
   explicit Value(const Layout& layout);
   Value(const Value&) = delete;
   Value& operator=(const Value&) = delete;
-  ~Value() { drop_copy(); }
+  ~Value();
 
   std::int64_t bytes() const { return bytes_; }
   /// The addresses, which hold the elements only once the value is on the host.

@@ -73,10 +73,8 @@ void Elements::for_rows(std::int64_t first, std::int64_t count, const Visit& vis
   }
 }
 
-const std::byte* Elements::run_at(std::int64_t first, std::int64_t count) const {
-  if (step() != 1) return nullptr;
-  if (operand_->rank == 1) return address(first);
-  if (row() < count || first % row() + count > row()) return nullptr;
+const std::byte* Elements::run_in_a_row(std::int64_t first, std::int64_t count) const {
+  if (step() != 1 || row() < count || first % row() + count > row()) return nullptr;
   return address(offset_of_row(first / row()) + first % row());
 }
 

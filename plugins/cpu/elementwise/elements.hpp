@@ -18,7 +18,9 @@ class Elements {
     return static_cast<std::byte*>(operand_->buffer) + (operand_->offset + index) * bytes_;
   }
   /// Where the elements are, if they are adjacent; or null.
-  const std::byte* run_at(std::int64_t first, std::int64_t count) const;
+  const std::byte* run_at(std::int64_t first, std::int64_t count) const {
+    return dense() ? address(first) : run_in_a_row(first, count);
+  }
   void fence() const { copiers_.fence(); }
 
   /// `imag` is null for elements of one part.
@@ -29,6 +31,7 @@ class Elements {
  private:
   std::int64_t row() const { return operand_->shape[operand_->rank - 1]; }
   std::int64_t step() const { return operand_->strides[operand_->rank - 1]; }
+  const std::byte* run_in_a_row(std::int64_t first, std::int64_t count) const;
   std::int64_t offset_of_row(std::int64_t row) const;
   template <class Visit>
   void for_rows(std::int64_t first, std::int64_t count, const Visit& visit) const;

@@ -60,11 +60,11 @@ class Evaluation {
               call.task.operand(0).shape[0] >= plane_bytes ? &call.task : nullptr),
         block_(plane_bytes / plan_.widest) {
     operands_.reserve(static_cast<std::size_t>(call.task.operand_count()));
-    for (int i = 0; i < call.task.operand_count(); ++i) {
-      operands_.emplace_back(call.task.operand(i), call.target);
-    }
     const locum_operand& output = call.task.operand(0);
     for (int axis = 0; axis < output.rank; ++axis) size_ *= output.shape[axis];
+    if (output.rank > 1) flattened_.reserve(operands_.capacity());
+    for (int i = 0; i < call.task.operand_count(); ++i)
+      operands_.emplace_back(flattened(call.task.operand(i)), call.target);
     const Elements& out = operands_.front();
     // Lines that were just read are in the cache, and cheap to write.
     const auto is_output = [&](const Elements& input) {
@@ -73,7 +73,7 @@ class Evaluation {
     in_place_ = std::any_of(operands_.begin() + 1, operands_.end(), is_output);
     stream_ = out.dense() && size_ * out.element_bytes() >= streamed_bytes && !in_place_;
     // Short blocks let the loads of one overlap the stores of the last.
-    if (size_ * out.element_bytes() >= streamed_bytes) block_ /= 2;
+    if (size_ * out.element_bytes() >= streamed_bytes && plugin::is_complex(output.dtype)) block_ /= 2;
     const auto to_line = -reinterpret_cast<std::uintptr_t>(out.address(0)) % line_bytes;
     head_ = stream_ ? static_cast<std::int64_t>(to_line) / out.element_bytes() : 0;
     for (const Instruction& instruction : plan_.instructions) {
@@ -85,6 +85,11 @@ class Evaluation {
     // A lone product waits for nothing but memory, which the processor fetches better by itself.
     if (prefetcher_ != nullptr && prefetcher_->shortcut.to_output &&
         prefetcher_->function.operation == LOCUM_EW_MUL) {
+      prefetcher_ = nullptr;
+    }
+    // Only the long routines can prefetch.
+    if (prefetcher_ != nullptr && !prefetcher_->function.complex &&
+        !traits_of(prefetcher_->function.operation).is_costly()) {
       prefetcher_ = nullptr;
     }
   }
@@ -104,10 +109,25 @@ class Evaluation {
   }
 
  private:
+  /// A dense operand is one row, even if a broadcast one has kept the task's axes apart.
+  const locum_operand& flattened(const locum_operand& operand) {
+    if (operand.rank == 1) return operand;
+    std::int64_t run = 1;
+    for (int axis = operand.rank; axis-- > 0; run *= operand.shape[axis]) {
+      if (operand.shape[axis] > 1 && operand.strides[axis] != run) return operand;
+    }
+    static constexpr std::int64_t one = 1;
+    locum_operand& row = flattened_.emplace_back(operand);
+    row.rank = 1;
+    row.shape = &size_;
+    row.strides = &one;
+    return row;
+  }
+
   void run_piece(std::byte* memory, std::int64_t first, std::int64_t end) const {
     using Result = Evaluator::Result;
     const Evaluator evaluator(plan_, operands_, memory, std::min(block_, end - first));
-    for (bool shortcuts = true; first < end;) {
+    for (bool shortcuts = plan_.has_shortcuts; first < end;) {
       const std::int64_t count = first < head_ ? head_ : std::min(block_, end - first);
       // In place, a block that gives up would have spoilt its own input.
       Result result = evaluator.run(first, count,
@@ -126,6 +146,7 @@ class Evaluation {
 
   Plan plan_;
   std::int64_t block_;
+  std::vector<locum_operand> flattened_;
   std::vector<Elements> operands_;
   std::int64_t size_ = 1;
   bool in_place_ = false;

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "platform/compiler.hpp"
+
 namespace locum::cpu::ew {
 namespace {
 
@@ -12,6 +14,31 @@ constexpr std::int64_t plane_spacing = plane_bytes + line_bytes;
 std::int64_t table_bytes(const Plan& plan) {
   return ((plan.planes + 1) * std::int64_t{sizeof(void*)} / line_bytes + 1) * line_bytes;
 }
+
+/// Asks for the memory that follows a block's inputs, some before each pass. Otherwise only the
+/// first pass would keep memory busy.
+class Lookahead {
+ public:
+  void add(const std::byte* input, std::int64_t bytes) {
+    if (count_ < runs_.size()) runs_[count_++] = {input + 2 * bytes, bytes / line_bytes};
+  }
+
+  void advance(std::int64_t passes_left) {
+    for (auto& [next, lines] : std::span(runs_).first(count_)) {
+      const auto share = static_cast<std::uint32_t>(lines) / static_cast<std::uint32_t>(passes_left);
+      for (std::uint32_t i = 0; i < share; ++i, next += line_bytes) os::prefetch(next);
+      lines -= share;
+    }
+  }
+
+ private:
+  struct Run {
+    const std::byte* next;
+    std::int64_t lines;
+  };
+  std::array<Run, 4> runs_;
+  std::size_t count_ = 0;
+};
 
 }  // namespace
 
@@ -50,12 +77,16 @@ Evaluator::Result Evaluator::run(std::int64_t first, std::int64_t count,
                                  const Extras& extras) const {
   Pass pass{.count = count};
   pass.ahead.fill({planes_, 0});
+  Lookahead lookahead;
   for (const Instruction& instruction : plan_.instructions) {
     const auto& [function, in, out, operand, routine, shortcut] = instruction;
     if (function.operation == LOCUM_EW_ARRAY) {
       if (!extras.shortcuts || !shortcut.skipped) load(instruction, first, count);
+      if (extras.prefetcher == nullptr && contents_[out[0]] != plane(out[0]) && !shortcut.skipped)
+        lookahead.add(contents_[out[0]], count * operands_[operand].element_bytes());
       continue;
     }
+    lookahead.advance(plan_.instructions.data() + plan_.instructions.size() - &instruction);
     pass.function = function;
     pass.in = {contents_[in[0]], contents_[in[1]], contents_[in[2]], contents_[in[3]]};
     pass.out = {claim(out[0]), claim(out[1])};

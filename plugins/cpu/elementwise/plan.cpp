@@ -174,6 +174,7 @@ void find_shortcuts(Plan& plan, const plugin::Task& task) {
   last.shortcut.to_output = takes_shortcuts(last) && is_dense(task.operand(0)) &&
                             plan.result.imag != no_plane &&
                             last.out == std::array{plan.result.real, plan.result.imag};
+  plan.has_shortcuts = std::ranges::any_of(plan.instructions, takes_shortcuts);
 }
 
 /// Renumbers the planes, so that one is used again once its last reader is done.

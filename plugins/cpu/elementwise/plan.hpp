@@ -47,6 +47,7 @@ struct Plan {
   std::vector<Instruction> instructions;
   Value result;
   int planes = 0;
+  bool has_shortcuts = false;
   std::int64_t widest = 4;  ///< Bytes in an element of any plane, or this at least.
 };
 

@@ -35,7 +35,8 @@ Fusion::Fusion(const plugin::Task& task, std::span<const locum_ew_step> steps, T
 }
 
 Index Fusion::select(int channel_axis, Index group, Index channel, Index channels, Index position) {
-  for (int i = 1; i < task_.operand_count(); ++i) {
+  const std::array lines{group, channel, channels};
+  for (int i = 1; lines != selected_ && i < task_.operand_count(); ++i) {
     const locum_operand& whole = task_.operand(i);
     auto& [operand, shape, strides] = selections_[i];
     const Index across = whole.strides[channel_axis];
@@ -52,6 +53,7 @@ Index Fusion::select(int channel_axis, Index group, Index channel, Index channel
     }
     operand.rank = rank;
   }
+  selected_ = lines;
   return (first_ + position) * channels;
 }
 

@@ -42,6 +42,7 @@ class Fusion {
   std::int32_t dtype_;
   ew::Copiers copiers_;
   Index first_;
+  std::array<Index, 3> selected_{-1, 0, 0};
   std::vector<Selection> selections_;
   std::vector<ew::Elements> operands_;
   std::unique_ptr<CacheLine[]> memory_;

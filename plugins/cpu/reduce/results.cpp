@@ -23,6 +23,14 @@ struct Run {
     for (Index i = 0; i < count; ++i) to[i * out_step * parts] = static_cast<Out>(result(i));
   }
 
+  /// Sets each result to its state's word, quickly if both are dense.
+  template <class Word, class Out>
+  void copy(int which) const {
+    const Word* __restrict from = states.word<Word>(which);
+    if (state_step != 1 || out_step != 1) return fill<Out>([&](Index i) { return from[i * state_step]; });
+    std::copy_n(from, count, reinterpret_cast<Out*>(out));
+  }
+
   Index count;
   States states;
   Index state_step;
@@ -77,9 +85,9 @@ void finish_extremes(const Plan& plan, const Run<T>& run) {
   using Whole = typename Run<T>::Whole;
   if (plan.params.operation >= LOCUM_REDUCE_ARGMIN) {
     const Whole* keys = run.states.template word<Whole>(LOCUM_REDUCE_VALUE);
-    const bool skip = plan.params.skip_nan != 0;
+    if (plan.params.skip_nan == 0) return run.template copy<Whole, std::int64_t>(LOCUM_REDUCE_WHOLE);
     return run.template fill<std::int64_t>([&](Index i) {
-      return skip && keys[i * run.state_step] == std::numeric_limits<Whole>::max() ? -1
+      return keys[i * run.state_step] == std::numeric_limits<Whole>::max() ? -1
                                                                                    : run.whole(i);
     });
   }
@@ -102,6 +110,7 @@ void finish_part(const Plan& plan, const Run<T>& run, Index part, Index parts) {
                                  : run.template fill<double>(product, part, parts);
   }
   if (plan.params.operation != LOCUM_REDUCE_MEAN) {
+    if (parts == 1) return run.template copy<T, T>(word);
     return run.template fill<T>([&](Index i) { return run.word(word, i); }, part, parts);
   }
   const bool skip = plan.params.skip_nan != 0;
@@ -116,8 +125,7 @@ void finish(const Plan& plan, const Run<T>& run) {
   const locum_reduce_params& params = plan.params;
   if (is_extreme(plan)) return finish_extremes(plan, run);
   if (is_integer(params.work_type)) {
-    const auto* values = run.states.template word<std::int64_t>(LOCUM_REDUCE_VALUE);
-    return run.template fill<std::int64_t>([&](Index i) { return values[i * run.state_step]; });
+    return run.template copy<std::int64_t, std::int64_t>(LOCUM_REDUCE_VALUE);
   }
   if (params.operation == LOCUM_REDUCE_VAR) {
     return run.template fill<T>([&](Index i) {

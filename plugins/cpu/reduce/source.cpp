@@ -97,7 +97,7 @@ Index prefetch_window(const locum_operand& operand) {
 }  // namespace
 
 Source::Source(const locum_operand& operand, const locum_reduce_params& params, int channel_axis,
-               std::int32_t stored)
+               std::int32_t stored, Target target)
     : operand_(&operand),
       dtype_(operand.dtype),
       bytes_(size_of(operand.dtype)),
@@ -106,6 +106,7 @@ Source::Source(const locum_operand& operand, const locum_reduce_params& params, 
       convert_(conversion(operand.dtype, stored)) {
   data_ = static_cast<const std::byte*>(operand.buffer) + operand.offset * bytes_;
   converts_ = operand.dtype != stored && !(is_integer(stored) && bytes_ == stored_bytes_);
+  if (!converts_ && bytes_ == 4) turn_ = turn_for(target);
   if (params.count != 0) {
     scattered_from_ = params.first;
     strides_.along = operand.strides[operand.rank - 1];
@@ -179,11 +180,15 @@ void Source::gather(const Tile& tile, std::byte* buffer) const {
   }
   // Short lines, one after another, are turned side by side.
   const Index share = tile.channels * bytes_;
-  const bool turned = window_ != 0 && strides_.along == 1 && step == operand_->shape[2];
-  for (Index k = 0; k < tile.length; ++k) {
-    if (turned) prefetch_run(first + (step + tile.first + k) * share, share, window_);
-    convert_(first + k * strides_.along * bytes_, step, buffer + k * tile.channels * stored_bytes_,
-             tile.channels);
+  const bool turned = strides_.along == 1 && step == operand_->shape[2];
+  const Index done = turned && turn_ != nullptr && tile.length > 1
+                         ? turn_(first, step, tile.length, tile.channels, buffer)
+                         : 0;
+  for (Index k = 0; k < tile.length && done < tile.channels; ++k) {
+    if (turned && window_ != 0 && done == 0)
+      prefetch_run(first + (step + tile.first + k) * share, share, window_);
+    convert_(first + (done * step + k * strides_.along) * bytes_, step,
+             buffer + (k * tile.channels + done) * stored_bytes_, tile.channels - done);
   }
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "reduce/fusion.hpp"
+#include "reduce/turn.hpp"
 
 namespace locum::cpu::reduction {
 
@@ -27,7 +28,7 @@ class Source {
   Source() = default;
   /// `channel_axis` is 0 or 1, and the other is that of the groups.
   Source(const locum_operand& operand, const locum_reduce_params& params, int channel_axis,
-         std::int32_t stored);
+         std::int32_t stored, Target target);
   Source(Fusion& fusion, int channel_axis, std::int32_t stored);
 
   std::int32_t dtype() const { return dtype_; }
@@ -88,6 +89,7 @@ class Source {
   Index window_ = 0;
   bool converts_ = false;
   Convert* convert_ = nullptr;
+  Turn* turn_ = nullptr;
 };
 
 }  // namespace locum::cpu::reduction

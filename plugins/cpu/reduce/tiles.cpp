@@ -63,7 +63,7 @@ Plan::Plan(const plugin::Task& task, Target target)
   }
   for (int i = 0; i < operands; ++i) {
     sources[i] = fusion ? Source(*fusion, channel_axis, code.stored)
-                        : Source(task.operand(1 + i), params, channel_axis, code.stored);
+                        : Source(task.operand(1 + i), params, channel_axis, code.stored, target);
   }
   if (across && channels > 0) take_channels_side_by_side();
   // Halving may read a vector past the last lane of several channels.
