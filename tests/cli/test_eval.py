@@ -33,6 +33,16 @@ class EvalTest(CommandTest):
             [[complex(z) for z in row.split()] for row in rows], [self.a[:3], self.a[3:]]
         )
 
+    def test_an_8_bit_image_its_views_and_a_mask(self):
+        self.write_npy("i.npy", [10, 200, 30, 250, 0, 7], "u1", (2, 3))
+        self.assertEqual(self.locum("eval", "i[:, 1:] + i[:, :-1]", "i=i.npy").stdout, "210 230\n250 7\n")
+        self.locum("eval", "i > 20", "i=i.npy", "--out", "m.npy")
+        self.assertIn(b"b1'", (self.folder / "m.npy").read_bytes())
+        masked = ["eval", "where(~m, i*30, 1)", "i=i.npy", "m=m.npy", "--reduce", "sum", "--axis"]
+        self.assertEqual(self.locum(*masked, "-1").stdout, "46\n211\n")
+        self.assertEqual(self.locum(*masked, "0,1").stdout, "257\n")
+        self.assertEqual(self.locum("reduce", "all", "m.npy", "--axis", "0").stdout, "0\n0\n0\n")
+
     def test_an_expression_may_start_with_a_minus(self):
         for arguments in (["-t"], ["-1*t"], ["-h"], ["--", "-t"], ["--backend", "cpu", "-(h)"]):
             result = self.locum("eval", *arguments, "t=t.csv", "h=t.csv")
@@ -55,7 +65,8 @@ class EvalTest(CommandTest):
             (["a", "a=a.npy", "a=b.npy"], "two operands"),
             (["a", "a=a.npy", "--fast"], "--fast"),
             (["a + t", "a=a.npy", "t=t.csv"], "(2, 3) and (2,)"),
-            (["i", "i=i.npy"], "i.npy: an expression takes arrays of f32"),
+            (["i & 0.5", "i=i.npy"], "takes integers or bool"),
+            (["i", "i=i.npy", "--axis", "0"], "need --reduce"),
             (["(" * 5000 + "a", "a=a.npy"], "deeper than 100"),
         ]:
             with self.subTest(naming):

@@ -78,6 +78,12 @@ class Gemm(CommandTest):
         self.locum("gemm", self.a, self.b, *flags, status=3, LOCUM_STRICT="1", **MESA)
         self.assertIsNone(self.read_json("report.json")["device"])
 
+    def test_a_vector_is_a_row_where_a_column_would_not_fit(self):
+        v = self.write_npy("v.npy", [1, 2])
+        m = self.write_npy("m.npy", [1, 2, 3, 4], shape=(2, 2))
+        self.assertEqual(self.locum("gemm", v, m).stdout, "7\n10\n")
+        self.assertEqual(self.locum("gemm", v, v).stdout, "5\n")
+
 
 if __name__ == "__main__":
     unittest.main()

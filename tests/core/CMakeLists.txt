@@ -4,7 +4,7 @@ set(plugins ${PROJECT_BINARY_DIR}/test-plugins)
 locum_test(core
   SOURCES array_test.cpp cache_test.cpp platform_test.cpp ${test_system}_host_test.cpp
     thread_team_test.cpp dispatch_test.cpp isolation_test.cpp speed_model_test.cpp
-    resident_test.cpp selection_test.cpp sharing_test.cpp deferred_test.cpp toy.cpp
+    resident_test.cpp selection_test.cpp sharing_test.cpp deferred_test.cpp views_test.cpp toy.cpp
   LIBRARIES locum_core locum_hosting locum_internals)
 target_include_directories(test_core PRIVATE ${PROJECT_SOURCE_DIR}/kernels)
 target_compile_definitions(test_core PRIVATE LOCUM_TEST_PLUGINS="${plugins}")

@@ -7,7 +7,7 @@ locum_test_program(devices
   SOURCES doctor_test.cpp gemm_test.cpp matrix_profile_test.cpp on_device.cpp reduce_test.cpp
     resident_test.cpp time_series_test.cpp
     reduce_range_test.cpp elementwise/functions.cpp elementwise/functions_test.cpp
-    elementwise/layout_test.cpp
+    elementwise/integers_test.cpp elementwise/layout_test.cpp
   LIBRARIES locum_io test_matrices test_reduce_oracle test_series)
 if(TARGET rapidcheck)
   target_sources(test_devices PRIVATE ../support/property.cpp)

@@ -247,7 +247,8 @@ TEST_P(Gemm, BadArgumentsAreNamed) {
   };
   const auto shaped = [&](const Dims& shape) { return MutableView(data.data(), shape); };
   const auto typed = [&](DType type) { return MutableView(data.data(), Layout(type, {2, 2})); };
-  EXPECT_THAT(refusal(shaped({4}), square), HasSubstr("A must be a matrix"));
+  EXPECT_THAT(refusal(shaped({}), square), HasSubstr("A must be a matrix"));
+  EXPECT_THAT(refusal(shaped({4}), shaped({2})), HasSubstr("op(A) is 1 x 4"));
   EXPECT_THAT(refusal(shaped({2, 3}), square), HasSubstr("op(A) is 2 x 3 and op(B) is 2 x 2"));
   EXPECT_THAT(refusal(square, shaped({2, 3})), HasSubstr("C is 2 x 3"));
   EXPECT_THAT(refusal(shaped({3, 2, 2}), square), HasSubstr("a batch of 3"));

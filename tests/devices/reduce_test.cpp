@@ -421,9 +421,10 @@ TEST_P(Reduce, BadArgumentsAreNamed) {
   EXPECT_THAT(refusal([&] { reduce(on, R::max, complex); }), HasSubstr("c64 has no order"));
   EXPECT_THAT(refusal([&] { reduce(on, R::var, two, {.ddof = -1}); }), HasSubstr("negative"));
   EXPECT_THAT(refusal([&] { reduce(on, R::sum, two, {.ddof = 1}); }), HasSubstr("no ddof"));
-  EXPECT_THAT(refusal([&] { reduce(on, static_cast<R>(11), two); }), HasSubstr("11 is not"));
+  EXPECT_THAT(refusal([&] { reduce(on, static_cast<R>(14), two); }), HasSubstr("14 is not"));
   EXPECT_THAT(refusal([&] { reduce_into(on, R::sum, two, one); }), HasSubstr("must be f32()"));
-  EXPECT_THAT(refusal([&] { reduction_named("std"); }), HasSubstr("sum, prod, min"));
+  EXPECT_THAT(refusal([&] { reduction_named("median"); }), HasSubstr("sum, prod, min"));
+  EXPECT_THAT(refusal([&] { reduce_expression(on, R::sum, two, {}, Dims{0, -1}); }), HasSubstr("named twice"));
   const ArrayView null(static_cast<const float*>(nullptr), {2});
   EXPECT_THAT(refusal([&] { reduce(on, R::sum, null); }), HasSubstr("null pointer"));
 }

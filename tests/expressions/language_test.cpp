@@ -116,7 +116,7 @@ TEST_F(Language, AMistakeIsShownAtItsColumn) {
       {"f^2", "a**b"},
       {"f + q", "column 5: no operand is named 'q'"},
       {"2*i", "1j"},
-      {"f + gamma(f)", "column 5: no function is named 'gamma'; there are pow, conj"},
+      {"f + gamma(f)", "column 5: no function is named 'gamma'; there are where, clip"},
       {"cast(f)", "no function"},
       {"exp + 1", "column 5: expected '(' after exp"},
       {"exp(f, d)", "column 6: exp takes one argument"},
@@ -173,8 +173,39 @@ TEST_F(Language, OperandsAreChecked) {
   EXPECT_THAT(message({{"a b", 1}}), HasSubstr("cannot name"));
   EXPECT_THAT(message({{"a", ArrayView(static_cast<float*>(nullptr), {2})}, {"b", 1}}),
               HasSubstr("null"));
-  EXPECT_THAT(error_of([&] { exp(integers); }).what(), HasSubstr("not i32"));
+  EXPECT_THAT(error_of([&] { Expression(integers) + (1LL << 31); }).what(), HasSubstr("out of the range of i32"));
   EXPECT_EQ(evaluate(runtime, ArrayView(six.data(), {0, 1}) + six).shape(), (Dims{0, 6}));
+}
+
+TEST_F(Language, LogicAndSubscriptsFollowPython) {
+  const std::vector<std::int32_t> six{0, 1, 2, 3, 4, 5};
+  const std::vector<NamedOperand> named{{"a", ArrayView(six.data(), {2, 3})}};
+  const auto value = [&](const char* text) {
+    const Resident result = evaluate(runtime, astype(parse_expression(text, named), DType::i32));
+    return std::vector(result.values<std::int32_t>().begin(), result.values<std::int32_t>().end());
+  };
+  using testing::ElementsAre;
+  EXPECT_THAT(value("a[1] | 8 ^ 3 & 6 + 1"), ElementsAre(11, 15, 15));
+  EXPECT_THAT(value("-a[0, ::-1] // 2 * 3 % 4"), ElementsAre(1, 1, 0));
+  EXPECT_THAT(value("a[..., -1] & 1 == 1"), ElementsAre(0, 1));
+  EXPECT_THAT(value("a[:, None, 0] + ~a[0, 1:99]"), ElementsAre(-2, -3, 1, 0));
+  for (const auto& [text, cause] : std::vector<std::pair<const char*, const char*>>{
+           {"0 < a < 3", "column 7: comparisons do not chain"},
+           {"a / 2 ^ 2", "a power is written a**b"},
+           {"a = 2", "is written a==b"},
+           {"a[2]", "column 2: there is no index 2 in an axis of length 2"},
+           {"a[0, 0, 0]", "too many indices"},
+           {"a[::0]", "must not be 0"},
+           {"a[a]", "expected an index"},
+           {"pi[0]", "only an array"},
+           {"(a > 1) - (a > 2)", "'-' does not take bool"},
+           {"a ** -1", "no negative powers"},
+           {"f32(a * 1j)", "would drop the imaginary part"},
+           {"where(a, 1)", "where takes three arguments"}}) {
+    EXPECT_THAT(error_of([&, text = text] { parse_expression(text, named); }).what(), HasSubstr(cause));
+  }
+  EXPECT_THAT(error_of([&] { evaluate_into(runtime, "a / 2", named, Array(DType::i32, {2, 3})); }).what(),
+              HasSubstr("without a cast"));
 }
 
 TEST_F(Language, OutputsAreCheckedBroadcastAndConverted) {

@@ -41,6 +41,22 @@ class KernelsTest extends OnDevice {
   }
 
   @Test
+  void viewsAndMasksAreReducedInOnePass() {
+    try (Resident whole = locum.upload(matrix);
+        Resident turned = whole.transpose();
+        Resident view = turned.slice(0, 2, 2, -2);
+        Resident mask = locum.evaluate("x > 2", Map.of("x", view))) {
+      assertArrayEquals(new double[] {3, 6, 1, 4}, view.toDoubleArray());
+      assertArrayEquals(new boolean[] {true, true, false, true}, ranHere(mask).toBooleanArray());
+      var operands = Map.of("m", mask.reshape(2, 1, -1).broadcastTo(2, 3, 2),
+          "keep", HostArray.copyOf(new boolean[] {true, false}));
+      Resident counts = locum.reduce(Reduction.SUM.axes(1, 2), "m & keep", operands);
+      assertArrayEquals(new long[] {3, 0}, ranHere(counts).toLongArray());
+      assertContains("without a copy", failure(() -> view.reshape(4)).getMessage());
+    }
+  }
+
+  @Test
   void reductionsTakeTheirOptions() {
     Resident rows = ranHere(locum.reduce(Reduction.SUM.axis(-1).keepDims(), matrix));
     assertArrayEquals(new long[] {2, 1}, rows.shape());

@@ -1,4 +1,6 @@
 // The kernels' known answers must fail a plugin that is wrong.
+#include <random>
+
 #include "locum/locum.hpp"
 #include "support/harness.hpp"
 
@@ -7,8 +9,8 @@ namespace {
 
 using testing::HasSubstr;
 
-Runtime flawed_runtime(const std::string& variant = "") {
-  return Runtime({.backend = "flawed",
+Runtime flawed_runtime(const std::string& variant = "", const char* backend = "flawed") {
+  return Runtime({.backend = backend,
                   .strict = true,
                   .plugin_path = {{LOCUM_TEST_PLUGINS}},
                   .cache_dir = scratch_folder("proofs"),
@@ -55,6 +57,68 @@ TEST(Proofs, AnExpressionWithOneValueMustGiveThat) {
   expect_unproved("sin(x)-sin(x)", "nan");
   expect_unproved("x*sqrt(-exp(x))", "sevens");
   expect_unproved("x*sqrt(-exp(x))", "zeros");
+}
+
+TEST(Proofs, AReleasedPluginIsPassedOverForNewOperations) {
+  Runtime runtime = flawed_runtime();
+  const std::vector<double> x{1, 2};
+  for (const auto& call : std::vector<std::function<void()>>{
+           [&] { evaluate(runtime, locum::floor(x)); }, [&] { evaluate(runtime, astype(x, DType::u8)); }}) {
+    EXPECT_THAT(story(error_of(call).report()), testing::ElementsAre(HasSubstr("unsupported")));
+  }
+}
+
+class Drifting : public testing::Test {
+ protected:
+  Drifting() : values(3000) {
+    std::mt19937 random(1);
+    for (float& value : values) value = static_cast<float>(random() % 4001) / 1000 - 2;
+  }
+
+  std::vector<float> values;
+  const ArrayView rows{values.data(), {100, 30}};
+};
+
+TEST_F(Drifting, SpotChecksCatchWhatGoesWrongAfterTheProof) {
+  using enum Reduction;
+  const auto expect_caught = [](const std::function<void(Runtime&)>& call) {
+    Runtime runtime = flawed_runtime("drifts", "drifting");
+    const Error error = error_of([&] { call(runtime); });
+    EXPECT_THAT(story(error.report()), testing::ElementsAre("drifting:0 drifts wrong_result"));
+    EXPECT_THAT(error.what(), testing::Not(HasSubstr("known answer")));
+  };
+  const Expression whole = astype(rows, DType::i32) * 3 + astype(rows, DType::i32) % 2 + 1;
+  expect_caught([&](Runtime& runtime) { evaluate(runtime, (astype(rows, DType::i8) | 4) * 3); });
+  expect_caught([&](Runtime& runtime) { reduce_expression(runtime, max, whole, {.axis = 1}); });
+  for (const Reduction reduction : {sum, prod, min, mean, var, Reduction::std, norm}) {
+    SCOPED_TRACE(to_string(reduction));
+    expect_caught([&](Runtime& runtime) {
+      reduce_expression(runtime, reduction, exp(rows * 0.25), {.axis = 1});
+    });
+  }
+  expect_caught([&](Runtime& runtime) {
+    reduce_expression(runtime, sum, exp(rows.slice(0, 0, 30) * 0.25));
+  });
+}
+
+TEST_F(Drifting, RoundingRaisesNoAlarm) {
+  Runtime runtime = flawed_runtime("faithful", "drifting");
+  for (const char* text : {"x*0.1 + x - 1.1*x", "floor(x*10) % 3", "sqrt(x)", "1/round(x)", "x*3 > 1.5",
+                           "exp(40*x)", "u8(x*100) // i8(x)", "x // 0.01", "tan(1000*x)", "exp(1j*x)",
+                           "where(x > 0, log2(x), -x)", "maximum(x*x, 1e-40*x)", "atan2(x - x, x)"}) {
+    const Expression x = parse_expression(text, {{"x", rows}});
+    evaluate(runtime, x);
+    for (int code = 0; code <= static_cast<int>(Reduction::all); ++code) {
+      const auto reduction = static_cast<Reduction>(code);
+      const bool orders = reduction >= Reduction::min && reduction <= Reduction::argmax;
+      if (reduction == Reduction::dot || reduction == Reduction::vdot || (orders && x.dtype() == DType::c64))
+        continue;
+      for (const Dims& axes : {Dims{0}, Dims{1}, Dims{0, 1}}) {
+        const ReduceOptions options{.skip_nan = axes[0] == 1};
+        EXPECT_EQ(reduce_expression(runtime, reduction, x, options, axes).report().device, "drifting:0");
+      }
+    }
+  }
 }
 
 }  // namespace

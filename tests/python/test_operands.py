@@ -66,16 +66,18 @@ def test_out_is_written_unless_it_is_resident():
         locum.evaluate("a + 1", a=A, out=out)
 
 
-def test_numpy_on_the_left_gives_a_resident_and_other_functions_an_array():
+def test_numpy_on_the_left_gives_a_resident():
     resident = locum.upload(A)
     for left in (A, np.float64(2)):
         assert isinstance(left / resident, locum.Resident)
         assert isinstance(operator.mul(left, resident), locum.Resident)
         assert_allclose(left / resident, left / A, rtol=1e-15)
-    for function in (np.sqrt, lambda x: np.add(x, A), lambda x: np.maximum(A, x), np.add.reduce):
-        assert type(function(resident)) is np.ndarray
+    for function in (np.sqrt, lambda x: np.add(x, A), lambda x: np.maximum(A, x)):
+        assert type(function(resident)) is locum.Resident
         assert_array_equal(function(resident), function(A))
-    assert type(np.subtract(A, resident)) is type(np.true_divide(A, resident)) is np.ndarray
+    whole = A.astype(int)
+    assert np.subtract(whole, locum.upload(whole)).dtype == whole.dtype
+    assert (whole - locum.upload(whole)).dtype == np.float64
     assert isinstance(A - resident, locum.Resident)
     assert np.var(A, mean=locum.reduce("mean", A)) == A.var()
     assert (np.ma.array(A, mask=A > 4) - resident).tolist() == [[0, 0], [0, None]]

@@ -80,7 +80,11 @@ def test_a_released_program_gets_the_same_types_and_values():
     for ours, expected in [(a - resident, 0 * a), (a @ resident, a @ a), (2**resident, 2**a)]:
         assert ours.report.device == "cpu:0"
         assert_allclose(ours.numpy(), expected, rtol=1e-14)
-    assert type(np.exp(resident)) is type(np.add(a, resident)) is type(a < resident) is np.ndarray
+    # These were NumPy's own arrays. They now stay on the device, and must serve as those did.
+    for ours, expected in [(np.exp(resident), np.exp(a)), (a - 1 < resident, a > 0)]:
+        ours[0, 0] = expected[0, 0] = 0
+        assert_allclose(ours.tolist(), expected, rtol=1e-14)
+        assert (ours.dtype, ours.nonzero()[0].tolist()) == (expected.dtype, [0, 1, 1])
     assert np.sum(resident) == locum.reduce("sum", [4, None, 6], skip_nan=True) == 10
     out = np.zeros((2, 2))
     assert locum.gemm_into(out, a, resident, trans_a="t").kernel == "gemm"

@@ -110,9 +110,9 @@ class Resident:
             return self._elements.view()
         return _native.read(call(self._runtime), self._native)
 
-    def item(self, *index: Any) -> Any:
+    def item(self, index: Any = ()) -> Any:
         """The only element, or the one at `index`, as a Python number."""
-        return self.numpy().item(*index)
+        return self.numpy().item(index)
 
     def _writable(self) -> NDArray[Any]:
         if not self._may_be_written:

@@ -90,6 +90,27 @@ static void arrays(locum_runtime* runtime) {
   locum_result_free(sum);
 }
 
+static void views(locum_runtime* runtime) {
+  const locum_array matrix = f64(four, 2, square);
+  const int64_t flat = -1, cube[] = {2, 2, 2}, axes[] = {0, -1};
+  locum_result *all[5] = {NULL}, *count = NULL, *refused = NULL;
+  CHECK(locum_upload(runtime, &matrix, NULL, &all[0]) == LOCUM_OK);
+  CHECK(locum_transpose(all[0], 0, NULL, &all[1]) == LOCUM_OK);
+  CHECK(locum_slice(all[1], 0, 1, 1, 1, &all[2]) == LOCUM_OK);
+  CHECK(locum_reshape(all[2], 1, &flat, &all[3]) == LOCUM_OK && element(all[3], "value", 1) == 4);
+  CHECK(locum_broadcast(all[1], 3, cube, &all[4]) == LOCUM_OK);
+  CHECK(locum_reshape(all[1], 1, &flat, &refused) == LOCUM_BAD_ARGUMENT);
+  const char* const names[] = {"p"};
+  const locum_array p = resident(all[4]), *operands[] = {&p};
+  const locum_reduce_options over = {.struct_size = sizeof over, .axes = axes, .axis_count = 2};
+  CHECK(locum_reduce_expression(runtime, "sum", "p > 1", 1, names, operands, NULL, &over, NULL,
+                                &count) == LOCUM_OK);
+  CHECK(element(count, "value", 0) == 2 && element(count, "value", 1) == 4);
+  for (int i = 0; i < 5; ++i) locum_result_free(all[i]);
+  locum_result_free(count);
+  locum_result_free(refused);
+}
+
 static int32_t scale_on_host(void* context, int32_t dimensions, const int64_t* global, size_t count,
                              const locum_array* const* all) {
   if (dimensions != 1 || count != 3 || context == NULL) return 1;
@@ -219,6 +240,7 @@ int main(void) {
   CHECK(locum_runtime_create(&options, &runtime, NULL) == LOCUM_OK);
   time_series(runtime);
   arrays(runtime);
+  views(runtime);
   own_kernel(runtime);
   errors(runtime);
   stopped_read(LOCUM_SWITCH_OFF);
