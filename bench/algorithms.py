@@ -1,6 +1,6 @@
 """Fused reductions, integer expressions and k-means from Python, beside NumPy or PyTorch.
 
-    python bench/algorithms.py [--gpu] [PATTERN]
+python bench/algorithms.py [--gpu] [PATTERN]
 """
 
 import importlib
@@ -27,7 +27,9 @@ Row = tuple[Call, dict[str, Call]]
 
 
 def both(array: Any) -> tuple[Any, Any]:
-    return locum.upload(array, runtime=RUNTIME), PEER.asarray(array, device="cuda") if GPU else array
+    return locum.upload(array, runtime=RUNTIME), PEER.asarray(
+        array, device="cuda"
+    ) if GPU else array
 
 
 def converted(array: Any, dtype: str) -> Any:

@@ -154,7 +154,8 @@ class CommandLine {
         add("eval", "elementwise", "Compute an expression over arrays, in one pass", eval_, eval);
     parser.add_option("EXPRESSION", eval_.words,
                       "Such as 'exp(a)*conj(b)+1j'; then NAME=FILE for each array");
-    parser.add_option("--reduce", eval_.reduction, "Reduce it, as locum reduce would")->type_name("OP");
+    parser.add_option("--reduce", eval_.reduction, "Reduce it, as locum reduce would")
+        ->type_name("OP");
     add_reduction_flags(parser, eval_.how);
     parser.add_option("--out", eval_.out, "Write the result, and do not print it")
         ->type_name("FILE.npy");
@@ -243,8 +244,9 @@ class CommandLine {
     CLI::App& parser = add("reduce", "reduce", "Sum an array, or find its extremes or statistics",
                            flags, reduce_files);
     parser
-        .add_option("OP", flags.operation,
-                    "sum, prod, min, max, argmin, argmax, mean, var, std, norm, any, all, dot or vdot")
+        .add_option(
+            "OP", flags.operation,
+            "sum, prod, min, max, argmin, argmax, mean, var, std, norm, any, all, dot or vdot")
         ->required();
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();

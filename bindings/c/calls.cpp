@@ -64,16 +64,6 @@ ReduceOptions reduce_options_of(const locum_reduce_options& from, const locum_ca
           .control = control_of(call)};
 }
 
-void reduce_formula(Runtime& runtime, Reduction which, const Expression& x, const locum_array* out,
-                    const locum_reduce_options& from, const locum_call* call, locum_result& made) {
-  std::optional<Dims> axes;
-  if (from.axes != nullptr || from.axis_count > 0)
-    axes = Dims(std::span(required(from.axes, "the list of axes"), from.axis_count));
-  const ReduceOptions chosen = reduce_options_of(from, call);
-  if (out == nullptr) return made.keep(reduce_expression(runtime, which, x, chosen, axes));
-  made.report = reduce_expression_into(runtime, which, x, output_of(out), chosen, axes);
-}
-
 }  // namespace
 
 locum_outcome locum_runtime_wait(locum_runtime* runtime, const locum_call* call,
@@ -109,16 +99,25 @@ locum_outcome locum_slice(const locum_result* array, int32_t axis, int64_t first
   });
 }
 
-locum_outcome locum_reshape(const locum_result* array, int32_t rank, const int64_t* shape, locum_result** result) {
-  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).reshape(dims_of(shape, rank))); });
+locum_outcome locum_reshape(const locum_result* array, int32_t rank, const int64_t* shape,
+                            locum_result** result) {
+  return guarded(result, [&](locum_result& made) {
+    made.keep(value_of(array).reshape(dims_of(shape, rank)));
+  });
 }
 
-locum_outcome locum_transpose(const locum_result* array, int32_t count, const int64_t* axes, locum_result** result) {
-  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).transpose(dims_of(axes, count))); });
+locum_outcome locum_transpose(const locum_result* array, int32_t count, const int64_t* axes,
+                              locum_result** result) {
+  return guarded(result, [&](locum_result& made) {
+    made.keep(value_of(array).transpose(dims_of(axes, count)));
+  });
 }
 
-locum_outcome locum_broadcast(const locum_result* array, int32_t rank, const int64_t* shape, locum_result** result) {
-  return guarded(result, [&](locum_result& made) { made.keep(value_of(array).broadcast_to(dims_of(shape, rank))); });
+locum_outcome locum_broadcast(const locum_result* array, int32_t rank, const int64_t* shape,
+                              locum_result** result) {
+  return guarded(result, [&](locum_result& made) {
+    made.keep(value_of(array).broadcast_to(dims_of(shape, rank)));
+  });
 }
 
 locum_outcome locum_matrix_profile(locum_runtime* runtime, const locum_array* series,
@@ -165,13 +164,8 @@ locum_outcome locum_reduce(locum_runtime* runtime, const char* reduction, const 
                            const locum_reduce_options* options, const locum_call* call,
                            locum_result** result) {
   return guarded(result, [&](locum_result& made) {
-    const locum_reduce_options from = sized(options);
-    const ReduceOptions chosen = reduce_options_of(from, call);
+    const ReduceOptions chosen = reduce_options_of(sized(options), call);
     const Reduction which = reduction_named(required(reduction, "the reduction"));
-    if (from.axes != nullptr || from.axis_count > 0) {
-      if (y != nullptr) refuse("two arrays have one axis at most; sum the expression x*y instead");
-      return reduce_formula(runtime_of(runtime), which, input_of(x, "x"), out, from, call, made);
-    }
     const auto run = [&](const auto&... inputs) {
       if (out == nullptr) return made.keep(reduce(runtime_of(runtime), which, inputs..., chosen));
       made.report = reduce_into(runtime_of(runtime), which, inputs..., output_of(out), chosen);
@@ -196,13 +190,19 @@ locum_outcome locum_evaluate(locum_runtime* runtime, const char* expression, siz
 locum_outcome locum_reduce_expression(locum_runtime* runtime, const char* reduction,
                                       const char* expression, size_t count,
                                       const char* const* names, const locum_array* const* operands,
+                                      int32_t axis_count, const int64_t* axes,
                                       const locum_array* out, const locum_reduce_options* options,
                                       const locum_call* call, locum_result** result) {
   return guarded(result, [&](locum_result& made) {
     const Reduction which = reduction_named(required(reduction, "the reduction"));
-    const Expression x =
-        parse_expression(required(expression, "the expression"), operands_of(count, names, operands));
-    reduce_formula(runtime_of(runtime), which, x, out, sized(options), call, made);
+    const Expression x = parse_expression(required(expression, "the expression"),
+                                          operands_of(count, names, operands));
+    const ReduceOptions chosen = reduce_options_of(sized(options), call);
+    std::optional<Dims> listed;
+    if (axes != nullptr || axis_count != 0) listed = dims_of(axes, axis_count);
+    Runtime& on = runtime_of(runtime);
+    if (out == nullptr) return made.keep(reduce_expression(on, which, x, chosen, listed));
+    made.report = reduce_expression_into(on, which, x, output_of(out), chosen, listed);
   });
 }
 

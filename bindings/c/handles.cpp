@@ -14,7 +14,7 @@ LOCUM_ENDS_WITH(locum_call, context);
 LOCUM_ENDS_WITH(locum_runtime_options, reserved);
 LOCUM_ENDS_WITH(locum_profile_options, left_right);
 LOCUM_ENDS_WITH(locum_search_options, reserved);
-LOCUM_ENDS_WITH(locum_reduce_options, axis_count);
+LOCUM_ENDS_WITH(locum_reduce_options, keep_dims);
 LOCUM_ENDS_WITH(locum_gemm_options, trans_b);
 LOCUM_ENDS_WITH(locum_launch_options, separable);
 LOCUM_ENDS_WITH(locum_argument, local_per_item);

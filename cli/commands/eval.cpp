@@ -24,10 +24,11 @@ ExitStatus eval(Context& context, const EvalFlags& flags) {
         {word.substr(0, equals), arrays.emplace_back(context.read_array(word.substr(equals + 1)))});
   }
   const Resident result =
-      flags.reduction ? reduce_expression(context.runtime(), reduction,
-                                          parse_expression(flags.words.front(), operands),
-                                          how.options(context), how.several_axes())
-                      : evaluate(context.runtime(), flags.words.front(), operands, {context.control()});
+      flags.reduction
+          ? reduce_expression(context.runtime(), reduction,
+                              parse_expression(flags.words.front(), operands), how.options(context),
+                              how.several_axes())
+          : evaluate(context.runtime(), flags.words.front(), operands, {context.control()});
   context.set_report(result.report());
   write_or_print(context, result.view(context.control()), out);
   return done;

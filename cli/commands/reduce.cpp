@@ -35,11 +35,11 @@ ExitStatus reduce_files(Context& context, const ReduceFlags& flags) {
   OutputFile* out = context.open_output(flags.out);
   const Array x = context.read_array(flags.file);
   const ReduceOptions options = flags.how.options(context);
-  const Resident result =
-      needs_two ? reduce(context.runtime(), reduction, as_counts(x),
-                         as_counts(context.read_array(*flags.second_file)), options)
-                : reduce_expression(context.runtime(), reduction, as_counts(x), options,
-                                    flags.how.several_axes());
+  const Resident result = needs_two
+                              ? reduce(context.runtime(), reduction, as_counts(x),
+                                       as_counts(context.read_array(*flags.second_file)), options)
+                              : reduce_expression(context.runtime(), reduction, as_counts(x),
+                                                  options, flags.how.several_axes());
   context.set_report(result.report());
   write_or_print(context, result.view(), out);
   return done;

@@ -15,8 +15,8 @@ constexpr std::size_t max_header_bytes = std::size_t{1} << 20;
 constexpr char native_order = std::endian::native == std::endian::little ? '<' : '>';
 
 /// NumPy's code for each `DType`, in its order.
-constexpr std::array<std::string_view, 13> type_codes{"i1", "i2", "i4", "i8", "u1", "u2",
-                                                      "u4", "u8", "f4", "f8", "c8", "c16", "b1"};
+constexpr std::array<std::string_view, 13> type_codes{"i1", "i2", "i4", "i8", "u1",  "u2", "u4",
+                                                      "u8", "f4", "f8", "c8", "c16", "b1"};
 
 /// Reads the few Python literals that a header is made of.
 class LiteralReader {

@@ -38,8 +38,9 @@ inline ArrayView broadcast_to(const ArrayView& view, const Dims& shape) {
 /// The same bytes as elements of another type of their size.
 template <class Void>
 BasicView<Void> viewed_as(const BasicView<Void>& view, DType dtype) {
-  return view.dtype() == dtype ? view
-                               : BasicView<Void>(view.data(), {dtype, view.shape(), view.strides()});
+  return view.dtype() == dtype
+             ? view
+             : BasicView<Void>(view.data(), {dtype, view.shape(), view.strides()});
 }
 
 /// Some of the array's elements, of which the first is `offset` bytes after its own first.

@@ -158,8 +158,12 @@ class Compiler {
 
 Step whole_step(std::uint64_t bits, DType type) {
   bits = reference::whole(bits, type).bits;
-  return {LOCUM_EW_SCALAR, static_cast<std::int32_t>(type), -1, -1,
-          static_cast<double>(bits & 0xFFFFFFFF), static_cast<double>(bits >> 32)};
+  return {LOCUM_EW_SCALAR,
+          static_cast<std::int32_t>(type),
+          -1,
+          -1,
+          static_cast<double>(bits & 0xFFFFFFFF),
+          static_cast<double>(bits >> 32)};
 }
 
 Code compile(const Expression& expression, DType type) {

@@ -140,13 +140,15 @@ bool is_surely_not_finite(const Step& step, const Bounded& a, const Bounded& b) 
 bool may_have_overflowed(const Step& step, const Bounded& a, const Bounded& b,
                          const Value& result) {
   if (os::long_double_is_wide || !is_double(type_of(step)) || is_real_nan(result)) return false;
-  const bool at_a_pole = step.operation == LOCUM_EW_DIV ? extent_of(b) == 0
-                                                        : traits_of(step.operation).arity == 1 &&
-                                                              (extent_of(a) == 0 || extent_of(a) == 1);
+  const bool at_a_pole =
+      step.operation == LOCUM_EW_DIV
+          ? extent_of(b) == 0
+          : traits_of(step.operation).arity == 1 && (extent_of(a) == 0 || extent_of(a) == 1);
   return is_finite(a.value.number) && is_finite(b.value.number) && !at_a_pole;
 }
 
-/// Whether a function that rises or falls with each real operand is the same throughout their radii.
+/// Whether a function that rises or falls with each real operand is the same throughout their
+/// radii.
 bool is_level(const Step& step, const Bounded& a, const Bounded& b) {
   if (a.radius == 0 && b.radius == 0) return true;
   const Value centre = exact_value(step, a.value, b.value);
@@ -255,7 +257,8 @@ Value element_at(const ArrayView& view, std::int64_t index) {
   return with_type(type, [&]<class T>(T) -> Value {
     const T element = static_cast<const T*>(view.data())[offset];
     if constexpr (std::is_integral_v<T>) {
-      return {static_cast<Real>(element), type, static_cast<std::uint64_t>(std::int64_t{0} + element)};
+      return {static_cast<Real>(element), type,
+              static_cast<std::uint64_t>(std::int64_t{0} + element)};
     } else {
       return {Complex(element), type};
     }
@@ -268,11 +271,13 @@ Expected expected_element(const Steps& steps, std::span<const ArrayView> operand
     if (step.operation == LOCUM_EW_SCALAR) return leaf(step, scalar_value(step));
     if (step.operation == LOCUM_EW_ARRAY) {
       const Value element = element_at(operands[step.first], index);
-      if (element.type == DType::boolean) return {reference::whole(element.bits != 0, element.type)};
+      if (element.type == DType::boolean)
+        return {reference::whole(element.bits != 0, element.type)};
       return leaf(step, element);
     }
     if (step.operation != LOCUM_EW_WHERE)
-      return bounded_result(step, room[step.first], step.second < 0 ? Bounded{} : room[step.second]);
+      return bounded_result(step, room[step.first],
+                            step.second < 0 ? Bounded{} : room[step.second]);
     const Bounded& condition = room[detail::condition_of(step)];
     return condition.is_bounded() ? room[condition.value.bits != 0 ? step.first : step.second]
                                   : condition;

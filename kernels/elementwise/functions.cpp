@@ -157,7 +157,8 @@ Expression isfinite(Arg z) {
 Expression detail::invert(Arg x) {
   const ew::Node& node = *ew::Node::of(x);
   const DType type = node.is_number() ? node.common : node.dtype;
-  if (is_floating(type)) ew::refuse(concat("'~' takes integers or bool, and not ", to_string(type)));
+  if (is_floating(type))
+    ew::refuse(concat("'~' takes integers or bool, and not ", to_string(type)));
   if (type == DType::boolean) return x ^ true;
   return x ^ (is_unsigned(type) ? Expression(~std::uint64_t{0} >> (64 - 8 * size_of(type))) : -1);
 }

@@ -12,7 +12,9 @@ namespace locum {
 namespace ew {
 namespace {
 
-Expression wrapped(Node&& node) { return Node::wrap(std::make_shared<const Node>(std::move(node))); }
+Expression wrapped(Node&& node) {
+  return Node::wrap(std::make_shared<const Node>(std::move(node)));
+}
 
 /// Sums, products and powers are right modulo 2^64 whatever their size. Others need more.
 bool has_exact_bits(const Node& node) {
@@ -55,8 +57,8 @@ Node folded(const Node& node) {
 void refuse(const std::string& message) { throw Error(Outcome::bad_argument, message); }
 
 void refuse_too_many_steps() {
-  refuse(detail::concat("the expression has more than ", Expression::max_steps,
-                        " steps, the limit"));
+  refuse(
+      detail::concat("the expression has more than ", Expression::max_steps, " steps, the limit"));
 }
 
 Expression make_expression(Node node) {

@@ -36,12 +36,8 @@ std::string shown(std::string_view text) {
 }
 
 /// From the loosest to the tightest. A sign comes before any other that it begins with.
-constexpr std::array<std::array<std::string_view, 6>, 6> levels{{{"<=", ">=", "==", "!=", "<", ">"},
-                                                                 {"|"},
-                                                                 {"^"},
-                                                                 {"&"},
-                                                                 {"+", "-"},
-                                                                 {"*", "//", "/", "%"}}};
+constexpr std::array<std::array<std::string_view, 6>, 6> levels{
+    {{"<=", ">=", "==", "!=", "<", ">"}, {"|"}, {"^"}, {"&"}, {"+", "-"}, {"*", "//", "/", "%"}}};
 
 using Arguments = std::vector<Expression>;
 
@@ -62,7 +58,8 @@ std::vector<Function> all_functions() {
       {"isfinite", 1, [](const Arguments& in) { return locum::isfinite(in[0]); }}};
   for (Operation operation = 0; operation < LOCUM_EW2_OPERATION_COUNT; ++operation) {
     const Traits& traits = traits_of(operation);
-    if (traits.syntax == Traits::Syntax::none || std::ranges::count(all, traits.name, &Function::name) > 0)
+    if (traits.syntax == Traits::Syntax::none ||
+        std::ranges::count(all, traits.name, &Function::name) > 0)
       continue;
     all.push_back({traits.name, traits.has_order() ? 2 : static_cast<std::size_t>(traits.arity),
                    [operation](const Arguments& in) {
@@ -72,7 +69,8 @@ std::vector<Function> all_functions() {
   }
   for (int code = 0; code <= static_cast<int>(DType::boolean); ++code) {
     const auto type = static_cast<DType>(code);
-    all.push_back({to_string(type), 1, [type](const Arguments& in) { return astype(in[0], type); }});
+    all.push_back(
+        {to_string(type), 1, [type](const Arguments& in) { return astype(in[0], type); }});
   }
   return all;
 }
@@ -90,7 +88,8 @@ const Function* function_named(std::string_view name) {
 
 std::string function_list() {
   std::string list;
-  for (const Function& function : functions()) list += concat(list.empty() ? "" : ", ", function.name);
+  for (const Function& function : functions())
+    list += concat(list.empty() ? "" : ", ", function.name);
   return list;
 }
 
@@ -229,7 +228,8 @@ class Parser {
     if (take("None")) return {Subscript::Kind::new_axis};
     if (take("...")) return {Subscript::Kind::ellipsis};
     const auto start = index();
-    if (take(":")) return {Subscript::Kind::slice, start, index(), take(":") ? index() : std::nullopt};
+    if (take(":"))
+      return {Subscript::Kind::slice, start, index(), take(":") ? index() : std::nullopt};
     if (!start) expected("an index, a slice, None or ...");
     return {Subscript::Kind::index, start};
   }

@@ -135,8 +135,8 @@ struct Problem {
     operands.emplace_back(output);
     for (const Step& step : steps) {
       if (step.operation != LOCUM_EW_ARRAY) continue;
-      const Array& array =
-          arrays.emplace_back(filled(type_of(step), shape, step.first, numbers.next_factor(), moderate));
+      const Array& array = arrays.emplace_back(
+          filled(type_of(step), shape, step.first, numbers.next_factor(), moderate));
       operands.push_back(shape.size() == 1 ? array.view() : awkward_view(array, step.first));
     }
     const std::int64_t rows = shape.size() > 1 ? output.size() : moderate ? first_awkward : period;
@@ -179,13 +179,14 @@ struct Problem {
 };
 
 /// Searches for numbers on which the results can be checked. Null if there are none.
-std::shared_ptr<const Problem> find_problem(const Steps& steps, const Dims& shape,
-                                            int bessel_order, bool moderate = false) {
+std::shared_ptr<const Problem> find_problem(const Steps& steps, const Dims& shape, int bessel_order,
+                                            bool moderate = false) {
   const auto attempts = static_cast<int>(std::clamp(400'000 / cost_of(steps), 8.0, 64.0));
   // Serves an expression such as a-a, which has no digits on any input.
   std::shared_ptr<const Problem> second_best;
   for (int attempt = 0; attempt < attempts; ++attempt) {
-    auto problem = std::make_shared<const Problem>(steps, shape, bessel_order, Numbers(attempt), moderate);
+    auto problem =
+        std::make_shared<const Problem>(steps, shape, bessel_order, Numbers(attempt), moderate);
     if (moderate && !std::ranges::all_of(problem->expected, &Expected::is_bounded)) continue;
     if (problem->pins_digits()) return problem;
     if (!second_best && problem->pins_values()) second_best = std::move(problem);

@@ -248,7 +248,8 @@ constexpr std::array definitions{
 #undef LOCUM_UNARY
 #undef LOCUM_BINARY
 
-/// For each floating-point operation, its place in `definitions`. One that has none fails the build.
+/// For each floating-point operation, its place in `definitions`. One that has none fails the
+/// build.
 constexpr auto definition_index = [] {
   std::array<std::size_t, LOCUM_EW2_OPERATION_COUNT> index{};
   for (Operation operation = 0; operation < LOCUM_EW2_OPERATION_COUNT; ++operation) {

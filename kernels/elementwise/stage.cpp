@@ -65,7 +65,8 @@ EvaluationStage::EvaluationStage(const Steps& steps, std::span<const ArrayView> 
       own_program_(program_for(steps)) {
   views_.reserve(inputs.size() + 1);
   views_.emplace_back(output);
-  for (const ArrayView& input : inputs) views_.push_back(detail::broadcast_to(input, output.shape()));
+  for (const ArrayView& input : inputs)
+    views_.push_back(detail::broadcast_to(input, output.shape()));
   simplify(views_);
 }
 

@@ -100,9 +100,9 @@ struct GemmPlan {
 void check_operand(Job& job, const char* name, const Layout& operand, DType type, Lacking lacking) {
   const std::size_t rank = operand.rank() + lacking.rows + lacking.columns;
   if (rank != 2 && rank != 3) {
-    const char* const kind = rank == operand.rank()        ? "a matrix"
+    const char* const kind = rank == operand.rank()       ? "a matrix"
                              : rank == operand.rank() + 1 ? "a vector"
-                                                           : "a number";
+                                                          : "a number";
     job.reject(concat(name, " must be ", kind, " or a batch of them, and has the shape ",
                       to_string(operand.shape())));
   }
@@ -235,7 +235,8 @@ Report gemm_into(Runtime& runtime, const Input& a, const Input& b, const Mutable
   Job job(runtime, options.control, LOCUM_GEMM_KERNEL, a.dtype(),
           {a.shape(), b.shape(), c.shape()});
   const GemmPlan plan = make_plan(job, a, b, &c, options);
-  if (plan.shape.size() == 3 && plan.shape[0] != Extent(plan.lacking.restored(c), Transpose::none).batch) {
+  if (plan.shape.size() == 3 &&
+      plan.shape[0] != Extent(plan.lacking.restored(c), Transpose::none).batch) {
     job.reject(concat("C holds one matrix, and the product is a batch of ", plan.shape[0]));
   }
   if (c.data() == nullptr && c.size() > 0) job.reject("C is a null pointer");

@@ -3,8 +3,8 @@
 
 #include <utility>
 
-#include "locum/error.hpp"
 #include "internal/layouts.hpp"
+#include "locum/error.hpp"
 #include "locum/text.hpp"
 
 namespace locum::mp {

@@ -51,7 +51,8 @@ long double reach_of(const Problem& problem, const Line& x, const Doubt& doubt, 
   const auto freedom = static_cast<long double>(
       problem.skip_nan ? 1 : std::max<std::int64_t>(x.length - problem.ddof, 1));
   if (problem.fold == Fold::sum)
-    return problem.reduction == Reduction::sum ? doubt.sum : std::min(doubt.largest, doubt.sum / freedom);
+    return problem.reduction == Reduction::sum ? doubt.sum
+                                               : std::min(doubt.largest, doubt.sum / freedom);
   const long double root = distance / std::sqrt(freedom);
   return problem.reduction == Reduction::std ? root : root * (2 * std::sqrt(size) + root);
 }
@@ -64,8 +65,9 @@ bool is_near_the_extreme(const Problem& problem, const Line& x, const void* foun
   if (!problem.wants_index()) return within(value_at(found, x.dtype), {expected, doubt.largest});
   std::int64_t index = 0;
   std::memcpy(&index, found, sizeof index);
-  return index == best || (best >= 0 && index >= 0 && index < x.length &&
-                           within(value_at(x.address(index), x.dtype), {expected, 2 * doubt.largest}));
+  return index == best ||
+         (best >= 0 && index >= 0 && index < x.length &&
+          within(value_at(x.address(index), x.dtype), {expected, 2 * doubt.largest}));
 }
 
 }  // namespace
@@ -73,7 +75,8 @@ bool is_near_the_extreme(const Problem& problem, const Line& x, const void* foun
 Fault check_result(const Problem& problem, const Line& x, const Line& y, const void* found,
                    const Doubt& doubt) {
   if (!std::isfinite(doubt.largest)) return std::nullopt;
-  if (doubt.largest > 0 && problem.fold == Fold::extreme && is_near_the_extreme(problem, x, found, doubt))
+  if (doubt.largest > 0 && problem.fold == Fold::extreme &&
+      is_near_the_extreme(problem, x, found, doubt))
     return std::nullopt;
   const Wide value = value_at(found, problem.result);
   const auto compare = [&](reference::Estimate expected) -> Fault {
@@ -122,8 +125,8 @@ Fault quick_check_state(const Problem& problem, const Line& x, const std::uint64
   return "the state is impossible";
 }
 
-Fault check_state(const Problem& problem, const Line& x, const Line& y,
-                  const std::uint64_t* words, const Doubt& doubt) {
+Fault check_state(const Problem& problem, const Line& x, const Line& y, const std::uint64_t* words,
+                  const Doubt& doubt) {
   const State state = read_state(problem, words);
   const auto check_as = [&](Reduction reduction, DType result) {
     Problem piece = problem;

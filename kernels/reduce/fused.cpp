@@ -15,7 +15,8 @@ bool is_bare_array(const ew::Steps& steps) {
 }
 
 void add_doubt(Doubt& doubt, const ew::Expected& element, bool complex) {
-  const long double size = std::abs(element.value.number.real()) + std::abs(element.value.number.imag());
+  const long double size =
+      std::abs(element.value.number.real()) + std::abs(element.value.number.imag());
   // The device is held only to some value that is not finite, except for a real NaN.
   const bool is_open = !std::isfinite(size) && (complex || !std::isnan(size));
   const long double radius = is_open ? HUGE_VALL : element.radius;
@@ -71,8 +72,7 @@ std::vector<Case> fused_answers(const Problem& model, const ew::Steps& steps, bo
   const auto example = ew::example_for(steps, longest);
   if (!example) return {};
   const std::array trials{FusedTrial{"one long line", {1, 1, longest}},
-                          FusedTrial{"short rows", {1, 261, 3}},
-                          FusedTrial{"columns", {45, 33, 1}},
+                          FusedTrial{"short rows", {1, 261, 3}}, FusedTrial{"columns", {45, 33, 1}},
                           FusedTrial{"rows", {scattered ? 17 : 1, 3, 29}}};
   const std::vector<Problem> served = problems_served(model);
   std::vector<Case> cases;
@@ -91,9 +91,10 @@ std::vector<Case> fused_answers(const Problem& model, const ew::Steps& steps, bo
 
 FusedProgram::FusedProgram(const Problem& problem, ew::Steps expression, bool scattered)
     : steps(std::move(expression)),
-      program{LOCUM_REDUCE2_KERNEL,
-              detail::concat(program_for(problem).key, scattered ? ":axes:" : ":", ew::key_of(steps)),
-              [this, problem, scattered] { return fused_answers(problem, steps, scattered); }} {}
+      program{
+          LOCUM_REDUCE2_KERNEL,
+          detail::concat(program_for(problem).key, scattered ? ":axes:" : ":", ew::key_of(steps)),
+          [this, problem, scattered] { return fused_answers(problem, steps, scattered); }} {}
 
 double ExpectedLine::cost_of_an_element(const ew::Steps& steps) {
   return is_bare_array(steps) ? 4 : 120 * ew::cost_of(steps);

@@ -30,7 +30,7 @@ bool sum_fits_i64(DType type, std::int64_t length) {
 Fold fold_of(Reduction reduction) {
   constexpr std::array folds{Fold::sum,     Fold::prod,    Fold::extreme, Fold::extreme,
                              Fold::extreme, Fold::extreme, Fold::sum,     Fold::moments,
-                             Fold::squares, Fold::dot,     Fold::dot, Fold::moments};
+                             Fold::squares, Fold::dot,     Fold::dot,     Fold::moments};
   return folds.at(static_cast<std::size_t>(reduction));
 }
 

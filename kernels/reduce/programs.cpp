@@ -111,8 +111,8 @@ Program make_program(const Problem& problem) {
   std::string key =
       concat(folds.at(static_cast<std::size_t>(problem.fold)), '/', to_string(problem.x));
   if (problem.fold == Fold::dot) key += concat(',', to_string(problem.y));
-  return {problem.reduction == Reduction::std ? LOCUM_REDUCE2_KERNEL : LOCUM_REDUCE_KERNEL, concat(key, '/', to_string(problem.work)),
-          [problem] { return known_answers(problem); }};
+  return {problem.reduction == Reduction::std ? LOCUM_REDUCE2_KERNEL : LOCUM_REDUCE_KERNEL,
+          concat(key, '/', to_string(problem.work)), [problem] { return known_answers(problem); }};
 }
 
 // One program of each fold stands for the rest, since `doctor` builds all that are registered.
@@ -135,7 +135,8 @@ std::vector<Problem> problems_served(const Problem& model) {
     if (problem.fold == model.fold && problem.work == model.work) served.push_back(problem);
   }
   // `std` is a program apart, since the first release's kernel lacks it.
-  if (model.fold == Fold::moments) served.erase(served.begin() + (model.reduction == Reduction::var));
+  if (model.fold == Fold::moments)
+    served.erase(served.begin() + (model.reduction == Reduction::var));
   return served;
 }
 
@@ -143,8 +144,9 @@ std::vector<Problem> problems_served(const Problem& model) {
 const Program& program_for(const Problem& problem) {
   constexpr std::size_t types = 12;
   static std::atomic<const Program*> programs[static_cast<int>(Fold::dot) + 1][types][types][2];
-  auto& slot = programs[static_cast<int>(problem.fold)][static_cast<int>(problem.x)]
-                       [static_cast<int>(problem.y)][is_integer(problem.work) || problem.reduction == Reduction::std];
+  auto& slot =
+      programs[static_cast<int>(problem.fold)][static_cast<int>(problem.x)][static_cast<int>(
+          problem.y)][is_integer(problem.work) || problem.reduction == Reduction::std];
   const Program* known = slot;
   if (known != nullptr) return *known;
   auto made = std::make_unique<const Program>(make_program(problem));

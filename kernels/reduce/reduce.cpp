@@ -14,7 +14,8 @@ using detail::concat;
 using namespace reduction;
 
 constexpr std::array<std::string_view, static_cast<int>(Reduction::all) + 1> names{
-    "sum", "prod", "min", "max", "argmin", "argmax", "mean", "var", "norm", "dot", "vdot", "std", "any", "all"};
+    "sum", "prod", "min", "max",  "argmin", "argmax", "mean",
+    "var", "norm", "dot", "vdot", "std",    "any",    "all"};
 
 using Views = boost::container::small_vector<ArrayView, 2>;
 
@@ -23,8 +24,8 @@ class ReduceCall {
  public:
   /// `given` makes a `Subject`.
   template <class Given>
-  ReduceCall(Runtime& runtime, Reduction reduction, const Given& given, const ReduceOptions& options,
-       const std::optional<Dims>& axes) try
+  ReduceCall(Runtime& runtime, Reduction reduction, const Given& given,
+             const ReduceOptions& options, const std::optional<Dims>& axes) try
       : subject(given), request(check_request(runtime, reduction, subject, options, axes)) {
   } catch (const Error& error) {
     if (error.outcome() != Outcome::bad_argument) throw;

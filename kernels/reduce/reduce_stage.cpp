@@ -34,8 +34,10 @@ Work work_of_an_element(std::span<const ArrayView> inputs, const FusedProgram* f
   double bytes = 0;
   for (const ArrayView& input : inputs) {
     const bool repeats = fused != nullptr && input.size() > 0;
-    bytes += static_cast<double>(size_of(input.dtype())) *
-             (repeats ? static_cast<double>(distinct_elements(input)) / static_cast<double>(input.size()) : 1);
+    bytes +=
+        static_cast<double>(size_of(input.dtype())) *
+        (repeats ? static_cast<double>(distinct_elements(input)) / static_cast<double>(input.size())
+                 : 1);
   }
   return {2 * std::max(bytes, 4.0) + (fused != nullptr ? ew::cost_of(fused->steps) : 0), bytes};
 }
@@ -187,7 +189,8 @@ Fault ReduceStage::check_item(const Part& part, const Sample& sample, std::int64
   if (fused_ != nullptr) {
     x = y = {nullptr, problem_.x, 0, std::min(span, part.box.length - first)};
     const std::int64_t start = lines_.first_within(part.box) + first;
-    if (in_full) x = y = expected.emplace(fused_->steps, sample.results, line, start, x.length).line();
+    if (in_full)
+      x = y = expected.emplace(fused_->steps, sample.results, line, start, x.length).line();
   }
   const Doubt doubt = expected ? expected->doubt() : Doubt();
   const void* found = at(sample.results[0]).address(item % each);

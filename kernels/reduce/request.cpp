@@ -69,10 +69,11 @@ Request request_for(Reduction asked, Reduction reduction, const Subject& subject
     (reduced[i] ? length : lines) *= subject.shape[i];
   const bool is_extreme = fold_of(reduction) == Fold::extreme;
   if (is_extreme && is_complex(subject.dtype))
-    refuse(concat(to_string(asked), " needs real numbers: ", to_string(subject.dtype), " has no order"));
+    refuse(concat(to_string(asked), " needs real numbers: ", to_string(subject.dtype),
+                  " has no order"));
   if (is_extreme && length == 0) {
-    refuse(concat("there is no ", to_string(asked), " of an empty ", reduced.all() ? "array" : "axis",
-                  ": the shape is ", to_string(subject.shape)));
+    refuse(concat("there is no ", to_string(asked), " of an empty ",
+                  reduced.all() ? "array" : "axis", ": the shape is ", to_string(subject.shape)));
   }
   const DType y = subject.formula ? subject.dtype : subject.arrays.back().dtype();
   Problem problem(reduction, as_number(subject.dtype), as_number(y), length,
@@ -122,7 +123,9 @@ MutableView Request::as_written(const MutableView& result) const {
 }
 
 Subject::Subject(std::span<const Input> given)
-    : arrays(given.begin(), given.end()), dtype(given.front().dtype()), shape(given.front().shape()) {}
+    : arrays(given.begin(), given.end()),
+      dtype(given.front().dtype()),
+      shape(given.front().shape()) {}
 
 Subject::Subject(const Expression& given) : dtype(given.dtype()), shape(given.shape()) {
   ew::Code code = ew::compile(given, dtype);
@@ -142,7 +145,8 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
   const Reduction asked = reduction;
   if (asked == Reduction::any || asked == Reduction::all) {
     reduction = asked == Reduction::any ? Reduction::max : Reduction::min;
-    subject = truths(subject, asked == Reduction::any, reduced, checked.size() == 0, options.skip_nan);
+    subject =
+        truths(subject, asked == Reduction::any, reduced, checked.size() == 0, options.skip_nan);
   }
   Request request = request_for(asked, reduction, subject, reduced, options);
   request.scattered = has_scattered_lines(request, subject);
@@ -156,7 +160,8 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
     request = request_for(asked, Reduction::sum, subject, reduced, options);
   }
   if (subject.arrays.empty() || (request.scattered && has_too_many_axes(subject.shape, reduced)))
-    subject = Subject(evaluate(runtime, astype(subject.expression(), subject.dtype), {options.control}));
+    subject =
+        Subject(evaluate(runtime, astype(subject.expression(), subject.dtype), {options.control}));
   request.scattered = has_scattered_lines(request, subject);
   if (subject.formula) {
     request.steps = std::move(subject.steps);

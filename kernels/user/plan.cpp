@@ -17,8 +17,8 @@ void require_elements(const Parameter& parameter, const Layout& array) {
   const bool pairs =
       parameter.lanes % 2 == 0 && ((array.dtype() == DType::c64 && parameter.dtype == DType::f32) ||
                                    (array.dtype() == DType::c128 && parameter.dtype == DType::f64));
-  const bool as_bytes = array.dtype() == DType::boolean && parameter.dtype &&
-                        size_of(*parameter.dtype) == 1;
+  const bool as_bytes =
+      array.dtype() == DType::boolean && parameter.dtype && size_of(*parameter.dtype) == 1;
   if (parameter.dtype && array.dtype() != *parameter.dtype && !pairs && !as_bytes) {
     throw Refusal(concat("takes elements of ", to_string(*parameter.dtype), ", and got ",
                          to_string(array.dtype())));

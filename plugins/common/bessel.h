@@ -1,8 +1,8 @@
 /* J(n, z) and H1(n, z), written in what C++ and OpenCL C have in common.
  *
- * The includer gives `real`, which is double if BESSEL_DOUBLES and otherwise float; `real2` with its members x
- * and y, its + and -, and its product with a `real`; `pair`, which makes one; and the real functions
- * of C. */
+ * The includer gives `real`, which is double if BESSEL_DOUBLES and otherwise float; `real2` with
+ * its members x and y, its + and -, and its product with a `real`; `pair`, which makes one; and the
+ * real functions of C. */
 #ifndef LOCUM_BESSEL_H
 #define LOCUM_BESSEL_H
 
@@ -69,7 +69,7 @@ static TwoOverZ two_over(real2 z) {
 /* J(k + 1) from J(k) and J(k - 1), or the other way round. */
 static real2 next_order(TwoOverZ factor, int k, real2 at, real2 other) {
   return BESSEL_DOUBLES ? z_times(factor.high, at) * (real)k - other
-             : z_times(factor.high * (real)k + factor.low * (real)k, at) - other;
+                        : z_times(factor.high * (real)k + factor.low * (real)k, at) - other;
 }
 
 /* z e^x, which overflows only if it must. */
@@ -146,8 +146,8 @@ static int miller_start(int n, TwoOverZ two_over_z) {
   return k;
 }
 
-/* J(n, z) by Miller's downward recurrence, scaled to fit what is known: J(0) e^-y or J(1) e^-y far out,
- * and otherwise e^-iz = J(0) + 2 sum (-i)^k J(k). */
+/* J(n, z) by Miller's downward recurrence, scaled to fit what is known: J(0) e^-y or J(1) e^-y far
+ * out, and otherwise e^-iz = J(0) + 2 sum (-i)^k J(k). */
 static real2 besselj_downward(int n, real2 z, int is_far, real2 zeroth, real2 first) {
   const TwoOverZ two_over_z = two_over(z);
   int shrunk = 0; /* Bits taken out since order n, so that a float does not overflow. */

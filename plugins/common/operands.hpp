@@ -39,7 +39,8 @@ inline std::vector<locum_ew_step> steps_in(std::span<const std::byte> bytes) {
 inline const locum_operand& lead_of(const Task& task) {
   const auto elements = [](const locum_operand& operand) {
     std::int64_t count = 1;
-    for (int axis = 0; axis < operand.rank; ++axis) count *= operand.strides[axis] == 0 ? 1 : operand.shape[axis];
+    for (int axis = 0; axis < operand.rank; ++axis)
+      count *= operand.strides[axis] == 0 ? 1 : operand.shape[axis];
     return count;
   };
   const locum_operand* most = &task.operand(1);

@@ -9,7 +9,8 @@
 namespace locum::cpu {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user, &elementwise2, &reduce2};
+constexpr std::array kernels{&gemm, &elementwise,  &matrix_profile, &reduce,
+                             &user, &elementwise2, &reduce2};
 
 class Backend {
  public:

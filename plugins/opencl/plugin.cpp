@@ -10,7 +10,8 @@
 namespace locum::opencl {
 namespace {
 
-constexpr std::array kernels{&gemm, &elementwise, &matrix_profile, &reduce, &user, &elementwise2, &reduce2};
+constexpr std::array kernels{&gemm, &elementwise,  &matrix_profile, &reduce,
+                             &user, &elementwise2, &reduce2};
 
 class Backend {
  public:

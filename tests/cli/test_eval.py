@@ -35,7 +35,9 @@ class EvalTest(CommandTest):
 
     def test_an_8_bit_image_its_views_and_a_mask(self):
         self.write_npy("i.npy", [10, 200, 30, 250, 0, 7], "u1", (2, 3))
-        self.assertEqual(self.locum("eval", "i[:, 1:] + i[:, :-1]", "i=i.npy").stdout, "210 230\n250 7\n")
+        self.assertEqual(
+            self.locum("eval", "i[:, 1:] + i[:, :-1]", "i=i.npy").stdout, "210 230\n250 7\n"
+        )
         self.locum("eval", "i > 20", "i=i.npy", "--out", "m.npy")
         self.assertIn(b"b1'", (self.folder / "m.npy").read_bytes())
         masked = ["eval", "where(~m, i*30, 1)", "i=i.npy", "m=m.npy", "--reduce", "sum", "--axis"]

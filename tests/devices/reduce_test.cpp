@@ -424,7 +424,10 @@ TEST_P(Reduce, BadArgumentsAreNamed) {
   EXPECT_THAT(refusal([&] { reduce(on, static_cast<R>(14), two); }), HasSubstr("14 is not"));
   EXPECT_THAT(refusal([&] { reduce_into(on, R::sum, two, one); }), HasSubstr("must be f32()"));
   EXPECT_THAT(refusal([&] { reduction_named("median"); }), HasSubstr("sum, prod, min"));
-  EXPECT_THAT(refusal([&] { reduce_expression(on, R::sum, two, {}, Dims{0, -1}); }), HasSubstr("named twice"));
+  EXPECT_THAT(refusal([&] {
+                reduce_expression(on, R::sum, two, {}, Dims{0, -1});
+              }),
+              HasSubstr("named twice"));
   const ArrayView null(static_cast<const float*>(nullptr), {2});
   EXPECT_THAT(refusal([&] { reduce(on, R::sum, null); }), HasSubstr("null pointer"));
 }

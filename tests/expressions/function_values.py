@@ -23,7 +23,10 @@ FUNCTIONS = {
     "hankel1": lambda z, _: mpmath.hankel1(1, z),
 }
 OF_REALS = {
-    **{name: lambda x, _, name=name: getattr(mpmath, name)(x) for name in ("floor", "ceil", "log1p", "expm1", "log10")},
+    **{
+        name: lambda x, _, name=name: getattr(mpmath, name)(x)
+        for name in ("floor", "ceil", "log1p", "expm1", "log10")
+    },
     "minimum": min,
     "maximum": max,
     "floordiv": lambda x, y: mpmath.floor(x / y),

@@ -173,7 +173,8 @@ TEST_F(Language, OperandsAreChecked) {
   EXPECT_THAT(message({{"a b", 1}}), HasSubstr("cannot name"));
   EXPECT_THAT(message({{"a", ArrayView(static_cast<float*>(nullptr), {2})}, {"b", 1}}),
               HasSubstr("null"));
-  EXPECT_THAT(error_of([&] { Expression(integers) + (1LL << 31); }).what(), HasSubstr("out of the range of i32"));
+  EXPECT_THAT(error_of([&] { Expression(integers) + (1LL << 31); }).what(),
+              HasSubstr("out of the range of i32"));
   EXPECT_EQ(evaluate(runtime, ArrayView(six.data(), {0, 1}) + six).shape(), (Dims{0, 6}));
 }
 
@@ -202,9 +203,12 @@ TEST_F(Language, LogicAndSubscriptsFollowPython) {
            {"a ** -1", "no negative powers"},
            {"f32(a * 1j)", "would drop the imaginary part"},
            {"where(a, 1)", "where takes three arguments"}}) {
-    EXPECT_THAT(error_of([&, text = text] { parse_expression(text, named); }).what(), HasSubstr(cause));
+    EXPECT_THAT(error_of([&, text = text] { parse_expression(text, named); }).what(),
+                HasSubstr(cause));
   }
-  EXPECT_THAT(error_of([&] { evaluate_into(runtime, "a / 2", named, Array(DType::i32, {2, 3})); }).what(),
+  EXPECT_THAT(error_of([&] {
+                evaluate_into(runtime, "a / 2", named, Array(DType::i32, {2, 3}));
+              }).what(),
               HasSubstr("without a cast"));
 }
 

@@ -90,10 +90,10 @@ TEST(Operations, TheScalarPassAgreesWithMpmath) {
     const ew::Traits& traits = ew::traits_of(row.operation);
     const bool is_function = traits.propagation == ew::Traits::Propagation::smooth ||
                              traits.propagation == ew::Traits::Propagation::periodic;
-    const bool is_reached = row.complex
-                                ? traits.is_costly() || row.name == "mul" || row.name == "div"
-                                : is_function && traits.reals != ew::Traits::Reals::to_complex &&
-                                      row.name != "atan2";
+    const bool is_reached =
+        row.complex
+            ? traits.is_costly() || row.name == "mul" || row.name == "div"
+            : is_function && traits.reals != ew::Traits::Reals::to_complex && row.name != "atan2";
     if (!is_reached) continue;
     const double size = std::abs(row.value);
     EXPECT_LE(std::abs(by_scalar_pass<float>(row) - row.value), 0x1p-22 * size)

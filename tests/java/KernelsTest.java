@@ -52,7 +52,9 @@ class KernelsTest extends OnDevice {
           "keep", HostArray.copyOf(new boolean[] {true, false}));
       Resident counts = locum.reduce(Reduction.SUM.axes(1, 2), "m & keep", operands);
       assertArrayEquals(new long[] {3, 0}, ranHere(counts).toLongArray());
-      assertContains("without a copy", failure(() -> view.reshape(4)).getMessage());
+      assertEquals(14.0, locum.reduce(Reduction.SUM.axes(0, 1), view).item());
+      var refused = failure(Outcome.BAD_ARGUMENT, () -> view.reshape(4));
+      assertTrue(refused.getMessage().contains("without a copy"), refused.getMessage());
     }
   }
 

@@ -47,7 +47,8 @@ locum_outcome run(void* instance, std::int32_t device, const char* variant, cons
 
 locum_outcome list_devices(void*, void (*add)(void*, const locum_device*), void* list,
                            locum_status*) {
-  const locum_device device{sizeof device, "drifting", "", "drifting", LOCUM_DEVICE_GPU, LOCUM_DEVICE_F64, 0, 0};
+  const locum_device device{sizeof device,    "drifting",       "", "drifting",
+                            LOCUM_DEVICE_GPU, LOCUM_DEVICE_F64, 0,  0};
   add(list, &device);
   return LOCUM_OK;
 }

@@ -62,8 +62,9 @@ TEST(Proofs, AnExpressionWithOneValueMustGiveThat) {
 TEST(Proofs, AReleasedPluginIsPassedOverForNewOperations) {
   Runtime runtime = flawed_runtime();
   const std::vector<double> x{1, 2};
-  for (const auto& call : std::vector<std::function<void()>>{
-           [&] { evaluate(runtime, locum::floor(x)); }, [&] { evaluate(runtime, astype(x, DType::u8)); }}) {
+  for (const auto& call :
+       std::vector<std::function<void()>>{[&] { evaluate(runtime, locum::floor(x)); },
+                                          [&] { evaluate(runtime, astype(x, DType::u8)); }}) {
     EXPECT_THAT(story(error_of(call).report()), testing::ElementsAre(HasSubstr("unsupported")));
   }
 }
@@ -96,26 +97,28 @@ TEST_F(Drifting, SpotChecksCatchWhatGoesWrongAfterTheProof) {
       reduce_expression(runtime, reduction, exp(rows * 0.25), {.axis = 1});
     });
   }
-  expect_caught([&](Runtime& runtime) {
-    reduce_expression(runtime, sum, exp(rows.slice(0, 0, 30) * 0.25));
-  });
+  expect_caught(
+      [&](Runtime& runtime) { reduce_expression(runtime, sum, exp(rows.slice(0, 0, 30) * 0.25)); });
 }
 
 TEST_F(Drifting, RoundingRaisesNoAlarm) {
   Runtime runtime = flawed_runtime("faithful", "drifting");
-  for (const char* text : {"x*0.1 + x - 1.1*x", "floor(x*10) % 3", "sqrt(x)", "1/round(x)", "x*3 > 1.5",
-                           "exp(40*x)", "u8(x*100) // i8(x)", "x // 0.01", "tan(1000*x)", "exp(1j*x)",
-                           "where(x > 0, log2(x), -x)", "maximum(x*x, 1e-40*x)", "atan2(x - x, x)"}) {
+  for (const char* text :
+       {"x*0.1 + x - 1.1*x", "floor(x*10) % 3", "sqrt(x)", "1/round(x)", "x*3 > 1.5", "exp(40*x)",
+        "u8(x*100) // i8(x)", "x // 0.01", "tan(1000*x)", "exp(1j*x)", "where(x > 0, log2(x), -x)",
+        "maximum(x*x, 1e-40*x)", "atan2(x - x, x)"}) {
     const Expression x = parse_expression(text, {{"x", rows}});
     evaluate(runtime, x);
     for (int code = 0; code <= static_cast<int>(Reduction::all); ++code) {
       const auto reduction = static_cast<Reduction>(code);
       const bool orders = reduction >= Reduction::min && reduction <= Reduction::argmax;
-      if (reduction == Reduction::dot || reduction == Reduction::vdot || (orders && x.dtype() == DType::c64))
+      if (reduction == Reduction::dot || reduction == Reduction::vdot ||
+          (orders && x.dtype() == DType::c64))
         continue;
       for (const Dims& axes : {Dims{0}, Dims{1}, Dims{0, 1}}) {
         const ReduceOptions options{.skip_nan = axes[0] == 1};
-        EXPECT_EQ(reduce_expression(runtime, reduction, x, options, axes).report().device, "drifting:0");
+        EXPECT_EQ(reduce_expression(runtime, reduction, x, options, axes).report().device,
+                  "drifting:0");
       }
     }
   }

@@ -114,7 +114,9 @@ def test_casts_wrap_integers_and_saturate_reals(device, to):
 def test_each_real_function(device, text):
     for name in ["f32", "f64", "i16", "u64"] if device.is_cpu else ["f32"]:
         sizes = 10 ** np.random.default_rng(1).uniform(-12, 4, 1000)
-        a = np.concatenate([edges(name), np.outer([1, -1], sizes).ravel().astype("i8").astype(TYPES[name])])
+        a = np.concatenate(
+            [edges(name), np.outer([1, -1], sizes).ravel().astype("i8").astype(TYPES[name])]
+        )
         if name[0] == "f":
             a = np.concatenate([edges(name), sizes, -sizes], dtype=TYPES[name])
         operands = {"a": a[:, None], "b": edges(name)} if "b" in text else {"a": a}
@@ -146,7 +148,9 @@ def test_numbers_take_the_type_of_the_array_if_they_fit():
 def test_whole_powers_wrap_and_negative_ones_truncate(device):
     a, b = edges("i32")[:, None], np.array([0, 1, 2, 9, 31, 1 << 30], "i4")
     check(device, "a ** b", a=a, b=b)
-    found = locum.evaluate("a ** b", a=np.int32([-2, -1, 0, 1, 2]), b=b[1:2] * -3, runtime=device.runtime)
+    found = locum.evaluate(
+        "a ** b", a=np.int32([-2, -1, 0, 1, 2]), b=b[1:2] * -3, runtime=device.runtime
+    )
     assert device.read(found).tolist() == [0, -1, 0, 1, 0]
 
 

@@ -69,7 +69,11 @@ def test_it_gives_what_numpy_gives(device, code):
     if code in ON_THE_DEVICE:
         assert found.device == (None if device.is_cpu else device.id)
         found = device.read(found)
-    assert (type(found), found.dtype, found.shape) == (type(expected), expected.dtype, expected.shape)
+    assert (type(found), found.dtype, found.shape) == (
+        type(expected),
+        expected.dtype,
+        expected.shape,
+    )
     np.testing.assert_allclose(found, expected, rtol=1e-5, atol=1e-5)
 
 

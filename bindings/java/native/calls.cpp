@@ -5,28 +5,20 @@ using namespace locum::java;
 
 namespace {
 
-/// `axes` is null for the whole array.
-locum_reduce_options reduce_options(Arguments& given, jlongArray axes, jlong ddof, jboolean skip_nan,
-                                    jboolean keep_dims) {
-  static constexpr std::int64_t no_axes = 0;
-  const auto list = given.numbers(axes);
+locum_reduce_options reduce_options(jlong ddof, jboolean skip_nan, jboolean keep_dims) {
   auto options = blank<locum_reduce_options>();
-  if (list.size() == 1) {
-    options.axis = list.data();
-  } else if (axes != nullptr) {
-    options.axes = list.empty() ? &no_axes : list.data();
-    options.axis_count = list.size();
-  }
   options.ddof = ddof;
   options.skip_nan = skip_nan;
   options.keep_dims = keep_dims;
   return options;
 }
 
-void make_view(JNIEnv* env, jobject call, decltype(locum_reshape)* make, jlong array, jlongArray numbers) {
+void make_view(JNIEnv* env, jobject call, decltype(locum_reshape)* make, jlong array,
+               jlongArray numbers) {
   run(env, call, 0, [&](Arguments& given, const locum_call*, locum_result** result) {
     const auto list = given.numbers(numbers);
-    return make(pointer<locum_result>(array), static_cast<std::int32_t>(list.size()), list.data(), result);
+    return make(pointer<locum_result>(array), static_cast<std::int32_t>(list.size()), list.data(),
+                result);
   });
 }
 
@@ -72,7 +64,8 @@ LOCUM_JNI(void, reduce)
 (JNIEnv* env, jclass, jobject call, jdouble seconds, jlong runtime, jbyteArray name, jlongArray x,
  jlongArray y, jlongArray out, jlongArray axis, jlong ddof, jboolean skip_nan, jboolean keep_dims) {
   run(env, call, seconds, [&](Arguments& given, const locum_call* control, locum_result** result) {
-    const auto options = reduce_options(given, axis, ddof, skip_nan, keep_dims);
+    auto options = reduce_options(ddof, skip_nan, keep_dims);
+    options.axis = given.numbers(axis).data();
     return locum_reduce(pointer<locum_runtime>(runtime), given.text(name), given.array(x),
                         given.array(y), given.array(out), &options, control, result);
   });
@@ -93,11 +86,15 @@ LOCUM_JNI(void, reduceExpression)
  jbyteArray expression, jobjectArray names, jobjectArray operands, jlongArray out, jlongArray axis,
  jlong ddof, jboolean skip_nan, jboolean keep_dims) {
   run(env, call, seconds, [&](Arguments& given, const locum_call* control, locum_result** result) {
-    const auto options = reduce_options(given, axis, ddof, skip_nan, keep_dims);
+    static constexpr std::int64_t no_axes = 0;  // A null list would mean all of them.
+    const auto options = reduce_options(ddof, skip_nan, keep_dims);
+    const auto axes = given.numbers(axis);
     const auto arrays = given.arrays(operands);
     return locum_reduce_expression(pointer<locum_runtime>(runtime), given.text(name),
                                    given.text(expression), arrays.size(), given.texts(names),
-                                   arrays.data(), given.array(out), &options, control, result);
+                                   arrays.data(), static_cast<std::int32_t>(axes.size()),
+                                   axis != nullptr && axes.empty() ? &no_axes : axes.data(),
+                                   given.array(out), &options, control, result);
   });
 }
 

@@ -7,7 +7,16 @@ release the GIL, and stop on Ctrl-C. Every result has a `report`.
 
 from . import _native
 from . import _numpy as _numpy
-from ._array import evaluate, evaluate_into, gemm, gemm_into, reduce, reduce_expression, reduce_into, upload
+from ._array import (
+    evaluate,
+    evaluate_into,
+    gemm,
+    gemm_into,
+    reduce,
+    reduce_expression,
+    reduce_into,
+    upload,
+)
 from ._resident import Resident
 from ._kernel import Kernel, Launch, Local, Output
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report

@@ -126,7 +126,9 @@ def series_in(data: Any) -> Any:
 
 def as_output(out: object) -> NDArray[Any]:
     if not isinstance(out, np.ndarray) or out.dtype.char not in OWN_TYPES:
-        raise TypeError("the output must be a NumPy array of bool, integers, floats or complex numbers")
+        raise TypeError(
+            "the output must be a NumPy array of bool, integers, floats or complex numbers"
+        )
     if not out.flags.writeable or not _viewable(out):
         raise ValueError("the output must be writable, aligned, and in native byte order")
     return out

@@ -70,7 +70,9 @@ class Resident:
     """
 
     __array_priority__ = 100  # For libraries that choose the operand in charge by this.
-    _elements: NDArray[Any] | None = None  # In place of the native array, if it is only on the host.
+    _elements: NDArray[Any] | None = (
+        None  # In place of the native array, if it is only on the host.
+    )
     # NumPy's functions and comparisons gave arrays that may be written, and programs rely on that.
     _may_be_written = False
 

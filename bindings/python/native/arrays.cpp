@@ -55,9 +55,12 @@ void bind_arrays(nb::module_& module) {
            })
       .def("dtype", [](const Resident& self) { return std::string(to_string(self.dtype())); })
       .def("slice", &Resident::slice)
-      .def("reshape", [](const Resident& self, const Numbers& to) { return self.reshape(Dims(to)); })
-      .def("transpose", [](const Resident& self, const Numbers& axes) { return self.transpose(Dims(axes)); })
-      .def("broadcast_to", [](const Resident& self, const Numbers& to) { return self.broadcast_to(Dims(to)); })
+      .def("reshape",
+           [](const Resident& self, const Numbers& to) { return self.reshape(Dims(to)); })
+      .def("transpose",
+           [](const Resident& self, const Numbers& axes) { return self.transpose(Dims(axes)); })
+      .def("broadcast_to",
+           [](const Resident& self, const Numbers& to) { return self.broadcast_to(Dims(to)); })
       .def("device", &Resident::device)
       .def("report", [](const Resident& self) { return to_json(self.report()); });
 

@@ -62,13 +62,14 @@ std::vector<NamedOperand> named_operands(const nb::dict& operands, bool integers
 
 nb::object run_reduce_expression(nb::handle call, nb::handle out, const std::string& name,
                                  const std::string& text, const nb::dict& operands, bool integers,
-                                 const std::optional<std::vector<std::int64_t>>& axes, bool skip_nan,
-                                 bool keep_dims, std::int64_t ddof) {
+                                 const std::optional<std::vector<std::int64_t>>& axes,
+                                 bool skip_nan, bool keep_dims, std::int64_t ddof) {
   const Reduction which = reduction_named(name);
   const Expression x = parse_expression(text, named_operands(operands, integers));
   const auto dims = axes ? std::optional(Dims(*axes)) : std::nullopt;
   const auto options = [&](const Control& control) {
-    return ReduceOptions{.skip_nan = skip_nan, .keep_dims = keep_dims, .ddof = ddof, .control = control};
+    return ReduceOptions{
+        .skip_nan = skip_nan, .keep_dims = keep_dims, .ddof = ddof, .control = control};
   };
   return make_or_write(
       call, out,
@@ -123,7 +124,8 @@ void bind_kernels(nb::module_& module) {
   const auto any = nb::arg().none();
   define(module, "reduce", run_reduce, any, any, any, any, any, any, any, any, any);
   define(module, "evaluate", run_evaluate, any, any, any, any, any);
-  define(module, "reduce_expression", run_reduce_expression, any, any, any, any, any, any, any, any, any, any);
+  define(module, "reduce_expression", run_reduce_expression, any, any, any, any, any, any, any, any,
+         any, any);
   define(module, "gemm", run_gemm, any, any, any, any, any, any, any, any, any);
 }
 

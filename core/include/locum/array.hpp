@@ -34,9 +34,9 @@ constexpr std::int64_t size_of(DType dtype) {
 }
 
 template <class T>
-concept Element = (std::integral<T> && sizeof(T) <= 8) ||
-                  std::same_as<T, float> || std::same_as<T, double> ||
-                  std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+concept Element =
+    (std::integral<T> && sizeof(T) <= 8) || std::same_as<T, float> || std::same_as<T, double> ||
+    std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
 template <Element T>
 inline constexpr DType dtype_of = [] {

@@ -60,8 +60,8 @@ void detail::throw_wrong_dtype(DType actual, DType asked) {
 }
 
 std::string_view to_string(DType dtype) {
-  constexpr std::array names{"i8",  "i16", "i32", "i64", "u8",  "u16",
-                             "u32", "u64", "f32", "f64", "c64", "c128", "bool"};
+  constexpr std::array names{"i8",  "i16", "i32", "i64", "u8",   "u16", "u32",
+                             "u64", "f32", "f64", "c64", "c128", "bool"};
   return names.at(static_cast<std::size_t>(dtype));
 }
 

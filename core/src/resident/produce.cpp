@@ -36,7 +36,7 @@ bool worth_leaving(std::int64_t result_bytes, std::span<const Input> inputs, con
 Origin origin_of(JobState& job, std::span<const Input> inputs, std::span<const ArrayView> views,
                  Recipe recipe) {
   const Report& call = job.report.so_far();
-  Origin origin{call.kernel,       call.dtype,   call.shapes, {}, {},
+  Origin origin{call.kernel,       call.dtype,   call.shapes, {},        {},
                 std::move(recipe), call.variant, true,        job.queued};
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const auto value = shared_value(inputs[i], job);

@@ -66,8 +66,8 @@ Resident Resident::slice(std::size_t axis, std::int64_t first, std::int64_t coun
   lengths[axis] = count;
   if (count > 1) steps[axis] *= step;
   const Layout part(dtype(), lengths, steps);
-  return ResidentState::make_view(*this, part,
-                                  part.size() == 0 ? 0 : first * strides()[axis] * size_of(dtype()));
+  return ResidentState::make_view(
+      *this, part, part.size() == 0 ? 0 : first * strides()[axis] * size_of(dtype()));
 }
 
 Resident Resident::reshape(const Dims& shape) const {
@@ -89,7 +89,8 @@ Resident Resident::transpose(const Dims& axes) const {
   Dims lengths;
   Dims steps;
   for (const std::int64_t axis : order) {
-    if (order.size() != rank() || axis < 0 || axis >= count || std::ranges::count(order, axis) > 1) {
+    if (order.size() != rank() || axis < 0 || axis >= count ||
+        std::ranges::count(order, axis) > 1) {
       refuse_view(concat(to_string(axes), " does not name each axis of the shape ",
                          to_string(shape()), " once"));
     }
@@ -107,7 +108,8 @@ Resident Resident::broadcast_to(const Dims& shape) const {
 }
 
 Input detail::view_into(const Input& array, const Layout& layout, std::int64_t offset) {
-  if (array.resident() != nullptr) return ResidentState::make_view(*array.resident(), layout, offset);
+  if (array.resident() != nullptr)
+    return ResidentState::make_view(*array.resident(), layout, offset);
   const auto* data = static_cast<const std::byte*>(array.view().data());
   return ArrayView(data == nullptr ? data : data + offset, layout);
 }

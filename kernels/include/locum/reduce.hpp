@@ -62,7 +62,8 @@ LOCUM_API Report reduce_into(Runtime& runtime, Reduction reduction, const Input&
                              const MutableView& out, const ReduceOptions& options = {});
 
 /// Reduces an expression in one pass, without making its elements. An array is one too. `axes`, in
-/// place of `options.axis`, names any number of them; an index then counts through those in C order.
+/// place of `options.axis`, names any number of them; an index then counts through those in C
+/// order.
 LOCUM_API Resident reduce_expression(Runtime& runtime, Reduction reduction, const Expression& x,
                                      const ReduceOptions& options = {},
                                      const std::optional<Dims>& axes = {});

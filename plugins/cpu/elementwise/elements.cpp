@@ -82,7 +82,8 @@ void Elements::load(std::int64_t first, std::int64_t count, std::byte* real,
                     std::byte* imag) const {
   if (step() == 1 && part_ >= 4 && row() >= shortest_called_row) {
     return for_rows(first, count, [&](std::byte* from, std::int64_t done, std::int64_t length) {
-      copiers_.load(from, real + done * part_, imag == nullptr ? imag : imag + done * part_, length);
+      copiers_.load(from, real + done * part_, imag == nullptr ? imag : imag + done * part_,
+                    length);
     });
   }
   with_word(part_, [&, apart = step() * bytes_]<class Word>(Word) {

@@ -73,7 +73,8 @@ class Evaluation {
     in_place_ = std::any_of(operands_.begin() + 1, operands_.end(), is_output);
     stream_ = out.dense() && size_ * out.element_bytes() >= streamed_bytes && !in_place_;
     // Short blocks let the loads of one overlap the stores of the last.
-    if (size_ * out.element_bytes() >= streamed_bytes && plugin::is_complex(output.dtype)) block_ /= 2;
+    if (size_ * out.element_bytes() >= streamed_bytes && plugin::is_complex(output.dtype))
+      block_ /= 2;
     const auto to_line = -reinterpret_cast<std::uintptr_t>(out.address(0)) % line_bytes;
     head_ = stream_ ? static_cast<std::int64_t>(to_line) / out.element_bytes() : 0;
     for (const Instruction& instruction : plan_.instructions) {
@@ -100,7 +101,8 @@ class Evaluation {
     const double piece_time = std::clamp(total / (8 * pool.threads()), 25e3, 500e3);
     const auto piece = (static_cast<std::int64_t>(piece_time / nanoseconds_) / block_ + 1) * block_;
     const std::int64_t pieces = std::max<std::int64_t>(1, (size_ - head_ + piece / 2) / piece);
-    const Workspaces workspaces(std::min<std::int64_t>(pieces, pool.threads()), Evaluator::bytes_needed(plan_));
+    const Workspaces workspaces(std::min<std::int64_t>(pieces, pool.threads()),
+                                Evaluator::bytes_needed(plan_));
     pool.for_each(pieces, control, [&](std::int64_t i) {
       const std::int64_t end = i + 1 == pieces ? size_ : head_ + (i + 1) * piece;
       workspaces.lend(
@@ -130,9 +132,10 @@ class Evaluation {
     for (bool shortcuts = plan_.has_shortcuts; first < end;) {
       const std::int64_t count = first < head_ ? head_ : std::min(block_, end - first);
       // In place, a block that gives up would have spoilt its own input.
-      Result result = evaluator.run(first, count,
-                                    {shortcuts && count == block_, !in_place_, stream_,
-                                     first + 2 * block_ <= size_ ? prefetcher_ : nullptr, first + block_});
+      Result result =
+          evaluator.run(first, count,
+                        {shortcuts && count == block_, !in_place_, stream_,
+                         first + 2 * block_ <= size_ ? prefetcher_ : nullptr, first + block_});
       if (result == Result::needs_planes) {
         shortcuts = false;  // Rare elements seldom come alone, and a failed try is wasted.
         result = evaluator.run(first, count);

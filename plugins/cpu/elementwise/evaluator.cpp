@@ -25,7 +25,8 @@ class Lookahead {
 
   void advance(std::int64_t passes_left) {
     for (auto& [next, lines] : std::span(runs_).first(count_)) {
-      const auto share = static_cast<std::uint32_t>(lines) / static_cast<std::uint32_t>(passes_left);
+      const auto share =
+          static_cast<std::uint32_t>(lines) / static_cast<std::uint32_t>(passes_left);
       for (std::uint32_t i = 0; i < share; ++i, next += line_bytes) os::prefetch(next);
       lines -= share;
     }
@@ -53,7 +54,8 @@ Evaluator::Evaluator(const Plan& plan, std::span<const Elements> operands, std::
       planes_(memory + table_bytes(plan)),
       contents_(reinterpret_cast<const std::byte**>(memory) - no_plane) {
   // Passes run on to the end of a batch, which must hold numbers, if only stale ones.
-  const std::int64_t used = std::min(plane_bytes, (longest + batch - 1) / batch * batch * plan.widest);
+  const std::int64_t used =
+      std::min(plane_bytes, (longest + batch - 1) / batch * batch * plan.widest);
   claim(no_plane);
   for (int i = 0; i < plan.planes; ++i) std::memset(claim(i), 0, static_cast<std::size_t>(used));
   for (const auto& [number, pattern] : plan.constants) {
@@ -90,7 +92,8 @@ Evaluator::Result Evaluator::run(std::int64_t first, std::int64_t count,
     pass.function = function;
     pass.in = {contents_[in[0]], contents_[in[1]], contents_[in[2]], contents_[in[3]]};
     pass.out = {claim(out[0]), claim(out[1])};
-    if (extras.shortcuts || extras.prefetcher != nullptr) add_extras(pass, instruction, first, extras);
+    if (extras.shortcuts || extras.prefetcher != nullptr)
+      add_extras(pass, instruction, first, extras);
     if (routine != nullptr && routine(pass)) {
       if (pass.to != nullptr) return Result::in_output;
     } else if (pass.from[0] != nullptr || pass.from[1] != nullptr || pass.to != nullptr) {

@@ -125,7 +125,8 @@ template <std::int32_t Operation, class T, class To = T>
 bool exactly(const Pass& pass) {
   const T* const a = static_cast<const T*>(pass.in[0]);
   const T* const b = traits_of(Operation).arity > 1 ? static_cast<const T*>(pass.in[2]) : a;
-  const auto* const condition = static_cast<const std::uint8_t*>(pass.in[Operation == LOCUM_EW_WHERE]);
+  const auto* const condition =
+      static_cast<const std::uint8_t*>(pass.in[Operation == LOCUM_EW_WHERE]);
   To* const out = static_cast<To*>(pass.out[0]);
   for (std::int64_t i = 0, count = pass.count; i < count; i += batch)
     compute_batch<Operation>(a + i, b + i, condition + i, out + i);

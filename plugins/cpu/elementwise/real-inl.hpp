@@ -221,8 +221,8 @@ struct RealMath {
   /// Near a whole number it is left to the C library, so that log10(1000) is 3.
   static HWY_INLINE Result log_in_base(V x, std::int32_t operation) {
     const Result natural = log(x);
-    const V value = natural.real * all(operation == LOCUM_EW_LOG2 ? std::numbers::log2e
-                                                                   : std::numbers::log10e);
+    const V value =
+        natural.real * all(operation == LOCUM_EW_LOG2 ? std::numbers::log2e : std::numbers::log10e);
     const V fraction = hn::Abs(value - (value + all(rounder) - all(rounder)));
     const V rounding = hn::Abs(value) * all(8 * std::numeric_limits<T>::epsilon());
     return real_result(value, hn::And(natural.valid, fraction >= rounding));

@@ -87,7 +87,8 @@ template <class T>
 T floor_or_rest(std::int32_t operation, T x, T y) {
   const T rest = std::fmod(x, y);
   const bool crosses = rest != 0 && (rest < 0) != (y < 0);
-  if (operation == LOCUM_EW_MOD) return crosses ? rest + y : rest == 0 ? std::copysign(T(0), y) : rest;
+  if (operation == LOCUM_EW_MOD)
+    return crosses ? rest + y : rest == 0 ? std::copysign(T(0), y) : rest;
   if (y == 0) return x / y;
   const T count = (x - rest) / y - (crosses ? 1 : 0);
   if (count == 0) return std::copysign(T(0), x / y);
@@ -133,7 +134,7 @@ void run_scalar_pass_as(const Pass& pass, bool all) {
 
 void run_scalar_pass(const Pass& pass, bool all) {
   (pass.function.to == LOCUM_F64 ? run_scalar_pass_as<double, long double>
-                         : run_scalar_pass_as<float, double>)(pass, all);
+                                 : run_scalar_pass_as<float, double>)(pass, all);
 }
 
 }  // namespace locum::cpu::ew

@@ -12,7 +12,8 @@ constexpr Index pairs_bytes = 2 * ew::plane_bytes;
 std::unique_ptr<Fusion> Fusion::of(const plugin::Task& task, Target target) {
   const std::span<const std::byte> bytes = task.param_bytes();
   if (bytes.size() <= sizeof(locum_reduce_params)) return nullptr;
-  return std::make_unique<Fusion>(task, plugin::steps_in(bytes.subspan(sizeof(locum_reduce_params))), target);
+  return std::make_unique<Fusion>(
+      task, plugin::steps_in(bytes.subspan(sizeof(locum_reduce_params))), target);
 }
 
 Fusion::Fusion(const plugin::Task& task, std::span<const locum_ew_step> steps, Target target)

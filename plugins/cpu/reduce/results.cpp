@@ -27,7 +27,8 @@ struct Run {
   template <class Word, class Out>
   void copy(int which) const {
     const Word* __restrict from = states.word<Word>(which);
-    if (state_step != 1 || out_step != 1) return fill<Out>([&](Index i) { return from[i * state_step]; });
+    if (state_step != 1 || out_step != 1)
+      return fill<Out>([&](Index i) { return from[i * state_step]; });
     std::copy_n(from, count, reinterpret_cast<Out*>(out));
   }
 
@@ -85,10 +86,10 @@ void finish_extremes(const Plan& plan, const Run<T>& run) {
   using Whole = typename Run<T>::Whole;
   if (plan.params.operation >= LOCUM_REDUCE_ARGMIN) {
     const Whole* keys = run.states.template word<Whole>(LOCUM_REDUCE_VALUE);
-    if (plan.params.skip_nan == 0) return run.template copy<Whole, std::int64_t>(LOCUM_REDUCE_WHOLE);
+    if (plan.params.skip_nan == 0)
+      return run.template copy<Whole, std::int64_t>(LOCUM_REDUCE_WHOLE);
     return run.template fill<std::int64_t>([&](Index i) {
-      return keys[i * run.state_step] == std::numeric_limits<Whole>::max() ? -1
-                                                                                   : run.whole(i);
+      return keys[i * run.state_step] == std::numeric_limits<Whole>::max() ? -1 : run.whole(i);
     });
   }
   const Index bytes = size_of(plan.params.work_type);

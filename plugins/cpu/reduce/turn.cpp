@@ -28,7 +28,8 @@ HWY_INLINE void turn_square(const float* from, Index apart, float* to, Index lin
     const auto a = hw::BitCast(pairs, first);
     const auto b = hw::BitCast(pairs, second);
     if (k < Count) hw::StoreU(hw::BitCast(d, hw::InterleaveLower(pairs, a, b)), d, to + k * lines);
-    if (k + 1 < Count) hw::StoreU(hw::BitCast(d, hw::InterleaveUpper(pairs, a, b)), d, to + (k + 1) * lines);
+    if (k + 1 < Count)
+      hw::StoreU(hw::BitCast(d, hw::InterleaveUpper(pairs, a, b)), d, to + (k + 1) * lines);
   };
   const auto a = line(0);
   const auto b = line(1);

@@ -43,7 +43,8 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts)) {
     // Memory sets the pace, at about a quarter of the arithmetic's.
-    offered.push_back({std::string(shape.name), detail::concat(fingerprint, '/', shape.items, '/', shape.width), 0,
+    offered.push_back({std::string(shape.name),
+                       detail::concat(fingerprint, '/', shape.items, '/', shape.width), 0,
                        facts.speed(f64) * shape.efficiency / 4});
   }
   return offered;
@@ -79,7 +80,9 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const std::int64_t items = std::min(
       shape.items, device.use_for_program([&] { return source_for(facts, steps, width); }));
   // A small task takes few rounds, to reach every compute unit. Two at least, so that proofs loop.
-  const auto loops = [](const locum_ew_step& step) { return traits_of(step.operation).has_order(); };
+  const auto loops = [](const locum_ew_step& step) {
+    return traits_of(step.operation).has_order();
+  };
   const bool may_be_cut_short = facts.loop_limit != 0 && std::ranges::any_of(steps, loops);
   const std::int64_t rounds = std::clamp<std::int64_t>(
       count / (items * width * 32 * facts.compute_units), 2, may_be_cut_short ? 2 : shape.rounds);

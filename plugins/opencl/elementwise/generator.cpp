@@ -39,14 +39,15 @@ std::string saturated(const std::string& x, std::string_view from, std::int32_t 
   const std::int64_t digits = 8 * plugin::size_of(to) - (is_signed ? 1 : 0);
   const std::string beyond = concat('(', from, ")0x1p", digits, 'f');
   const std::string low = is_signed ? '-' + beyond : "0";
-  const std::string greatest = concat('(', type_name(to), ')', ~std::uint64_t{0} >> (64 - digits), "UL");
+  const std::string greatest =
+      concat('(', type_name(to), ')', ~std::uint64_t{0} >> (64 - digits), "UL");
   // Any real type holds a narrow type's limits. A choice between bytes would crash llvmpipe.
   if (digits <= 16) {
     return concat("(int)(", x, " < ", low, " ? ", low, " : ", x, " < ", beyond, " ? ", x, " : ", x,
                   " == ", x, " ? ", greatest, " : 0)");
   }
-  return concat(x, " >= ", beyond, " ? ", greatest, " : (", type_name(to), ")(", x, " < ", low, " ? ",
-                low, " : ", x, " < ", beyond, " ? ", x, " : 0)");
+  return concat(x, " >= ", beyond, " ? ", greatest, " : (", type_name(to), ")(", x, " < ", low,
+                " ? ", low, " : ", x, " < ", beyond, " ? ", x, " : 0)");
 }
 
 /// Writes each step as one OpenCL C expression.
@@ -76,7 +77,8 @@ class Writer {
 
  private:
   /// Empty for an operation whose text depends on its type.
-  static std::string on_any_type(const locum_ew_step& step, const std::string& a, const std::string& b) {
+  static std::string on_any_type(const locum_ew_step& step, const std::string& a,
+                                 const std::string& b) {
     // clang-format off
     switch (step.operation) {
       case LOCUM_EW_REAL: return a + ".x";
@@ -99,18 +101,21 @@ class Writer {
   }
 
   /// Between the values' bits, or a compiler may use its own minimum, which has other ties.
-  static std::string choice(const std::string& test, const locum_ew_step& step, const std::string& a,
-                            const std::string& b) {
+  static std::string choice(const std::string& test, const locum_ew_step& step,
+                            const std::string& a, const std::string& b) {
     if (!is_floating(step)) return concat(test, " ? ", a, " : ", b);
     const std::string bits = concat("as_", wrapping_type(step.dtype), '(');
     return concat("as_", type_of(step), '(', test, " ? ", bits, a, ") : ", bits, b, "))");
   }
 
-  static std::string wrapped(const locum_ew_step& step, const std::string& a, const std::string& b) {
+  static std::string wrapped(const locum_ew_step& step, const std::string& a,
+                             const std::string& b) {
     const std::string wide = concat('(', wrapping_type(step.dtype), ')');
     if (step.operation == LOCUM_EW_NEG) return concat("0 - ", wide, a);
     if (step.operation == LOCUM_EW_ABS) return concat(a, " < 0 ? 0 - ", wide, a, " : ", wide, a);
-    const char sign = step.operation == LOCUM_EW_ADD ? '+' : step.operation == LOCUM_EW_SUB ? '-' : '*';
+    const char sign = step.operation == LOCUM_EW_ADD   ? '+'
+                      : step.operation == LOCUM_EW_SUB ? '-'
+                                                       : '*';
     return concat(wide, a, sign, wide, b);
   }
 
@@ -207,13 +212,15 @@ void add_bessel_functions(Source& source, bool doubles) {
 
 std::string_view type_name(std::int32_t dtype) {
   constexpr std::array<std::string_view, LOCUM_BOOL + 1> names{
-      "char", "short", "int", "long", "uchar", "ushort", "uint", "ulong", "float", "double", "float2", "double2", "uchar"};
+      "char",  "short", "int",    "long",   "uchar",   "ushort", "uint",
+      "ulong", "float", "double", "float2", "double2", "uchar"};
   return names.at(static_cast<std::size_t>(dtype));
 }
 
 bool key_needs_doubles(std::string_view key) {
   const std::string_view steps = key.substr(0, key.rfind('/'));
-  return steps.find("f64") != std::string_view::npos || steps.find("c128") != std::string_view::npos;
+  return steps.find("f64") != std::string_view::npos ||
+         steps.find("c128") != std::string_view::npos;
 }
 
 void add_expression(Source& source, const Facts& facts, Steps steps) {

@@ -60,10 +60,10 @@ void save(State state, global ulong* words, X winner) {
 }
 
 // A macro, so that the winner is read only if it is wanted.
-#define finish(state, out, at, winner, options)                                                \
-  if ((options)->operation == OP_MIN || (options)->operation == OP_MAX) {                      \
-    ((global X*)(out))[at] = winner;                                                           \
-  } else {                                                                                     \
+#define finish(state, out, at, winner, options)                                                  \
+  if ((options)->operation == OP_MIN || (options)->operation == OP_MAX) {                        \
+    ((global X*)(out))[at] = winner;                                                             \
+  } else {                                                                                       \
     ((global long*)(out))[at] = (options)->skip_nan && state.key == KEY_MAX ? -1L : state.index; \
   }
 

@@ -9,7 +9,8 @@
 #define TO_LINE(k, type) \
   from##k += table[3 * k - 3] + outer_index * table[3 * k - 2] + inner_index * table[3 * k - 1];
 
-#define X_ARGUMENTS INPUTS(ARRAY_PARAMETER) global const long *restrict table, long rank, long skipped,
+#define X_ARGUMENTS \
+  INPUTS(ARRAY_PARAMETER) global const long *restrict table, long rank, long skipped,
 #define X_SUM (rank + skipped)
 
 #if SCATTERED

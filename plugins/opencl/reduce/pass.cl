@@ -45,8 +45,8 @@ number product_of(X x, Y y, const Options* options) {
 kernel void run(X_ARGUMENTS Y_ARGUMENTS global const State* states, global uchar* out, long out_at,
                 long out_outer, long out_inner, long lines, long inner, long length, long span,
                 long ddof, long form, RECEIPT_ARGUMENTS) {
-  if (!sealed(X_SUM + Y_SUM + out_at + out_outer + out_inner + lines +
-              inner + length + span + ddof + form)) {
+  if (!sealed(X_SUM + Y_SUM + out_at + out_outer + out_inner + lines + inner + length + span +
+              ddof + form)) {
     return;
   }
   const Options options = {field(OPERATION), field(SKIP_NAN) != 0, ddof};

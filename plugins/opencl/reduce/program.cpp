@@ -76,7 +76,9 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
   source.define("FOLD", fold - folds.begin());
   source.define("INTEGER", work->integer).define("PARTS", work->parts);
   source.define("X_PARTS", x->parts).define("Y_PARTS", y->parts);
-  const auto name_of = [](auto type) { return ew::type_name(static_cast<std::int32_t>(type - types.begin())); };
+  const auto name_of = [](auto type) {
+    return ew::type_name(static_cast<std::int32_t>(type - types.begin()));
+  };
   source.add("typedef ").add(name_of(x)).add(" X;\ntypedef ").add(name_of(y)).add(" Y;\n");
   source.add(x->wide ? "#define KEY long\n#define KEY_MAX LONG_MAX\n"
                      : "#define KEY int\n#define KEY_MAX INT_MAX\n");
@@ -84,7 +86,7 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
   const bool unrolls = shape.unrolls && ew::is_short(steps) && !expression.starts_with(":axes:");
   source.define("UNROLLS", unrolls);
   source.add(unrolls ? "#define UNROLLED _Pragma(\"unroll\")\n"
-                           : "#define UNROLLED _Pragma(\"unroll 1\")\n");
+                     : "#define UNROLLED _Pragma(\"unroll 1\")\n");
   source.add(embedded::reduce_numbers).add(embedded::reduce_folds);
   if (!expression.empty()) source.add(embedded::reduce_fused);
   return source.add(embedded::reduce_pass);

@@ -57,10 +57,10 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   const std::string generator = fused ? ew::generator_fingerprint(facts) : "";
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts)) {
-    offered.push_back(
-        {std::string(shape.name),
-         source_for(facts, shape, program).fingerprint() + generator + '/' + std::to_string(shape.items), 0,
-         facts.speed(false) * shape.efficiency});
+    offered.push_back({std::string(shape.name),
+                       source_for(facts, shape, program).fingerprint() + generator + '/' +
+                           std::to_string(shape.items),
+                       0, facts.speed(false) * shape.efficiency});
   }
   return offered;
 }
@@ -103,7 +103,8 @@ class Passes {
     form_[operation] = params_.operation;
     form_[skip_nan] = params_.skip_nan;
     form_[item_bits] = bits_for(items);
-    form_[columnar] = x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[x_.rank - 1]);
+    form_[columnar] =
+        x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[x_.rank - 1]);
   }
 
   void run() {
@@ -201,8 +202,8 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Shape shape = named(shapes_for(device.facts()), variant);
   const auto steps = plugin::steps_in(task.param_bytes().subspan(sizeof(locum_reduce_params)));
   device.facts().require_arguments(task.operand_count() + 13);
-  const std::int64_t limit =
-      device.use_for_program([&] { return source_for(device.facts(), shape, task.program(), steps); });
+  const std::int64_t limit = device.use_for_program(
+      [&] { return source_for(device.facts(), shape, task.program(), steps); });
   Passes(device, shape, std::min(shape.items, floor_power(limit)), task, steps).run();
 }
 

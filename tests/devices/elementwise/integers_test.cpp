@@ -28,7 +28,8 @@ class Integers : public OnDevice {
     std::vector<T> values(count);
     for (T& value : values) {
       const auto small = static_cast<Whole>(random() % 5) - 2;
-      const Whole choices[] = {small, std::numeric_limits<T>::min() + small, static_cast<Whole>(random())};
+      const Whole choices[] = {small, std::numeric_limits<T>::min() + small,
+                               static_cast<Whole>(random())};
       value = static_cast<T>(choices[random() % 3]);
     }
     return values;
@@ -48,7 +49,8 @@ class Integers : public OnDevice {
 LOCUM_FOR_EACH_VARIANT(Integers);
 
 Whole floored(Whole a, Whole b) {
-  return b == 0 ? 0 : static_cast<Whole>(std::floor(static_cast<double>(a) / static_cast<double>(b)));
+  return b == 0 ? 0
+                : static_cast<Whole>(std::floor(static_cast<double>(a) / static_cast<double>(b)));
 }
 
 TEST_P(Integers, WrapDivideAndCompare) {
@@ -71,18 +73,24 @@ TEST_P(Integers, WrapDivideAndCompare) {
 
 TEST_P(Integers, RealsAreRoundedAndSaturate) {
   std::vector<float> x{NAN, INFINITY, -INFINITY, 0x1p31F, -0x1p31F, 0x1p32F, 1e30F};
-  for (int i = 0; i < sized(40, 1200, 1200); ++i) x.push_back(static_cast<float>(i - 20) * (i % 2 == 0 ? 0.25F : -77.5F));
+  for (int i = 0; i < sized(40, 1200, 1200); ++i)
+    x.push_back(static_cast<float>(i - 20) * (i % 2 == 0 ? 0.25F : -77.5F));
   for_types([&]<class T>(T) {
     const auto held = [](double value) {
       using Limits = std::numeric_limits<T>;
-      return std::isnan(value) ? 0 : static_cast<Whole>(std::clamp<double>(value, Limits::min(), Limits::max()));
+      return std::isnan(value)
+                 ? 0
+                 : static_cast<Whole>(std::clamp<double>(value, Limits::min(), Limits::max()));
     };
-    const auto cast = [](const Expression& real) { return astype(astype(real, dtype_of<T>), DType::i64); };
-    expect_each<Whole>(cast(x) + 2 * cast(locum::floor(x)) + 3 * cast(locum::ceil(x)) + 5 * cast(locum::round(x)),
-                       [&](Whole i) {
-                         return held(x[i]) + 2 * held(std::floor(x[i])) + 3 * held(std::ceil(x[i])) +
-                                5 * held(std::nearbyint(x[i]));
-                       });
+    const auto cast = [](const Expression& real) {
+      return astype(astype(real, dtype_of<T>), DType::i64);
+    };
+    expect_each<Whole>(
+        cast(x) + 2 * cast(locum::floor(x)) + 3 * cast(locum::ceil(x)) + 5 * cast(locum::round(x)),
+        [&](Whole i) {
+          return held(x[i]) + 2 * held(std::floor(x[i])) + 3 * held(std::ceil(x[i])) +
+                 5 * held(std::nearbyint(x[i]));
+        });
   });
 }
 
@@ -120,8 +128,9 @@ TEST_P(Integers, ShortLinesOfEveryLengthAreSummed) {
   std::iota(x.begin(), x.end(), 0.0F);
   for (Whole length = 1; length <= sized(3, 9, 49); ++length) {
     const Whole lines = std::ssize(x) / length;
-    const Resident sums = reduce(runtime(), Reduction::sum,
-                                 ArrayView(&x[x.size() - lines * length], {lines, length}), {.axis = 1});
+    const Resident sums =
+        reduce(runtime(), Reduction::sum, ArrayView(&x[x.size() - lines * length], {lines, length}),
+               {.axis = 1});
     for (Whole i = 0; i < lines; ++i) {
       const Whole first = std::ssize(x) - (lines - i) * length;
       ASSERT_EQ(sums.values<float>()[i], length * first + length * (length - 1) / 2) << length;

@@ -102,9 +102,8 @@ static void views(locum_runtime* runtime) {
   CHECK(locum_reshape(all[1], 1, &flat, &refused) == LOCUM_BAD_ARGUMENT);
   const char* const names[] = {"p"};
   const locum_array p = resident(all[4]), *operands[] = {&p};
-  const locum_reduce_options over = {.struct_size = sizeof over, .axes = axes, .axis_count = 2};
-  CHECK(locum_reduce_expression(runtime, "sum", "p > 1", 1, names, operands, NULL, &over, NULL,
-                                &count) == LOCUM_OK);
+  CHECK(locum_reduce_expression(runtime, "sum", "p > 1", 1, names, operands, 2, axes, NULL, NULL,
+                                NULL, &count) == LOCUM_OK);
   CHECK(element(count, "value", 0) == 2 && element(count, "value", 1) == 4);
   for (int i = 0; i < 5; ++i) locum_result_free(all[i]);
   locum_result_free(count);

@@ -178,8 +178,6 @@ typedef struct locum_reduce_options {
   int64_t ddof;
   int32_t skip_nan;
   int32_t keep_dims;
-  const int64_t* axes; /* In place of `axis`: any number of them. Not for "dot" or "vdot". */
-  size_t axis_count;
 } locum_reduce_options;
 
 /* `reduction` is a name such as "sum". `y` is null except for "dot" and "vdot". */
@@ -194,14 +192,13 @@ LOCUM_C_API locum_outcome locum_evaluate(locum_runtime* runtime, const char* exp
                                          const locum_array* const* operands, const locum_array* out,
                                          const locum_call* call, locum_result** result);
 
-/* Reduces an expression in one pass. The arguments are those of the two functions above. */
-LOCUM_C_API locum_outcome locum_reduce_expression(locum_runtime* runtime, const char* reduction,
-                                                  const char* expression, size_t count,
-                                                  const char* const* names,
-                                                  const locum_array* const* operands,
-                                                  const locum_array* out,
-                                                  const locum_reduce_options* options,
-                                                  const locum_call* call, locum_result** result);
+/* Reduces an expression in one pass. The arguments are those of the two functions above, and
+ * `axes`, which unless it is null names any number of axes in place of the options' one. */
+LOCUM_C_API locum_outcome locum_reduce_expression(
+    locum_runtime* runtime, const char* reduction, const char* expression, size_t count,
+    const char* const* names, const locum_array* const* operands, int32_t axis_count,
+    const int64_t* axes, const locum_array* out, const locum_reduce_options* options,
+    const locum_call* call, locum_result** result);
 
 enum { LOCUM_AS_IS = 0, LOCUM_TRANSPOSE = 1, LOCUM_CONJUGATE_TRANSPOSE = 2 };
 

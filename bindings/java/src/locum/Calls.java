@@ -197,6 +197,13 @@ public sealed class Calls permits Locum {
     if (operands.length < 1 || operands.length > 2) {
       throw new IllegalArgumentException("a reduction takes one operand or two");
     }
+    if (how.axis != null && how.axis.length != 1) {
+      if (operands.length == 2) {
+        throw new IllegalArgumentException("two operands have one axis at most; sum x*y instead");
+      }
+      evaluate(call, out, how, "x", Map.of("x", operands[0]));
+      return;
+    }
     Native.reduce(call, seconds, call.hold(runtime), Native.utf8(how.name), call.input(operands[0]),
         operands.length == 2 ? call.input(operands[1]) : null, call.optionalOutput(out), how.axis,
         how.ddof, how.skipNan, how.keepDims);

@@ -38,14 +38,12 @@
  * In "elementwise2", ADD, SUB, MUL, POW, NEG and ABS take integers too, and further:
  *
  *   ARRAY             Any byte but 0 is a true bool.
- *   SCALAR            An integer or bool has its low 32 bits in `real`, and the high ones in `imag`.
- *   CAST              Never to bool.
- *   LT, LE, EQ, NE    From two values of one type that is not complex, to bool.
- *   AND, OR, XOR      Integers or bool.
- *   WHERE             The first value if the bool of step number `real` is true, or else the second.
- *   MINIMUM, MAXIMUM  Not complex or bool, as FLOORDIV and MOD are not. A tie gives the second.
- *   FLOOR to LOG10    f32 or f64.
- *   COMPLEX           From its two parts.
+ *   SCALAR            An integer or bool has its low 32 bits in `real`, and the high ones in
+ * `imag`. CAST              Never to bool. LT, LE, EQ, NE    From two values of one type that is
+ * not complex, to bool. AND, OR, XOR      Integers or bool. WHERE             The first value if
+ * the bool of step number `real` is true, or else the second. MINIMUM, MAXIMUM  Not complex or
+ * bool, as FLOORDIV and MOD are not. A tie gives the second. FLOOR to LOG10    f32 or f64. COMPLEX
+ * From its two parts.
  *
  * Each row of the table has a constant's suffix, its value, and the name in keys. Values never
  * change, and their order means nothing. The other columns are the fields of `OperationTraits` in

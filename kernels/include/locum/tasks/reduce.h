@@ -22,10 +22,11 @@
  * Elsewhere the order is free, but no element may pass through more than 64 roundings.
  *
  * The kernel "reduce2" has those tasks, the operation STD, and reductions of an expression. For one
- * of those, the key goes on with ':' and the expression's key, and the parameters with its steps, as
- * in elementwise.h. X is the expression's type, or i8 for bool. Operands 1 and up are its arrays,
- * all of one shape [outer][inner][length]. If the key has ":axes" before that, several axes may
- * stand in place of the last. A line is then `count` of their elements from `first` on, in C order.
+ * of those, the key goes on with ':' and the expression's key, and the parameters with its steps,
+ * as in elementwise.h. X is the expression's type, or i8 for bool. Operands 1 and up are its
+ * arrays, all of one shape [outer][inner][length]. If the key has ":axes" before that, several axes
+ * may stand in place of the last. A line is then `count` of their elements from `first` on, in C
+ * order.
  */
 #ifndef LOCUM_TASKS_REDUCE_H
 #define LOCUM_TASKS_REDUCE_H
@@ -63,8 +64,9 @@ typedef struct locum_reduce_params {
   int32_t tree; /* Only with the fold "sum" and one line, and a span of at least SECTION. */
   int64_t ddof;
   int64_t span; /* 0, or a power of two. */
-  /* Without an expression, if count is not 0, x and y have any rank, and the one line is their elements from first on, in
-   * C order. Only the last resort gets such a task, and only in the host's process. */
+  /* Without an expression, if count is not 0, x and y have any rank, and the one line is their
+   * elements from first on, in C order. Only the last resort gets such a task, and only in the
+   * host's process. */
   int64_t first;
   int64_t count;
 } locum_reduce_params;
