@@ -17,7 +17,7 @@ COMMAND_LINES = {
     "profile": "profile x.csv --window 4 --motifs 1 --discords 1 --chains --regimes 2 --json",
     "search": "search x.csv --at 2 --window 4 --top 1 --json",
     "fallback": "reduce sum x.csv --backend cpu:7,cpu",
-    "refused": "gemm x.csv x.csv",
+    "refused": "gemm x.csv x.csv --trans-a t --trans-b t",
     "devices": "devices --json",
     "doctor": "doctor --backend cpu --json",
 }

@@ -17,9 +17,9 @@ from ._array import (
     reduce_into,
     upload,
 )
-from ._resident import Resident
 from ._kernel import Kernel, Launch, Local, Output
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
+from ._resident import Resident
 from ._runtime import Runtime, devices, doctor
 from ._stump import StumpResult, stump
 from ._time_series import (

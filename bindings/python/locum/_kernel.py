@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._resident import Resident, as_input, runtime_for
 from ._convert import as_array, as_output, dtype_named, name_of
 from ._report import ArgumentError, Report, parse_report
+from ._resident import Resident, as_input, runtime_for
 from ._runtime import Progress, Runtime, call
 
 Size = int | Sequence[int]

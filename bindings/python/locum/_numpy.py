@@ -1,4 +1,4 @@
-"""NumPy's functions on resident arrays: on the device where locum has them, and else on the host."""
+"""NumPy's functions on resident arrays: on the device if locum has them, or else on the host."""
 
 import functools
 import inspect

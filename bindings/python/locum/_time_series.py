@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _native
-from ._resident import as_input, runtime_for
 from ._convert import series_in
 from ._report import Report, combined, parse_report
+from ._resident import as_input, runtime_for
 from ._runtime import Call, Progress, Runtime, call
 
 Floats = NDArray[np.float64]
