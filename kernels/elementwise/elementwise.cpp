@@ -60,6 +60,8 @@ void check_output(const Expression& expression, const MutableView& output) {
     refuse(concat("a result of ", to_string(expression.dtype()), " cannot go in an output of ",
                   to_string(type), is_complex(root.dtype) ? "" : " without a cast"));
   }
+  if (root.is_number() && !is_floating(type) && !fits(root, type))
+    refuse(concat("the number ", root.number.real(), " is out of the range of ", to_string(type)));
   if (detail::broadcast(expression.shape(), output.shape()) != output.shape()) {
     refuse(concat("a result of shape ", to_string(expression.shape()),
                   " does not fit an output of shape ", to_string(output.shape())));

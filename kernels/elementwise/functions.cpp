@@ -1,4 +1,5 @@
 // The public functions and operators. Those that are no operation are made of several.
+#include <cmath>
 #include <limits>
 
 #include "elementwise/node.hpp"
@@ -137,6 +138,11 @@ Expression sign(Arg x) {
   const bool widens = ew::Node::of(x)->widens;
   if (is_complex(x.dtype()) || (x.dtype() == DType::boolean && !widens))
     ew::refuse(detail::concat("sign takes real numbers, and not ", to_string(x.dtype())));
+  if (ew::Node::of(x)->is_number() && !std::isnan(ew::Node::of(x)->number.real())) {
+    const ew::Node& node = *ew::Node::of(x);
+    const int unit = (node.number.real() > 0) - (node.number.real() < 0);
+    return node.is_whole_number() ? Expression(unit) : Expression(static_cast<double>(unit));
+  }
   const DType type = widens ? DType::f64 : x.dtype();
   const Expression unit = astype(x > 0, type) - astype(x < 0, type);
   return is_floating(x.dtype()) ? where(x != x, x, unit) : unit;

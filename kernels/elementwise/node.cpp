@@ -16,39 +16,59 @@ Expression wrapped(Node&& node) {
   return Node::wrap(std::make_shared<const Node>(std::move(node)));
 }
 
-/// Sums, products and powers are right modulo 2^64 whatever their size. Others need more.
-bool has_exact_bits(const Node& node) {
+/// The type in which an operation on whole numbers is exact, if there is one. Sums, products,
+/// powers and bits are right modulo 2^64 whatever their size.
+std::optional<DType> exact_type(const Node& node) {
   const Operation operation = node.operation;
-  if (is_floating(node.common)) return false;
-  if (operation == LOCUM_EW_POW) return node.second->number.real() >= 0;
-  if (operation <= LOCUM_EW_NEG) return true;
-  return fits(*node.first, DType::i64) && (!node.second || fits(*node.second, DType::i64));
+  if (is_floating(node.common) || (operation == LOCUM_EW_POW && node.second->number.real() < 0))
+    return std::nullopt;
+  if (operation <= LOCUM_EW_NEG || traits_of(operation).types == Traits::Types::bits)
+    return DType::u64;
+  for (const DType type : {DType::i64, DType::u64}) {
+    if (fits(*node.first, type) && (!node.second || fits(*node.second, type))) return type;
+  }
+  return std::nullopt;
+}
+
+/// `type` is that of the operands, or by default their own.
+reference::Value computed(const Node& node, std::optional<DType> type) {
+  const auto value_of = [&](const Node::Pointer& number) {
+    if (!number) return reference::Value{};
+    return type ? reference::whole(number->bits, *type)
+                : reference::Value{number->number,
+                                   is_complex(number->dtype) ? DType::c128 : DType::f64};
+  };
+  return reference::apply(node.operation,
+                          node.dtype == DType::boolean ? node.dtype : type.value_or(node.dtype),
+                          value_of(node.first), value_of(node.second), node.number.real());
+}
+
+/// As in Python, a negative number has ones to the left for ever.
+double size_of_bits(const Node& node, std::uint64_t bits) {
+  const auto sign_of = [](const Node& one) {
+    if (!fits(one, DType::i64) && !fits(one, DType::u64)) refuse("a number has more than 64 bits");
+    return reference::whole(one.number.real() < 0, DType::boolean);
+  };
+  const bool negative = reference::apply(node.operation, DType::boolean, sign_of(*node.first),
+                                         sign_of(*node.second), 0)
+                            .bits != 0;
+  return negative ? -static_cast<double>(~bits) - 1 : static_cast<double>(bits);
 }
 
 Node folded(const Node& node) {
   const DefaultArithmetic mode;
-  const auto compute = [&](bool whole) {
-    const auto value_of = [&](const Node::Pointer& number) {
-      if (!number) return reference::Value{};
-      if (whole) return reference::whole(number->bits, DType::i64);
-      return reference::Value{number->number, is_complex(number->dtype) ? DType::c128 : DType::f64};
-    };
-    const DType type = node.dtype == DType::boolean ? node.dtype : whole ? DType::i64 : node.dtype;
-    return reference::apply(node.operation, type, value_of(node.first), value_of(node.second),
-                            node.number.real());
-  };
-  const bool bitwise = traits_of(node.operation).types == Traits::Types::bits;
-  const bool whole = has_exact_bits(node) || bitwise;
-  // Its size, and the sign of a zero, come from floating-point arithmetic where bits may wrap.
-  const reference::Value value = compute(whole && node.operation > LOCUM_EW_NEG);
-  Node result{.dtype = node.dtype, .number = std::complex<double>(value.number)};
+  const std::optional<DType> exact = exact_type(node);
+  const reference::Value value = computed(node, exact);
+  Node result{
+      .dtype = node.dtype, .number = std::complex<double>(value.number), .bits = value.bits};
   if (!is_complex(node.dtype)) result.number.imag(0);
-  if (node.dtype == DType::boolean) {
-    result.bits = value.bits;
-  } else if (whole) {
-    result.common = bitwise ? node.common : DType::i64;
-    result.bits = compute(true).bits;
-  }
+  if (!exact || node.dtype == DType::boolean) return result;
+  result.common = DType::i64;
+  // The bits may have wrapped, so the size, and the sign of a zero, are worked out apart.
+  if (node.operation <= LOCUM_EW_NEG)
+    result.number = static_cast<double>(computed(node, std::nullopt).number.real());
+  if (traits_of(node.operation).types == Traits::Types::bits)
+    result.number = size_of_bits(node, value.bits);
   return result;
 }
 
@@ -76,6 +96,10 @@ Expression make_expression(Node node) {
   }
   if (node.depth > Expression::max_steps) refuse_too_many_steps();
   return wrapped(only_numbers ? folded(node) : std::move(node));
+}
+
+Expression whole_number(double size, std::uint64_t bits) {
+  return wrapped({.common = DType::i64, .number = size, .bits = bits});
 }
 
 bool fits(const Node& number, DType type) {

@@ -52,6 +52,9 @@ using DefaultArithmetic = os::DefaultFloatMode;
 /// computed here and now.
 Expression make_expression(Node node);
 
+/// One that may need more than its low 64 `bits`.
+Expression whole_number(double size, std::uint64_t bits);
+
 /// Whether a whole number is in the range of an integer type.
 bool fits(const Node& number, DType type);
 

@@ -191,11 +191,12 @@ class Parser {
     const auto [end, error] = os::from_chars(&text_[at_], text_.data() + text_.size(), value);
     if (error == std::errc::result_out_of_range) fail(at_, "the number is out of the range of f64");
     if (error != std::errc()) expected("a number, a name or '('");
+    const std::string_view written(&text_[at_], end);
     std::uint64_t bits = 0;
-    const auto digits = std::from_chars(&text_[at_], end, bits);
+    for (const char digit : written) bits = 10 * bits + static_cast<std::uint64_t>(digit - '0');
     at_ = static_cast<std::size_t>(end - text_.data());
     if (at_ == text_.size() || (text_[at_] != 'j' && text_[at_] != 'J'))
-      return digits.ptr == end && digits.ec == std::errc() ? Expression(bits) : value;
+      return std::ranges::all_of(written, is_digit) ? whole_number(value, bits) : value;
     ++at_;
     return std::complex<double>(0, value);
   }

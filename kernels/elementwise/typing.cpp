@@ -97,6 +97,9 @@ Node typed(Operation operation, const Node::Pointer& a, const Node::Pointer& b) 
     }
     common = DType::f64;
   }
+  if (traits_of(operation).types == Traits::Types::bits && is_integer(a->dtype) &&
+      is_integer(other.dtype) && is_floating(common))
+    refuse("no integer type holds both u64 and a signed one; cast one of them");
   check_type(operation, common);
   if (operation == LOCUM_EW_POW && !of_numbers && is_integer(common) && other.number.real() < 0)
     refuse("an integer has no negative powers; cast it, as in f64(x)");

@@ -57,8 +57,7 @@ void run(Job& job, const Request& request, std::span<const ArrayView> inputs,
   if (!request.steps.empty()) fused.emplace(request.problem, request.steps, request.scattered);
   Views views;
   for (const ArrayView& input : inputs) {
-    views.push_back(fused ? detail::broadcast_to(input, request.shape)
-                          : detail::viewed_as(input, as_number(input.dtype())));
+    views.push_back(fused ? detail::broadcast_to(input, request.shape) : input);
   }
   ReduceStage stage(request.problem, {views.data(), views.size()}, request.as_written(output),
                     request.reduced, fused ? &*fused : nullptr);

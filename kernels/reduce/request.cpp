@@ -151,9 +151,11 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
   Request request = request_for(asked, reduction, subject, reduced, options);
   request.scattered = has_scattered_lines(request, subject);
   const auto is_resident = [](const Input& array) { return array.resident() != nullptr; };
+  // Only an expression takes every byte but 0 as true, and masks from images have 255.
+  const bool has_bytes = std::ranges::count(subject.arrays, DType::boolean, &Input::dtype) > 0;
   const bool plain_serves =
       !request.scattered || (reduced.all() && std::ranges::none_of(subject.arrays, is_resident));
-  if (!subject.formula && plain_serves) return request;
+  if (!subject.formula && plain_serves && !has_bytes) return request;
 
   if (request.problem.fold == Fold::dot) {
     subject = products(subject, request.problem);
@@ -165,7 +167,7 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
   request.scattered = has_scattered_lines(request, subject);
   if (subject.formula) {
     request.steps = std::move(subject.steps);
-  } else if (request.scattered) {
+  } else if (request.scattered || subject.dtype == DType::boolean) {
     request.steps = ew::compile(subject.expression(), subject.dtype).steps;
   }
   return request;

@@ -140,6 +140,8 @@ def test_numbers_take_the_type_of_the_array_if_they_fit():
                 with pytest.raises(locum.ArgumentError):
                     locum.evaluate(text, operands, **cpu)
     a = edges("u64")
+    for text in "a + (2**63 | 1)", "a + 2**63 // 2", "a & ~255 + 2**64", "a + (-2 & 2**63)":
+        assert_same(np.asarray(locum.evaluate(text, a=a, **cpu)), by_numpy(text, {"a": a}), text)
     assert np.asarray(locum.evaluate("a < 2**64", a=a, **cpu)).all()
     assert_same(np.asarray(locum.evaluate("a & 2**64 - 2", a=a, **cpu)), a & 2**64 - 2, "mask")
     assert_same(np.asarray(locum.evaluate("clip(a, -5, 9)", a=a, **cpu)), a.clip(0, 9), "clip")

@@ -1,5 +1,6 @@
 """A resident array in code that was written for NumPy's."""
 
+import copy
 import pickle
 
 import locum
@@ -95,9 +96,43 @@ def test_what_used_to_be_an_array_can_still_be_written():
     np.add(grown, 1, out=grown)
     assert (mask.tolist(), grown[0]) == ([False, True, False], 2)
     assert np.add(locum.upload(np.int8([100])), np.int8(100)).tolist() == [-56]
-    for immutable in r, r + 1, r[1:]:
+    for immutable in r, r + 1, r[1:], np.conj(r * 1j).imag:
         with pytest.raises(TypeError, match="immutable"):
             immutable[0] = 1
+
+
+PROGRAMS = [
+    "y = ((r > 1) + (r > 2)).sum()",
+    "y = np.arange(4)[(r > 1) * (r < 5)]",
+    "y = np.arange(10).reshape(5, 2)[np.argmax(m[:1], axis=1) + 1]",
+    "y = big[:2] % 2",
+    "y = f'{(r > 1).sum()} {r[:2]} {round((r > 1).mean(), 2)}'",
+    "y = np.sqrt(r); z = y; z /= z.sum()",
+    "y = np.sqrt(m); z = y[1:]; y *= 2; y = z",
+    "y = np.sqrt(m) * 2; y[0][1] = 7; y.T[0, 1:] = 8; y.ravel()[-1] = 9; y[2:] += 1",
+    "y = np.sqrt(r - 2); np.nan_to_num(y, copy=False)",
+    "y = np.sqrt(r); np.clip(r, 0, 2, y)",
+    "z = np.sqrt(r); y = copy.deepcopy(z); y[0] = 0; y = y + z",
+    "y = np.concatenate([*divmod(r[:2], 2), 1 << big[1:], [m[1:].item(1, 1)]])",
+    "y = np.array([(big < 2**64).all(), (big > -(2**63) - 1).all(), (big == 2**64).any()])",
+    "y = np.array([mask.any(), mask.all(), mask.sum(), mask.argmax()])",
+]
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+@pytest.mark.parametrize("program", PROGRAMS)
+def test_programs_that_take_those_results_for_numpys_own(program):
+    arrays = {
+        "r": np.array([3.0, 1, 2, 5]),
+        "m": np.arange(12.0).reshape(6, 2),
+        "big": np.uint64([2**64 - 1, 3]),
+        "mask": np.uint8([0, 255, 255]).view(bool),
+    }
+    expected = {"np": np, "copy": copy} | arrays
+    found = expected | {name: locum.upload(array) for name, array in arrays.items()}
+    for names in expected, found:
+        exec(program, names)
+    np.testing.assert_array_equal(np.asarray(found["y"]), expected["y"], strict=True)
 
 
 def test_every_kernel_takes_views(device):

@@ -40,7 +40,7 @@ def test_every_name_and_parameter_remains():
         assert set(released) <= set(surface[name]), name
         assert by_position(surface[name])[: len(by_position(released))] == by_position(released)
         added = set(surface[name]) - set(released)
-        assert not [one for one in added if one.endswith(" required")], name
+        assert not [one for one in added if one.endswith(" required") and "VAR_" not in one], name
 
 
 def test_pickles_open_whole_and_can_be_pickled_again(old):

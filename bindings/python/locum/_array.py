@@ -219,7 +219,8 @@ def gemm_into(
     """c = alpha op(a) op(b) + beta c, in place. `c` is not read if beta is 0."""
     control = call(runtime_for(runtime, a, b), timeout, progress)
     arrays = _arrays(a, b)
-    dtype = inexact(as_output(c).dtype, *(one.dtype for one in arrays))
+    c = as_output(c)
+    dtype = inexact(c.dtype, *(one.dtype for one in arrays))
     if dtype != c.dtype:
         raise TypeError(f"the product is {dtype}, and the output is {c.dtype}")
     inputs = [as_input(one, dtype) for one in arrays]

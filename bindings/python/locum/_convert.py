@@ -124,7 +124,9 @@ def series_in(data: Any) -> Any:
     return values[0]
 
 
-def as_output(out: object) -> NDArray[Any]:
+def as_output(out: Any) -> NDArray[Any]:
+    if getattr(out, "_like_numpy", False):
+        out = out._writable()
     if not isinstance(out, np.ndarray) or out.dtype.char not in OWN_TYPES:
         raise TypeError(
             "the output must be a NumPy array of bool, integers, floats or complex numbers"

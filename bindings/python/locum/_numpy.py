@@ -12,7 +12,16 @@ from . import _native
 from ._array import gemm, reduce
 from ._convert import OWN_TYPES, as_array, name_of
 from ._report import ArgumentError, DeviceError
-from ._resident import MOST_AXES, Resident, compute, has_runtime, host_values, runtime_for, terms_of
+from ._resident import (
+    MOST_AXES,
+    Resident,
+    as_scalar,
+    compute,
+    has_runtime,
+    host_values,
+    runtime_for,
+    terms_of,
+)
 from ._runtime import call
 from ._ufuncs import EXPRESSIONS, reflected_operator
 
@@ -48,9 +57,7 @@ def _elementwise(expression: str, *operands: Any) -> Resident | None:
     if not _suits_a_device(operands):
         return None
     named = dict(zip("abc", operands, strict=False))
-    result = compute(runtime_for(None, *operands), expression, named)
-    result._may_be_written = True
-    return result
+    return compute(runtime_for(None, *operands), expression, named)
 
 
 def _integer_product(a: Any, b: Any, dtype: "np.dtype[Any]") -> Resident:
@@ -69,9 +76,9 @@ def product(a: Any, b: Any, integers: bool) -> Any:
     """a @ b."""
     a, b = (one if isinstance(one, Resident) else as_array(one) for one in (a, b))
     dtype = np.result_type(a.dtype, b.dtype)
-    if integers and dtype.kind in "biu":
-        return _integer_product(a, b, dtype)
-    return host_values(a) @ host_values(b) if max(a.ndim, b.ndim) > 3 else gemm(a, b)
+    if max(a.ndim, b.ndim) > 3:
+        return host_values(a) @ host_values(b)
+    return _integer_product(a, b, dtype) if integers and dtype.kind in "biu" else gemm(a, b)
 
 
 def ufunc_on_device(ufunc: np.ufunc, inputs: Sequence[Any]) -> Any:
@@ -79,7 +86,7 @@ def ufunc_on_device(ufunc: np.ufunc, inputs: Sequence[Any]) -> Any:
     if not _suits_a_device(inputs):
         return None
     if ufunc is np.matmul:
-        return _attempt(product, inputs[0], inputs[1], True)
+        return _dot(*inputs, most_axes=3)
     if ufunc not in EXPRESSIONS:
         return None
     # NumPy has the last word on the type. It also raises its own errors here.
@@ -108,7 +115,7 @@ def call_ufunc(
     caller: FrameType | None,
 ) -> Any:
     if method == "__call__" and not keywords:
-        if name := reflected_operator(ufunc, inputs[0], caller):
+        if (name := reflected_operator(ufunc, inputs[0], caller)) and not inputs[1]._like_numpy:
             return getattr(inputs[1], name)(inputs[0])
         if (result := ufunc_on_device(ufunc, inputs)) is not None:
             return result
@@ -128,7 +135,7 @@ def _reduction(name: str, skip_nan: bool = False, spreads: bool = False) -> _OnD
         if others or not _suits_a_device([a]) or not isinstance(ddof, int | np.integer):
             return None
         result = reduce(name, a, axis=axis, keepdims=keepdims, skip_nan=skip_nan, ddof=int(ddof))
-        result._may_be_written = True
+        result._like_numpy = True
         return result
 
     return function
@@ -141,9 +148,23 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return _elementwise("clip(a, b, c)", a, a_min, a_max)
 
 
-def _dot(a: Any, b: Any) -> Any:
-    is_product = _suits_a_device([a, b]) and {np.ndim(a), np.ndim(b)} <= {1, 2}
-    return product(a, b, True) if is_product else None
+def _dot(a: Any, b: Any, *, most_axes: int = 2) -> Any:
+    if not _suits_a_device([a, b]) or not all(1 <= np.ndim(one) <= most_axes for one in (a, b)):
+        return None
+    result = _attempt(product, a, b, True)
+    if result is not None:
+        result._like_numpy = True
+    return as_scalar(result)
+
+
+def _part(name: str) -> _OnDevice:
+    """NumPy gives a view. This is a copy, so it is made immutable, or a write would be lost."""
+
+    def function(val: Any) -> Any:
+        copy = _elementwise(f"{name}(a)", val)
+        return None if copy is None else Resident(copy._native, copy._runtime)[...]
+
+    return function
 
 
 def _norm(x: Any, *, axis: Any = None, keepdims: bool = False) -> Any:
@@ -158,7 +179,7 @@ def _broadcast_to(array: Any, shape: Any) -> Any:
     if not _suits_a_device([array]):
         return None
     lengths = np.broadcast_to(array._outline(), shape).shape
-    return Resident(array._native.broadcast_to(lengths), array._runtime)
+    return array._view(array._native.broadcast_to(lengths))
 
 
 def _rearranged(function: Callable[..., Any]) -> _OnDevice:
@@ -188,8 +209,8 @@ _FUNCTIONS: dict[Callable[..., Any], _OnDevice] = {
     np.clip: _clip,
     np.where: lambda condition, x, y, /: _elementwise("where(a, b, c)", condition, x, y),
     np.round: lambda a: _elementwise("round(a)", a),
-    np.real: lambda val: _elementwise("real(a)", val),
-    np.imag: lambda val: _elementwise("imag(a)", val),
+    np.real: _part("real"),
+    np.imag: _part("imag"),
     np.reshape: lambda a, shape: a.reshape(shape) if has_runtime(a) else None,
     np.ravel: lambda a: a.ravel() if has_runtime(a) else None,
     np.transpose: lambda a, axes=None: a.transpose(axes) if has_runtime(a) else None,
@@ -224,8 +245,19 @@ def call_function(
         result = _attempt(on_device, *arguments, **given)
         if result is not None:
             return result
-    if function in (np.copyto, np.put, np.place, np.putmask, np.fill_diagonal) and arguments:
-        arguments = _to_write(arguments[0]), *arguments[1:]
-    on_host = _host_keywords(keywords)
     # Without NumPy's dispatch, which would come back here for a Resident in some other container.
-    return getattr(function, "_implementation", function)(*host_values(tuple(arguments)), **on_host)
+    on_host = functools.partial(
+        getattr(function, "_implementation", function), **_host_keywords(keywords)
+    )
+    try:
+        return on_host(*host_values(tuple(arguments)))
+    except ValueError as error:
+        if "read-only" not in str(error):
+            raise
+    may_write = [isinstance(one, Resident) and one._like_numpy for one in arguments]
+    return on_host(
+        *(
+            _to_write(x) if may else host_values(x)
+            for x, may in zip(arguments, may_write, strict=True)
+        )
+    )

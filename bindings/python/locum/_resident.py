@@ -8,7 +8,7 @@ from types import SimpleNamespace
 from typing import Any, TypeGuard
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import DTypeLike, NDArray
 
 import locum  # For the modules that build on this one, which are looked up when first called.
 
@@ -16,49 +16,62 @@ from . import _native
 from ._convert import OWN_TYPES, as_array, dtype_named, name_of
 from ._report import ArgumentError, Report, parse_report
 from ._runtime import Runtime, call, chosen, keeps_integers
+from ._subscripts import is_basic, sliced, whole_numbers
 
 Axes = int | Sequence[int] | None
 MOST_AXES = 8
 _Operator = Callable[["Resident", Any], Any]
 
 
-def _operators(expression: str) -> tuple[_Operator, _Operator]:
-    """The methods for `resident op other` and for `other op resident`."""
-
-    def forward(self: "Resident", other: ArrayLike) -> "Resident":
-        return locum.evaluate(expression, a=self, b=other)
-
-    def reflected(self: "Resident", other: ArrayLike) -> "Resident":
-        return locum.evaluate(expression, a=other, b=self)
-
-    return forward, reflected
-
-
-def _as_in_numpy(ufunc: np.ufunc, on_host: Callable[[Any, Any], Any]) -> _Operator:
+def _as_in_numpy(
+    ufunc: np.ufunc, on_host: Callable[[Any, Any], Any], swap: bool = False
+) -> _Operator:
     def method(self: "Resident", other: Any) -> Any:
-        result = locum._numpy.ufunc_on_device(ufunc, (self, other))
-        return on_host(self.numpy(), host_values(other)) if result is None else result
+        operands = (other, self) if swap else (self, other)
+        result = locum._numpy.ufunc_on_device(ufunc, operands)
+        return on_host(*host_values(operands)) if result is None else result
+
+    return method
+
+
+def _operators(
+    expression: str, ufunc: np.ufunc, on_host: Callable[[Any, Any], Any]
+) -> tuple[_Operator, _Operator, _Operator]:
+    """The methods for `resident op other`, `other op resident` and `resident op= other`."""
+
+    def apply(self: "Resident", other: Any, swap: bool = False) -> Any:
+        if self._like_numpy and (not isinstance(other, Resident) or other._like_numpy):
+            return _as_in_numpy(ufunc, on_host, swap)(self, other)
+        a, b = (other, self) if swap else (self, other)
+        if ufunc is np.matmul:
+            return locum._numpy.product(a, b, keeps_integers(runtime_for(None, a, b)))
+        return locum.evaluate(expression, a=a, b=b)
+
+    return apply, lambda self, other: apply(self, other, True), _in_place(ufunc)
+
+
+def _in_place(ufunc: np.ufunc) -> _Operator:
+    def method(self: "Resident", other: Any) -> Any:
+        if not (self if self._root is None else self._root)._like_numpy:
+            return NotImplemented  # Then Python binds the name to a new array.
+        if self._root is None and not self._has_views and has_runtime(self):
+            result = locum._numpy.ufunc_on_device(ufunc, (self, other))
+            if has_runtime(result) and (result.shape, result.dtype) == (self.shape, self.dtype):
+                self._native = result._native
+                return self
+        ufunc(self._writable(), host_values(other), out=self._writable())
+        return self
 
     return method
 
 
 def _as_method(function: Callable[..., Any]) -> Callable[..., Any]:
     def method(self: "Resident", *arguments: Any, **keywords: Any) -> Any:
-        return locum._numpy.call_function(function, (self, *arguments), keywords)
+        result = locum._numpy.call_function(function, (self, *arguments), keywords)
+        return as_scalar(result) if self._like_numpy else result
 
     method.__doc__ = f"As `numpy.{function.__name__}`, on the device where it can be."
     return method
-
-
-def _numbers(given: tuple[Any, ...]) -> list[int]:
-    """A shape or axes, which NumPy's methods take both as one tuple and apart."""
-    numbers = given[0] if len(given) == 1 and np.iterable(given[0]) else given
-    return [operator.index(one) for one in numbers]
-
-
-def _is_basic(part: Any) -> bool:
-    is_index = isinstance(part, int | np.integer) and not isinstance(part, bool)
-    return is_index or part is None or part is Ellipsis or isinstance(part, slice)
 
 
 class Resident:
@@ -70,11 +83,15 @@ class Resident:
     """
 
     __array_priority__ = 100  # For libraries that choose the operand in charge by this.
+    # Slices, comparisons and NumPy's functions once gave NumPy's arrays, and programs rely on what
+    # those do: their integers follow NumPy's rules, and unless they view another, they can be written.
+    _like_numpy = False
     _elements: NDArray[Any] | None = (
         None  # In place of the native array, if it is only on the host.
     )
-    # NumPy's functions and comparisons gave arrays that may be written, and programs rely on that.
-    _may_be_written = False
+    _root: "Resident | None" = None  # The dense array that it is a view of,
+    _offset = 0  # from this element on.
+    _has_views = False
 
     def __init__(self, native: _native.Resident, runtime: Runtime) -> None:
         self._native = native
@@ -99,7 +116,7 @@ class Resident:
     @property
     def device(self) -> str | None:
         """The device that holds the array now, if any does."""
-        return (self._native.device() or None) if self._elements is None else None
+        return (self._native.device() or None) if has_runtime(self) else None
 
     @property
     def report(self) -> Report:
@@ -108,81 +125,89 @@ class Resident:
 
     def numpy(self) -> NDArray[Any]:
         """The elements, read-only and without a copy once they are on the host."""
+        if self._root is not None:
+            whole = self._root.numpy()
+            strides = [step * whole.itemsize for step in self._native.strides()]
+            return np.ndarray(
+                self.shape, whole.dtype, whole, self._offset * whole.itemsize, strides
+            )
         if self._elements is not None:
             return self._elements.view()
         return _native.read(call(self._runtime), self._native)
 
-    def item(self, index: Any = ()) -> Any:
+    def item(self, *index: Any) -> Any:
         """The only element, or the one at `index`, as a Python number."""
-        return self.numpy().item(index)
+        return self.numpy().item(*index)
 
     def _writable(self) -> NDArray[Any]:
-        if not self._may_be_written:
+        root = self if self._root is None else self._root
+        if not root._like_numpy:
             raise TypeError("a Resident is immutable; write to a NumPy array instead")
-        if self._elements is None:
-            self._elements = self.numpy().copy()
-        return self._elements
+        if root._elements is None:
+            root._elements = root.numpy().copy()
+        return self.numpy()
 
     def _outline(self) -> NDArray[Any]:
         """An array of the same shape and dtype that holds one element."""
         return np.broadcast_to(np.zeros((), self.dtype), self.shape)
 
+    def _view(self, native: _native.Resident, offset: int = 0) -> "Resident":
+        view = Resident(native, self._runtime)
+        view._root = self if self._root is None else self._root
+        view._offset = self._offset + offset if view.size else 0
+        view._like_numpy = view._root._has_views = True
+        return view
+
     def __getitem__(self, index: Any) -> Any:
         """Slices give a view. One element, or what an array picks, comes from the host."""
-        parts = index if isinstance(index, tuple) else (index,)
-        is_view = has_runtime(self) and all(map(_is_basic, parts))
-        outline = self._outline()[index] if is_view else None
+        outline = self._outline()[index] if has_runtime(self) and is_basic(index) else None
         if not isinstance(outline, np.ndarray) or outline.ndim > MOST_AXES:
             return self.numpy()[host_values(index)]
-        named = [part for part in parts if part is not None]
-        if any(part is Ellipsis for part in named):
-            at = named.index(Ellipsis)
-            named[at : at + 1] = [slice(None)] * (self.ndim - len(named) + 1)
-        native = self._native
-        for axis, (part, length) in enumerate(zip(named, self.shape, strict=False)):
-            taken = range(length)[part] if isinstance(part, slice) else [range(length)[part]]
-            step = taken[1] - taken[0] if len(taken) > 1 else 1
-            native = native.slice(axis, taken[0] if taken else 0, len(taken), step)
-        return Resident(native.reshape(outline.shape), self._runtime)
+        native, offset = sliced(self._native, index)
+        return self._view(native.reshape(outline.shape), offset)
 
     def reshape(self, *shape: Any, order: Any = "C") -> Any:
         """A view in another shape or, if no strides can give that, a copy on the device."""
-        lengths = _numbers(shape)
+        lengths = whole_numbers(shape)
         if not has_runtime(self) or order != "C" or len(lengths) > MOST_AXES:
             return self.numpy().reshape(lengths, order=order)
         lengths = list(self._outline().reshape(lengths).shape)
         try:
-            return Resident(self._native.reshape(lengths), self._runtime)
+            return self._view(self._native.reshape(lengths))
         except ArgumentError:
-            return Resident(self.copy()._native.reshape(lengths), self._runtime)
+            return self.copy().reshape(lengths)
 
     def ravel(self, order: Any = "C") -> Any:
         return self.reshape(-1) if order == "C" else self.numpy().ravel(order)
 
     def transpose(self, *axes: Any) -> Any:
         """A view with the axes in this order, or by default reversed."""
-        order = [] if len(axes) == 1 and axes[0] is None else _numbers(axes)
+        order = [] if len(axes) == 1 and axes[0] is None else whole_numbers(axes)
         if not has_runtime(self):
             return self.numpy().transpose(order or None)
-        return Resident(self._native.transpose(order), self._runtime)
+        return self._view(self._native.transpose(order))
 
     T = property(transpose)
 
-    def astype(self, dtype: DTypeLike, *, copy: bool = True) -> Any:
+    def astype(self, dtype: DTypeLike, *others: Any, copy: bool = True, **keywords: Any) -> Any:
         """Out of an integer type's range, a number becomes its nearest value, and NaN becomes 0."""
         to = np.dtype(dtype)
-        is_ours = to.char in OWN_TYPES and to.isnative
+        is_ours = to.char in OWN_TYPES and to.isnative and not others and not keywords
         if not has_runtime(self) or not is_ours or (self.dtype.kind == "c" and to.kind not in "cb"):
-            return self.numpy().astype(to)
+            return self.numpy().astype(to, *others, **keywords)
         if to == self.dtype and not copy:
             return self
-        result = compute(self._runtime, f"{name_of(to)}(a)", {"a": self})
-        result._may_be_written = True
-        return result
+        return compute(self._runtime, f"{name_of(to)}(a)", {"a": self})
 
-    def copy(self) -> Any:
+    def copy(self, order: Any = "C") -> Any:
         """A dense copy. Writing to it moves it to the host."""
-        return self.astype(self.dtype)
+        return self.astype(self.dtype) if order == "C" else self.numpy().copy(order)
+
+    def __copy__(self) -> Any:
+        return self.copy() if self._like_numpy else self
+
+    def __deepcopy__(self, memo: object) -> Any:
+        return self.__copy__()
 
     @property
     def real(self) -> Any:
@@ -216,7 +241,7 @@ class Resident:
         """The rest of an array's attributes are those of its elements on the host."""
         if name.startswith("_") or not hasattr(np.ndarray, name):
             raise AttributeError(f"'Resident' object has no attribute {name!r}")
-        writes = name in ("fill", "partition", "put", "sort") and self._may_be_written
+        writes = name in ("fill", "partition", "put", "resize", "sort")
         return getattr(self._writable() if writes else self.numpy(), name)
 
     def __setitem__(self, index: Any, value: Any) -> None:
@@ -229,8 +254,7 @@ class Resident:
         return locum._numpy.call_ufunc(ufunc, method, inputs, keywords, sys._getframe().f_back)
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, keywords: Any) -> Any:
-        result = locum._numpy.call_function(function, arguments, keywords)
-        return result.numpy()[()] if isinstance(result, Resident) and not result.shape else result
+        return as_scalar(locum._numpy.call_function(function, arguments, keywords))
 
     def __dlpack__(self, **keywords: Any) -> Any:
         """The elements on the host, without a copy. They must not be written."""
@@ -252,6 +276,9 @@ class Resident:
         value = f"{self.item()!r}, " if self.size == 1 else f"shape={self.shape}, "
         return f"locum.Resident({value}dtype={self.dtype}, device={self.device!r})"
 
+    def __str__(self) -> str:
+        return str(self.numpy()) if self._like_numpy else repr(self)
+
     def __len__(self) -> int:
         if not self.shape:
             raise TypeError("an array of no dimensions has no length")
@@ -271,7 +298,7 @@ class Resident:
 
     def __index__(self) -> int:
         # NumPy tries this on an index first, and a mask must not pass for a number.
-        if self.size != 1 or self.dtype.kind not in "iu":
+        if self.size != 1 or self.dtype.kind not in "iu" or (self._like_numpy and self.shape):
             raise TypeError("only an array of one integer is an index")
         return operator.index(self.item())
 
@@ -282,7 +309,7 @@ class Resident:
         return complex(self.item())
 
     def __format__(self, spec: str) -> str:
-        return format(self.item(), spec) if spec else repr(self)
+        return format(self.item(), spec) if spec else str(self)
 
     __eq__ = _as_in_numpy(np.equal, operator.eq)
     __ne__ = _as_in_numpy(np.not_equal, operator.ne)
@@ -293,31 +320,32 @@ class Resident:
     __and__ = __rand__ = _as_in_numpy(np.bitwise_and, operator.and_)
     __or__ = __ror__ = _as_in_numpy(np.bitwise_or, operator.or_)
     __xor__ = __rxor__ = _as_in_numpy(np.bitwise_xor, operator.xor)
+    __iand__, __ior__ = _in_place(np.bitwise_and), _in_place(np.bitwise_or)
+    __ixor__ = _in_place(np.bitwise_xor)
     __lshift__ = _as_in_numpy(np.left_shift, operator.lshift)
+    __rlshift__ = _as_in_numpy(np.left_shift, operator.lshift, swap=True)
     __rshift__ = _as_in_numpy(np.right_shift, operator.rshift)
+    __divmod__ = _as_in_numpy(np.divmod, divmod)
 
-    __add__, __radd__ = _operators("a + b")
-    __sub__, __rsub__ = _operators("a - b")
-    __mul__, __rmul__ = _operators("a * b")
-    __truediv__, __rtruediv__ = _operators("a / b")
-    __floordiv__, __rfloordiv__ = _operators("a // b")
-    __mod__, __rmod__ = _operators("a % b")
-    __pow__, __rpow__ = _operators("pow(a, b)")
+    __add__, __radd__, __iadd__ = _operators("a + b", np.add, operator.add)
+    __sub__, __rsub__, __isub__ = _operators("a - b", np.subtract, operator.sub)
+    __mul__, __rmul__, __imul__ = _operators("a * b", np.multiply, operator.mul)
+    __truediv__, __rtruediv__, __itruediv__ = _operators("a / b", np.divide, operator.truediv)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(
+        "a // b", np.floor_divide, operator.floordiv
+    )
+    __mod__, __rmod__, __imod__ = _operators("a % b", np.remainder, operator.mod)
+    __pow__, __rpow__, __ipow__ = _operators("pow(a, b)", np.power, operator.pow)
+    __matmul__, __rmatmul__, __imatmul__ = _operators("a @ b", np.matmul, operator.matmul)
 
-    def __matmul__(self, other: ArrayLike) -> Any:
-        return locum._numpy.product(self, other, keeps_integers(runtime_for(None, self, other)))
-
-    def __rmatmul__(self, other: ArrayLike) -> Any:
-        return locum._numpy.product(other, self, keeps_integers(runtime_for(None, other, self)))
-
-    def __neg__(self) -> "Resident":
-        return locum.evaluate("-a", a=self)
+    def __neg__(self) -> Any:
+        return np.negative(self) if self._like_numpy else locum.evaluate("-a", a=self)
 
     def __pos__(self) -> "Resident":
         return self
 
-    def __abs__(self) -> "Resident":
-        return locum.evaluate("abs(a)", a=self)
+    def __abs__(self) -> Any:
+        return np.absolute(self) if self._like_numpy else locum.evaluate("abs(a)", a=self)
 
     def __invert__(self) -> Any:
         return np.invert(self)
@@ -336,6 +364,11 @@ class _Unpickled(Resident):
         return self._report
 
 
+def as_scalar(result: Any) -> Any:
+    """NumPy's scalar in place of a Resident with no axes."""
+    return result.numpy()[()] if isinstance(result, Resident) and not result.shape else result
+
+
 def host_values(data: Any) -> Any:
     """With each Resident's elements in its place, at any depth of lists and tuples."""
     if type(data) in (list, tuple):
@@ -344,7 +377,10 @@ def host_values(data: Any) -> Any:
 
 
 def has_runtime(data: object) -> TypeGuard[Resident]:
-    return isinstance(data, Resident) and data._elements is None
+    return (
+        isinstance(data, Resident)
+        and (data if data._root is None else data._root)._elements is None
+    )
 
 
 def as_input(data: Any, dtype: "np.dtype[Any] | None" = None) -> NDArray[Any] | _native.Resident:
@@ -361,8 +397,6 @@ def runtime_for(runtime: Runtime | None, *operands: object) -> Runtime:
 
 def _term(value: Any) -> object:
     # Python's own numbers take the arrays' precision. NumPy's scalars keep theirs.
-    if type(value) is int and not -(1 << 63) <= value < 1 << 64:
-        return float(value)
     return value if type(value) in (bool, int, float, complex) else as_input(value)
 
 
@@ -371,10 +405,12 @@ def terms_of(operands: Mapping[str, Any]) -> dict[str, object]:
 
 
 def axes_of(axis: Axes) -> list[int] | None:
-    return None if axis is None else _numbers((axis,))
+    return None if axis is None else whole_numbers((axis,))
 
 
 def compute(runtime: Runtime, expression: str, operands: Mapping[str, Any]) -> Resident:
     """Evaluates by NumPy's rules for integers, whatever the runtime's are."""
     native = _native.evaluate(call(runtime), None, expression, terms_of(operands), True)
-    return Resident(native, runtime)
+    result = Resident(native, runtime)
+    result._like_numpy = True
+    return result

@@ -53,6 +53,10 @@ void bind_arrays(nb::module_& module) {
            [](const Resident& self) {
              return std::vector(self.shape().begin(), self.shape().end());
            })
+      .def("strides",
+           [](const Resident& self) {
+             return Numbers(self.strides().begin(), self.strides().end());
+           })
       .def("dtype", [](const Resident& self) { return std::string(to_string(self.dtype())); })
       .def("slice", &Resident::slice)
       .def("reshape",

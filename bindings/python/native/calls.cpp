@@ -46,7 +46,8 @@ Expression expression_of(nb::handle operand, bool integers) {
   if (PyBool_Check(operand.ptr())) return nb::cast<bool>(operand);
   if (PyLong_CheckExact(operand.ptr())) {
     std::int64_t number = 0;
-    return nb::try_cast(operand, number) ? Expression(number) : nb::cast<std::uint64_t>(operand);
+    if (nb::try_cast(operand, number)) return number;
+    return parse_expression(nb::str(operand).c_str(), {});
   }
   if (PyFloat_CheckExact(operand.ptr())) return nb::cast<double>(operand);
   if (PyComplex_CheckExact(operand.ptr())) return nb::cast<std::complex<double>>(operand);
