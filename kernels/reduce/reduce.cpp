@@ -22,7 +22,7 @@ using Views = boost::container::small_vector<ArrayView, 2>;
 /// A call whose arguments are good.
 class ReduceCall {
  public:
-  /// `given` makes a `Subject`.
+  /// `given` makes a `ReduceSubject`.
   template <class Given>
   ReduceCall(Runtime& runtime, Reduction reduction, const Given& given,
              const ReduceOptions& options, const std::optional<Dims>& axes) try
@@ -42,7 +42,7 @@ class ReduceCall {
     return {runtime, options.control, LOCUM_REDUCE_KERNEL, x.dtype(), {x.shape()}};
   }
 
-  Subject subject;
+  ReduceSubject subject;
   Request request;
 };
 

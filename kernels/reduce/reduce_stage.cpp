@@ -224,7 +224,7 @@ Fault ReduceStage::check_ticket(const detail::Ticket& ticket, const Sample& samp
   const double making = fused_ != nullptr ? ExpectedLine::cost_of_an_element(fused_->steps) : 0;
   const double cost = (length + 32) * ((quick ? 2 : 8) + (lines_.columnar() ? 4 : 0) + making);
   const double affordable =
-      (least_effort + shortest_piece * std::min(making, 2048.0) + 2 * sample.effort) / cost;
+      (least_effort + shortest_piece * std::min(making, 8192.0) + 2 * sample.effort) / cost;
   const auto tries = std::min(
       {static_cast<std::int64_t>(affordable + (random.signed_unit() + 1) / 2), items, most_checks});
   for (std::int64_t done = 0; done < tries && !fault; ++done) {

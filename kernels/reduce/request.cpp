@@ -26,7 +26,8 @@ AxisSet checked_axes(const Dims& shape, const ReduceOptions& options,
   return reduced;
 }
 
-void check_operands(Reduction reduction, const Subject& subject, const ReduceOptions& options) {
+void check_operands(Reduction reduction, const ReduceSubject& subject,
+                    const ReduceOptions& options) {
   const std::string_view name = to_string(reduction);
   const bool takes_two = reduction == Reduction::dot || reduction == Reduction::vdot;
   const bool has_two = !subject.formula && subject.arrays.size() == 2;
@@ -42,27 +43,28 @@ void check_operands(Reduction reduction, const Subject& subject, const ReduceOpt
 }
 
 /// The booleans whose extreme is `any` or `all`. An empty line gets one, which decides nothing.
-Subject truths(const Subject& subject, bool any, AxisSet reduced, bool empty, bool skip_nan) {
+ReduceSubject truths(const ReduceSubject& subject, bool any, AxisSet reduced, bool empty,
+                     bool skip_nan) {
   static constexpr std::array<bool, 2> both{false, true};
   if (empty) {
     Dims shape = subject.shape;
     for (std::size_t i = 0; i < shape.size(); ++i) shape[i] = reduced[i] ? 1 : shape[i];
-    return Subject(detail::broadcast_to(ArrayView(&both[any ? 0 : 1], Dims()), shape));
+    return ReduceSubject(detail::broadcast_to(ArrayView(&both[any ? 0 : 1], Dims()), shape));
   }
   const Expression x = subject.expression();
   const Expression truth = astype(x, DType::boolean);
-  return Subject(any && skip_nan && is_floating(x.dtype()) ? truth & (x == x) : truth);
+  return ReduceSubject(any && skip_nan && is_floating(x.dtype()) ? truth & (x == x) : truth);
 }
 
 /// The terms of a dot product, in the type that they are summed in.
-Subject products(const Subject& subject, const Problem& problem) {
+ReduceSubject products(const ReduceSubject& subject, const Problem& problem) {
   const Expression x = astype(subject.arrays[0], problem.result);
-  return Subject((problem.reduction == Reduction::vdot ? conj(x) : x) *
-                 astype(subject.arrays[1], problem.result));
+  return ReduceSubject((problem.reduction == Reduction::vdot ? conj(x) : x) *
+                       astype(subject.arrays[1], problem.result));
 }
 
-Request request_for(Reduction asked, Reduction reduction, const Subject& subject, AxisSet reduced,
-                    const ReduceOptions& options) {
+Request request_for(Reduction asked, Reduction reduction, const ReduceSubject& subject,
+                    AxisSet reduced, const ReduceOptions& options) {
   std::int64_t length = 1;
   std::int64_t lines = 1;
   for (std::size_t i = 0; i < subject.shape.size(); ++i)
@@ -84,7 +86,7 @@ Request request_for(Reduction asked, Reduction reduction, const Subject& subject
   return {problem, asked, result, subject.shape, reduced, options.keep_dims};
 }
 
-bool has_scattered_lines(const Request& request, const Subject& subject) {
+bool has_scattered_lines(const Request& request, const ReduceSubject& subject) {
   if (request.reduced.count() < 2 || request.shape.size() < 2) return false;
   std::vector<ArrayView> layouts;
   for (const Input& array : subject.arrays)
@@ -122,12 +124,12 @@ MutableView Request::as_written(const MutableView& result) const {
   return {result.data(), Layout(problem.result, lengths, strides)};
 }
 
-Subject::Subject(std::span<const Input> given)
+ReduceSubject::ReduceSubject(std::span<const Input> given)
     : arrays(given.begin(), given.end()),
       dtype(given.front().dtype()),
       shape(given.front().shape()) {}
 
-Subject::Subject(const Expression& given) : dtype(given.dtype()), shape(given.shape()) {
+ReduceSubject::ReduceSubject(const Expression& given) : dtype(given.dtype()), shape(given.shape()) {
   ew::Code code = ew::compile(given, dtype);
   arrays.assign(code.arrays.begin(), code.arrays.end());
   if (code.steps.size() == 1 && arrays.size() == 1) return;
@@ -135,7 +137,7 @@ Subject::Subject(const Expression& given) : dtype(given.dtype()), shape(given.sh
   steps = std::move(code.steps);
 }
 
-Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
+Request check_request(Runtime& runtime, Reduction reduction, ReduceSubject& subject,
                       const ReduceOptions& options, const std::optional<Dims>& axes) {
   if (reduction < Reduction::sum || reduction > Reduction::all)
     refuse(concat(static_cast<int>(reduction), " is not a reduction"));
@@ -162,8 +164,8 @@ Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
     request = request_for(asked, Reduction::sum, subject, reduced, options);
   }
   if (subject.arrays.empty() || (request.scattered && has_too_many_axes(subject.shape, reduced)))
-    subject =
-        Subject(evaluate(runtime, astype(subject.expression(), subject.dtype), {options.control}));
+    subject = ReduceSubject(
+        evaluate(runtime, astype(subject.expression(), subject.dtype), {options.control}));
   request.scattered = has_scattered_lines(request, subject);
   if (subject.formula) {
     request.steps = std::move(subject.steps);

@@ -21,10 +21,10 @@ struct Request {
 };
 
 /// What a call reduces: one or two arrays, or an expression and its arrays.
-struct Subject {
-  explicit Subject(std::span<const Input> given);
+struct ReduceSubject {
+  explicit ReduceSubject(std::span<const Input> given);
   /// Throws `Error` past a limit.
-  explicit Subject(const Expression& given);
+  explicit ReduceSubject(const Expression& given);
 
   Expression expression() const { return formula ? *formula : Expression(arrays.front()); }
 
@@ -36,7 +36,7 @@ struct Subject {
 };
 
 /// It may replace the subject with another that gives the same result. Throws `Error`.
-Request check_request(Runtime& runtime, Reduction reduction, Subject& subject,
+Request check_request(Runtime& runtime, Reduction reduction, ReduceSubject& subject,
                       const ReduceOptions& options, const std::optional<Dims>& axes);
 
 }  // namespace locum::reduction

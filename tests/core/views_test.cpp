@@ -48,7 +48,7 @@ TEST_F(Views, AResultIsRebuiltFromTheSameView) {
   ASSERT_EQ(result.device(), "remote:0");
   script.add(failing("read", LOCUM_DEVICE_LOST));
   EXPECT_THAT(elements_of(result), ElementsAre(36, 24, 12));
-  EXPECT_EQ(result.report().stages.back().device, "steady:0");
+  EXPECT_EQ(result.report().stages.back().name, "rebuild toy");
 }
 
 }  // namespace

@@ -83,12 +83,10 @@ class Resident:
     """
 
     __array_priority__ = 100  # For libraries that choose the operand in charge by this.
-    # Slices, comparisons and NumPy's functions once gave NumPy's arrays, and programs rely on what
-    # those do: their integers follow NumPy's rules, and unless they view another, they can be written.
+    # Programs take the results of slices, comparisons and NumPy's functions for NumPy's own arrays.
+    # So their integers follow NumPy's rules, and unless they view another, they can be written.
     _like_numpy = False
-    _elements: NDArray[Any] | None = (
-        None  # In place of the native array, if it is only on the host.
-    )
+    _elements: NDArray[Any] | None = None  # In place of the native array, if only on the host.
     _root: "Resident | None" = None  # The dense array that it is a view of,
     _offset = 0  # from this element on.
     _has_views = False

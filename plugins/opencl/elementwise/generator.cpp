@@ -91,8 +91,8 @@ class Writer {
       case LOCUM_EW_OR: return concat(a, " | ", b);
       case LOCUM_EW_XOR: return concat(a, " ^ ", b);
       case LOCUM_EW_WHERE: return concat('v', detail::condition_of(step), " != 0 ? ", a, " : ", b);
-      case LOCUM_EW_MINIMUM: return choice(concat(a, " < ", b, " || ", a, " != ", a), step, a, b);
-      case LOCUM_EW_MAXIMUM: return choice(concat(a, " > ", b, " || ", a, " != ", a), step, a, b);
+      case LOCUM_EW_MINIMUM: return extreme(" < ", step, a, b);
+      case LOCUM_EW_MAXIMUM: return extreme(" > ", step, a, b);
       case LOCUM_EW_COMPLEX: return concat('(', type_of(step), ")(", a, ", ", b, ')');
       case LOCUM_EW_NEG: return is_floating(step) ? '-' + a : "";
       default: return "";
@@ -100,19 +100,20 @@ class Writer {
     // clang-format on
   }
 
-  /// Between the values' bits, or a compiler may use its own minimum, which has other ties.
-  static std::string choice(const std::string& test, const locum_ew_step& step,
-                            const std::string& a, const std::string& b) {
-    if (!is_floating(step)) return concat(test, " ? ", a, " : ", b);
+  /// Reals are chosen by their bits, or a compiler may use its own minimum, which has other ties.
+  static std::string extreme(const char* beats, const locum_ew_step& step, const std::string& a,
+                             const std::string& b) {
+    if (!is_floating(step)) return concat(a, beats, b, " ? ", a, " : ", b);
     const std::string bits = concat("as_", wrapping_type(step.dtype), '(');
-    return concat("as_", type_of(step), '(', test, " ? ", bits, a, ") : ", bits, b, "))");
+    return concat("as_", type_of(step), '(', a, beats, b, " || ", a, " != ", a, " ? ", bits, a,
+                  ") : ", bits, b, "))");
   }
 
   static std::string wrapped(const locum_ew_step& step, const std::string& a,
                              const std::string& b) {
     const std::string wide = concat('(', wrapping_type(step.dtype), ')');
     if (step.operation == LOCUM_EW_NEG) return concat("0 - ", wide, a);
-    if (step.operation == LOCUM_EW_ABS) return concat(a, " < 0 ? 0 - ", wide, a, " : ", wide, a);
+    if (step.operation == LOCUM_EW_ABS) return concat("abs(", a, ')');
     const char sign = step.operation == LOCUM_EW_ADD   ? '+'
                       : step.operation == LOCUM_EW_SUB ? '-'
                                                        : '*';
