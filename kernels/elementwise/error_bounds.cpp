@@ -204,8 +204,8 @@ Real radius_of_stepwise(const Step& step, const Bounded& a, const Bounded& b, co
 
 Real radius_of_rounded(const Step& step, const Bounded& a, const Bounded& b, const Value& result) {
   if (!is_finite(result.number)) {
-    return is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result) ? 0
-                                                                                        : unbounded;
+    if (is_surely_not_finite(step, a, b) && !may_have_overflowed(step, a, b, result)) return 0;
+    return unbounded;
   }
   if (!is_finite(a.value.number) || !is_finite(b.value.number)) return unbounded;
   if (is_exact_on_whole_numbers(step, a, b, result)) return 0;

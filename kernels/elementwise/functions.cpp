@@ -145,19 +145,19 @@ Expression sign(Arg x) {
   }
   const DType type = widens ? DType::f64 : x.dtype();
   const Expression unit = astype(x > 0, type) - astype(x < 0, type);
-  return is_floating(x.dtype()) ? where(x != x, x, unit) : unit;
+  return is_floating(x.dtype()) ? where(isnan(x), x, unit) : unit;
 }
 
-Expression isnan(Arg z) { return z != z; }
+Expression isnan(Arg z) { return detail::binary("!=", z, z); }
 
 Expression isinf(Arg z) {
   if (is_complex(z.dtype())) return isinf(real(z)) | isinf(imag(z));
-  return is_floating(z.dtype()) ? abs(z) == ew::infinite_number : z != z;
+  return is_floating(z.dtype()) ? abs(z) == ew::infinite_number : isnan(z);
 }
 
 Expression isfinite(Arg z) {
   if (is_complex(z.dtype())) return isfinite(real(z)) & isfinite(imag(z));
-  return is_floating(z.dtype()) ? abs(z) < ew::infinite_number : z == z;
+  return is_floating(z.dtype()) ? abs(z) < ew::infinite_number : ~isnan(z);
 }
 
 Expression detail::invert(Arg x) {

@@ -141,7 +141,7 @@ DType common_type(const Node& a, const Node& b) {
 Expression apply(Operation operation, const Expression& z) {
   Node node = typed(operation, Node::of(z), nullptr);
   if (is_floating(node.common) || node.first->is_number()) return make_expression(std::move(node));
-  if (operation == LOCUM_EW_IMAG) return z ^ z;
+  if (operation == LOCUM_EW_IMAG) return detail::binary("^", z, z);
   const bool changes =
       operation == LOCUM_EW_NEG || (operation == LOCUM_EW_ABS && node.common < DType::u8);
   return changes ? make_expression(std::move(node)) : astype(z, node.dtype);

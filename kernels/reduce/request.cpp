@@ -53,7 +53,8 @@ ReduceSubject truths(const ReduceSubject& subject, bool any, AxisSet reduced, bo
   }
   const Expression x = subject.expression();
   const Expression truth = astype(x, DType::boolean);
-  return ReduceSubject(any && skip_nan && is_floating(x.dtype()) ? truth & (x == x) : truth);
+  return ReduceSubject(any && skip_nan && is_floating(x.dtype()) ? truth & ~locum::isnan(x)
+                                                                 : truth);
 }
 
 /// The terms of a dot product, in the type that they are summed in.

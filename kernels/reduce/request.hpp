@@ -21,7 +21,7 @@ struct Request {
 };
 
 /// What a call reduces: one or two arrays, or an expression and its arrays.
-struct ReduceSubject {
+struct ReduceSubject {  // NOLINT(bugprone-exception-escape): moving a small vector may allocate.
   explicit ReduceSubject(std::span<const Input> given);
   /// Throws `Error` past a limit.
   explicit ReduceSubject(const Expression& given);

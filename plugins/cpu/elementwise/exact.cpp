@@ -54,7 +54,7 @@ template <class T>
 Wrapping<T> whole_power(T base, T exponent) {
   if (is_negative(exponent) && base != 1 && base != static_cast<T>(-1)) return 0;
   Wrapping<T> result = 1;
-  auto square = static_cast<Wrapping<T>>(base);
+  auto square = static_cast<Wrapping<T>>(+base);
   for (auto left = static_cast<std::make_unsigned_t<T>>(exponent); left != 0; left /= 2) {
     if (left % 2 != 0) result *= square;
     square *= square;
@@ -67,7 +67,7 @@ HWY_INLINE To converted(From x) {
   if constexpr (std::is_floating_point_v<From>) {
     using Limits = std::numeric_limits<To>;
     constexpr auto low = static_cast<From>(Limits::min());
-    constexpr From beyond = 2 * static_cast<From>(Limits::max() / 2 + 1);
+    constexpr From beyond = 2 * static_cast<From>(To{1} << (Limits::digits - 1));
     using Whole = std::conditional_t<sizeof(To) < 4, std::int32_t, To>;
     const From raised = x < low ? low : x;
     const auto whole = static_cast<Whole>(raised < beyond ? raised : 0);
@@ -77,18 +77,33 @@ HWY_INLINE To converted(From x) {
   }
 }
 
-template <std::int32_t Operation, class To, class T>
-HWY_INLINE To compute(T a, [[maybe_unused]] T b) {
+template <class T>
+HWY_INLINE bool is_nan(T x) {
+  if constexpr (std::is_floating_point_v<T>) return std::isnan(x);
+  return false;
+}
+
+template <std::int32_t Operation, class T>
+HWY_INLINE Wrapping<T> arithmetic(T a, [[maybe_unused]] T b) {
   using W = Wrapping<T>;
   // clang-format off
-  if constexpr (Operation == LOCUM_EW_ADD) return static_cast<To>(W(a) + W(b));
-  if constexpr (Operation == LOCUM_EW_SUB) return static_cast<To>(W(a) - W(b));
-  if constexpr (Operation == LOCUM_EW_MUL) return static_cast<To>(W(a) * W(b));
-  if constexpr (Operation == LOCUM_EW_NEG) return static_cast<To>(0 - W(a));
-  if constexpr (Operation == LOCUM_EW_ABS) return static_cast<To>(a < 0 ? 0 - W(a) : W(a));
-  if constexpr (Operation == LOCUM_EW_POW) return static_cast<To>(whole_power(a, b));
-  if constexpr (Operation == LOCUM_EW_FLOORDIV) return static_cast<To>(floored_quotient(a, b));
-  if constexpr (Operation == LOCUM_EW_MOD) return static_cast<To>(b == 0 ? 0 : W(a) - floored_quotient(a, b) * W(b));
+  if constexpr (Operation == LOCUM_EW_ADD) return W(a) + W(b);
+  if constexpr (Operation == LOCUM_EW_SUB) return W(a) - W(b);
+  if constexpr (Operation == LOCUM_EW_MUL) return W(a) * W(b);
+  if constexpr (Operation == LOCUM_EW_NEG) return 0 - W(a);
+  if constexpr (Operation == LOCUM_EW_ABS) return a < 0 ? 0 - W(a) : W(a);
+  if constexpr (Operation == LOCUM_EW_POW) return whole_power(a, b);
+  if constexpr (Operation == LOCUM_EW_FLOORDIV) return floored_quotient(a, b);
+  if constexpr (Operation == LOCUM_EW_MOD) return b == 0 ? 0 : W(a) - floored_quotient(a, b) * W(b);
+  // clang-format on
+}
+
+template <std::int32_t Operation, class To, class T>
+HWY_INLINE To compute(T a, [[maybe_unused]] T b) {
+  constexpr bool divides = Operation == LOCUM_EW_FLOORDIV || Operation == LOCUM_EW_MOD;
+  // clang-format off
+  if constexpr (Operation == LOCUM_EW_CAST) return converted<To>(a);
+  else if constexpr (Operation <= LOCUM_EW_ABS || divides) return static_cast<To>(arithmetic<Operation>(a, b));
   if constexpr (Operation == LOCUM_EW_AND) return a & b;
   if constexpr (Operation == LOCUM_EW_OR) return a | b;
   if constexpr (Operation == LOCUM_EW_XOR) return a ^ b;
@@ -96,13 +111,12 @@ HWY_INLINE To compute(T a, [[maybe_unused]] T b) {
   if constexpr (Operation == LOCUM_EW_LE) return a <= b;
   if constexpr (Operation == LOCUM_EW_EQ) return a == b;
   if constexpr (Operation == LOCUM_EW_NE) return a != b;
-  if constexpr (Operation == LOCUM_EW_MINIMUM) return ((a < b) | (a != a)) ? a : b;
-  if constexpr (Operation == LOCUM_EW_MAXIMUM) return ((a > b) | (a != a)) ? a : b;
+  if constexpr (Operation == LOCUM_EW_MINIMUM) return (a < b || is_nan(a)) ? a : b;
+  if constexpr (Operation == LOCUM_EW_MAXIMUM) return (a > b || is_nan(a)) ? a : b;
   if constexpr (Operation == LOCUM_EW_FLOOR) return std::floor(a);
   if constexpr (Operation == LOCUM_EW_CEIL) return std::ceil(a);
   if constexpr (Operation == LOCUM_EW_ROUND) return std::rint(a);
   if constexpr (Operation == LOCUM_EW_TRUNC) return std::trunc(a);
-  if constexpr (Operation == LOCUM_EW_CAST) return converted<To>(a);
   // clang-format on
 }
 

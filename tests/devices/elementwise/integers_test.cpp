@@ -61,8 +61,8 @@ TEST_P(Integers, WrapDivideAndCompare) {
     const Expression b = y;
     const Expression mixed = (a * b - abs(a) + -b) ^ (floor_divide(a, b) & ~(a % b));
     expect_each<T>(where((a < b) | (a == 1), mixed, maximum(a, b) - minimum(b, 1)), [&](Whole i) {
-      const Whole p = x[i];
-      const Whole q = y[i];
+      const Whole p = +x[i];
+      const Whole q = +y[i];
       const auto product = static_cast<Whole>(static_cast<std::uint64_t>(p) * q & 0xFFFFFFFF);
       const Whole rest = q == 0 ? 0 : p - floored(p, q) * q;
       return p < q || p == 1 ? (product - std::abs(p) - q) ^ (floored(p, q) & ~rest)
