@@ -212,7 +212,8 @@ Real radius_of_rounded(const Step& step, const Bounded& a, const Bounded& b, con
   const Real size = magnitude(result.number);
   const Real inherited = spread(step, a, b, result.number);
   const Real radius = inherited + rounding(step, a, b, size + inherited);
-  return size + radius < format_of(step).largest ? radius : unbounded;
+  if (size + radius < format_of(step).largest) return radius;
+  return unbounded;
 }
 
 Bounded bounded_result(const Step& step, const Bounded& a, const Bounded& b) {
