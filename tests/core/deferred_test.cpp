@@ -124,9 +124,7 @@ TEST_F(Deferring, QueuedAndAwaitedCallsMixAndFailAtRandom) {
     settings.rest = 0;
     Runtime runtime(settings, Deferred());
     const auto chain = [&] {
-      // Chaos may garble one element, which no check of a resident array could see.
-      const auto values = doubled_again(runtime, runtime.upload(ramp(50)), 40);
-      EXPECT_EQ(values.values<double>().back(), 50 * 0x1p40);
+      expect_multiple(doubled_again(runtime, runtime.upload(ramp(50)), 40), 0x1p40);
     };
     const std::jthread first(chain), second(chain);
     for (int call = 0; call < 3; ++call) run(runtime, long_toy());

@@ -53,7 +53,9 @@ class Backend {
       result = (y.access == LOCUM_WRITE ? 0 : result) + 2 * task.data<double>(0)[i * x.strides[0]];
     }
     if (task.unproved()) return;
-    if ((rule != nullptr && rule->action == Action::garble) || roll(150) == 1)
+    // Chaos spares the tasks that make resident results, since no check could see those.
+    const bool is_checked = y.access != LOCUM_WRITE;
+    if ((rule != nullptr && rule->action == Action::garble) || (is_checked && roll(150) == 1))
       task.data<double>(1)[0] = -1;
     pause(paces_.at(device) * y.shape[0], control);
     queued_ = task.no_wait();
