@@ -58,8 +58,9 @@ TEST_F(Deferring, AReportSaysWhatRanOnceThatIsKnown) {
 }
 
 TEST_F(Deferring, TasksGoInBatchesAndReuseTheirMemory) {
-  const ScopedVariable paces("LOCUM_TEST_PACES=10 0 0");
   Runtime runtime = deferred("far:0");
+  // A batch ends when the queue is empty, so it must fill however slowly this thread runs.
+  script.add({.point = "run", .action = Action::delay, .code = 700, .skip = 1, .times = 1});
   expect_multiple(doubled_again(runtime, runtime.upload(ramp(100)), 120), 0x1p120);
   EXPECT_EQ(script.count("run"), 120);
   EXPECT_LT(script.count("finish"), 60);
