@@ -9,6 +9,7 @@
 #include "locum/gemm.hpp"
 #include "locum/launch.hpp"
 #include "locum/matrix_profile.hpp"
+#include "locum/neighbors.hpp"
 #include "locum/reduce.hpp"
 #include "locum/report.hpp"
 #include "locum/resident.hpp"
