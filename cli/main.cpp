@@ -4,6 +4,7 @@
 #include <sstream>
 
 #include "commands/commands.hpp"
+#include "commands/time_flags.hpp"
 #include "locum/text.hpp"
 #include "platform/files.hpp"
 #include "platform/paths.hpp"
@@ -130,6 +131,18 @@ class CommandLine {
         ->type_name("N");
   }
 
+  static CLI::Option* add_window(CLI::App& parser, std::string& value, const char* help) {
+    return parser.add_option("--window", value, help)
+        ->check([](const std::string& text) { return fault_in_window(text); })
+        ->type_name("M|DURATION");
+  }
+
+  /// Given once for each column, so that it never takes the file's name for one.
+  static CLI::Option* add_columns(CLI::App& parser, std::vector<std::string>& names,
+                                  const char* help) {
+    return parser.add_option("--column", names, help)->allow_extra_args(false)->type_name("C");
+  }
+
   void add_device_commands() {
     add("devices", "devices", "List the devices, and what could not be loaded", json_, list_devices)
         .add_flag("--json", json_, "Print JSON");
@@ -177,7 +190,8 @@ class CommandLine {
                            "Find what repeats, and what is odd, in a series", flags, profile);
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
-    add_count(parser, "--window", flags.window, "Samples in a pattern")->required();
+    add_window(parser, flags.window, "Samples in a pattern, or its duration, such as 1d")
+        ->required();
     parser.add_option("--column", flags.column, "A name, or a number from 1");
     auto* against = parser.add_option("--against", flags.against, "Find neighbours in this file");
     parser.add_option("--against-column", flags.against_column, "Its column")->needs(against);
@@ -210,9 +224,11 @@ class CommandLine {
     parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
         ->required();
     auto* query = parser.add_option("QUERY", flags.query, "A file that holds the pattern");
-    auto* at = add_count(parser, "--at", flags.at, "Or the row of FILE where it starts, from 0")
-                   ->excludes(query);
-    at->needs(add_count(parser, "--window", flags.window, "And its length")->needs(at));
+    auto* at =
+        parser.add_option("--at", flags.at, "Or where it starts in FILE: a row from 0, or a time")
+            ->type_name("ROW|TIME")
+            ->excludes(query);
+    at->needs(add_window(parser, flags.window, "And its length, or its duration")->needs(at));
     parser.add_option("--column", flags.column, "A name, or a number from 1");
     parser.add_option("--query-column", flags.query_column, "The query's column")->needs(query);
     add_count(parser, "--top", flags.top, "Matches to list [5]");

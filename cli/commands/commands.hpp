@@ -52,7 +52,7 @@ ExitStatus multiply(Context& context, const GemmFlags& flags);
 
 struct ProfileFlags {
   std::string file;
-  std::int64_t window = 0;
+  std::string window;  ///< Rows, or a duration.
   std::optional<std::string> column;
   std::optional<std::string> against;
   std::optional<std::string> against_column;
@@ -74,8 +74,8 @@ ExitStatus profile(Context& context, const ProfileFlags& flags);
 struct SearchFlags {
   std::string file;
   std::optional<std::string> query;
-  std::optional<std::int64_t> at;
-  std::optional<std::int64_t> window;
+  std::optional<std::string> at;  ///< A row, or a time.
+  std::string window;
   std::optional<std::string> column;
   std::optional<std::string> query_column;
   std::int64_t top = 5;

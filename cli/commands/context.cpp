@@ -129,6 +129,13 @@ Series Context::read_series(const std::string& path, const std::optional<std::st
   return series;
 }
 
+std::vector<Series> Context::read_columns(const std::string& path,
+                                          const std::vector<std::string>& columns) {
+  std::vector<Series> all = cli::read_columns(path, columns, control_.stop);
+  for (const std::string& warning : all.front().warnings) tell("warning", warning);
+  return all;
+}
+
 Array Context::read_array(const std::string& path) {
   LoadedArray loaded = cli::read_array(path, control_.stop);
   for (const std::string& warning : loaded.warnings) tell("warning", warning);

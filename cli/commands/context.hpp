@@ -42,6 +42,9 @@ class Context {
 
   /// These show the reader's warnings.
   Series read_series(const std::string& path, const std::optional<std::string>& column);
+  /// Every numeric column if `columns` is empty.
+  std::vector<Series> read_columns(const std::string& path,
+                                   const std::vector<std::string>& columns);
   Array read_array(const std::string& path);
   /// Without a column of its own, a table of several takes that of the first series. Errors name
   /// `flag` as the way to choose its column.

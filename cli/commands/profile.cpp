@@ -4,6 +4,7 @@
 
 #include "commands/commands.hpp"
 #include "commands/series_output.hpp"
+#include "commands/time_flags.hpp"
 #include "locum/text.hpp"
 #include "plot/profile_plot.hpp"
 
@@ -72,11 +73,12 @@ Array converted(Array values, const std::string& path, std::int64_t window) {
   });
 }
 
-Series as_dtype(Series series, const std::string& path, const ProfileFlags& flags) {
+Series as_dtype(Series series, const std::string& path, const ProfileFlags& flags,
+                std::int64_t window) {
   if (flags.dtype == "f32")
-    series.values = converted<float>(std::move(series.values), path, flags.window);
+    series.values = converted<float>(std::move(series.values), path, window);
   if (flags.dtype == "f64" && series.values.dtype() == DType::f32) {
-    series.values = converted<double>(std::move(series.values), path, flags.window);
+    series.values = converted<double>(std::move(series.values), path, window);
   }
   return series;
 }
@@ -111,15 +113,17 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
   if (flags.regimes == 0) refuse("--regimes must be at least 1");
   OutputFile* out = context.open_output(flags.out);
   OutputFile* plot = context.open_output(flags.plot);
-  const Series series = as_dtype(context.read_series(flags.file, flags.column), flags.file, flags);
+  Series series = context.read_series(flags.file, flags.column);
+  const std::int64_t window = window_in_rows(series, flags.window, "--window");
+  series = as_dtype(std::move(series), flags.file, flags, window);
   Series against;
   if (flags.against) {
     against = as_dtype(context.read_second_series(*flags.against, "--against-column",
                                                   flags.against_column, flags.column),
-                       *flags.against, flags);
+                       *flags.against, flags, window);
   }
 
-  const ProfileOptions options{.window = flags.window,
+  const ProfileOptions options{.window = window,
                                .exclusion = flags.exclusion,
                                .raw = flags.raw,
                                .left_right = flags.left_right || flags.chains,
@@ -135,8 +139,8 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
                         : "no window has a neighbour outside its exclusion zone; shorten --window "
                           "or --exclusion");
   }
-  const WindowedSeries input(series, flags.window);
-  const WindowedSeries second(against, flags.window);
+  const WindowedSeries input(series, window);
+  const WindowedSeries second(against, window);
   ProfileResults results{input, flags.against ? second : input, result};
   add_findings(context, flags, results);
 

@@ -1,6 +1,7 @@
 // `locum search`: where else a pattern occurs.
 #include "commands/commands.hpp"
 #include "commands/series_output.hpp"
+#include "commands/time_flags.hpp"
 #include "locum/text.hpp"
 
 namespace locum::cli {
@@ -26,8 +27,11 @@ ExitStatus find_matches(Context& context, const SearchFlags& flags) {
   const Series given = flags.query ? context.read_second_series(*flags.query, "--query-column",
                                                                 flags.query_column, flags.column)
                                    : Series();
+  std::optional<std::int64_t> at;
+  if (flags.at) at = row_at(series, *flags.at, "--at");
   const ArrayView query =
-      flags.at ? window_at(series, *flags.at, flags.window.value_or(0)) : given.values.view();
+      at ? window_at(series, *at, window_in_rows(series, flags.window, "--window"))
+         : given.values.view();
 
   const Search found = search(context.runtime(), series.values, query,
                               {.top = flags.top, .raw = flags.raw, .control = context.control()});
@@ -36,7 +40,7 @@ ExitStatus find_matches(Context& context, const SearchFlags& flags) {
   if (out) write_csv(input, found, *out, context);
   context.finish_outputs();
   const auto show = flags.out == "-" ? to_standard_error : print;
-  show(flags.json ? as_json(input, found) : as_summary(input, found, flags.raw, flags.at));
+  show(flags.json ? as_json(input, found) : as_summary(input, found, flags.raw, at));
   return done;
 }
 

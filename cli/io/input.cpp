@@ -2,6 +2,7 @@
 #include "io/input.hpp"
 
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "io/npy.hpp"
@@ -37,6 +38,22 @@ Series read_series(const std::string& path, const std::optional<std::string>& co
   series.gaps = count_gaps(series.values);
   series.warnings = source.warnings();
   return series;
+}
+
+std::vector<Series> read_columns(const std::string& path, const std::vector<std::string>& columns,
+                                 std::stop_token stop) {
+  Source source(path, std::move(stop));
+  std::vector<Series> all =
+      is_npy(source) ? read_npy_columns(source, columns) : read_table_columns(source, columns);
+  std::set<std::int64_t> numbers;
+  for (Series& series : all) {
+    if (!numbers.insert(series.number).second) {
+      source.fail("column ", series.number, " is asked for twice");
+    }
+    series.gaps = count_gaps(series.values);
+  }
+  all.front().warnings = source.warnings();
+  return all;
 }
 
 LoadedArray read_array(const std::string& path, std::stop_token stop) {

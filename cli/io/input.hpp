@@ -18,6 +18,7 @@ struct Series {
   std::int64_t gaps = 0;  ///< How many values are not finite.
   Labels labels;          ///< Empty unless a text table has times or labels.
   std::vector<std::string> warnings;
+  std::int64_t number = 1;  ///< The column's place in the file, from 1.
 };
 
 struct LoadedArray {
@@ -30,6 +31,11 @@ struct LoadedArray {
 /// Throws `Error`: `bad_argument` for a file that cannot be read, `cancelled` on a stop request.
 Series read_series(const std::string& path, const std::optional<std::string>& column,
                    std::stop_token stop = {});
+
+/// Reads several columns, in the order given, or every numeric one if `columns` is empty. There is
+/// at least one. All have the same length, type and labels, and the first has the warnings.
+std::vector<Series> read_columns(const std::string& path, const std::vector<std::string>& columns,
+                                 std::stop_token stop = {});
 
 /// Reads a whole .npy, or a table's numeric columns: rank 1 for one column, else rank 2.
 /// Throws as `read_series` does.

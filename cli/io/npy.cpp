@@ -134,6 +134,25 @@ Array read_npy_column(Source& source, const std::optional<std::string>& column) 
   return read_elements(source, header, {rows}, index, header.shape[1]);
 }
 
+std::vector<Series> read_npy_columns(Source& source, const std::vector<std::string>& columns) {
+  const Array whole = read_npy(source);
+  Dims shape = whole.shape();
+  if (columns.empty() && shape.size() == 2 && shape[0] == 1) shape = {shape[1]};
+  if (whole.size() == 0) source.fail("holds no values");
+  const std::int64_t width = shape.size() == 2 ? shape[1] : 1;
+  std::vector<Series> all(columns.empty() ? static_cast<std::size_t>(width) : columns.size());
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    const std::int64_t index =
+        choose_npy_column(source, shape, columns.empty() ? std::to_string(at + 1) : columns[at]);
+    const ArrayView from(whole.view().data(), Layout(whole.dtype(), {shape[0], width}));
+    all[at].number = index + 1;
+    all[at].values = Array(whole.dtype(), {shape[0]});
+    copy({from.slice(1, index, 1).data(), Layout(whole.dtype(), {shape[0]}, {width})},
+         all[at].values);
+  }
+  return all;
+}
+
 void write_npy(OutputFile& file, const ArrayView& array) {
   file.write(format_npy_header(array.dtype(), array.shape()));
   if (array.contiguous()) return write_dense(file, array);

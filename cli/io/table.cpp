@@ -146,7 +146,8 @@ void check_still_no_numbers(const Source& source, const TableLayout& layout,
 }
 
 /// The columns that make a table's array. Warns of the others.
-std::vector<std::size_t> value_columns(Source& source, const TableLayout& layout) {
+std::vector<std::size_t> value_columns(Source& source, const TableLayout& layout,
+                                       bool quietly = false) {
   const auto is_value = [](const Column& c) { return !c.is_label() && !c.is_axis; };
   auto kept = columns_where(layout, is_value);
   if (std::ranges::none_of(kept, [&](std::size_t at) { return layout.columns[at].has_numbers; })) {
@@ -157,7 +158,7 @@ std::vector<std::size_t> value_columns(Source& source, const TableLayout& layout
   for (std::size_t at = 0; at < layout.columns.size(); ++at) {
     if (!std::ranges::binary_search(kept, at)) others.push_back(at);
   }
-  if (!others.empty()) {
+  if (!others.empty() && !quietly) {
     source.warn("left out the times or labels in column ", describe_columns(layout, others));
   }
   return kept;
@@ -204,6 +205,37 @@ Series read_table_column(Source& source, const std::optional<std::string>& colum
   series.column = layout.columns[chosen].name;
   if (labels) series.labels = labels->finish(source);
   return series;
+}
+
+std::vector<Series> read_table_columns(Source& source, const std::vector<std::string>& wanted) {
+  Rows rows(source);
+  const TableLayout& layout = rows.layout();
+  std::vector<NumberColumn> columns;
+  for (const std::string& name : wanted) {
+    columns.emplace_back(source, layout, choose_column(source, layout, name));
+  }
+  if (wanted.empty()) {
+    for (const std::size_t at : value_columns(source, layout, true))
+      columns.emplace_back(source, layout, at);
+  }
+  std::optional<LabelColumn> label_column;
+  while (const RecordSplitter* row = rows.next()) {
+    for (NumberColumn& column : columns) column.add(*row);
+    if (!label_column) label_column.emplace(layout, columns.front().index(), *row);
+    label_column->add(*row);
+  }
+  if (wanted.empty()) columns = without_blank(source, layout, std::move(columns));
+  const Labels labels = label_column ? label_column->finish(source) : Labels();
+  std::vector<Series> all;
+  for (const NumberColumn& column : columns) {
+    all.push_back({to_array(source, rows, {column}),
+                   layout.columns[column.index()].name,
+                   0,
+                   labels,
+                   {},
+                   static_cast<std::int64_t>(column.index()) + 1});
+  }
+  return all;
 }
 
 Array read_table(Source& source) {

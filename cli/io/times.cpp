@@ -49,14 +49,15 @@ void add_clock(Scanner& text, Time& time) {
     while (text.at_digit()) time.fraction += (unit /= 10) * text.number(1, 9);
   }
   text.take(' ');
-  const std::int64_t sign = text.take('+') ? 1 : text.take('-') ? -1 : 0;
-  if (sign == 0) {
-    text.take('Z');
-    return;
-  }
-  time.seconds -= sign * 3600 * text.number(2, 24);
-  time.seconds -= sign * 60 * text.sixtieths();
+  if (text.take('Z')) time.zone = 0;
+  const int sign = text.take('+') ? 1 : text.take('-') ? -1 : 0;
+  if (sign == 0) return;
+  const int hours = text.number(2, 24);
+  time.zone = sign * (3600 * hours + 60 * text.sixtieths());
+  time.seconds -= *time.zone;
 }
+
+}  // namespace
 
 std::string describe_step(double seconds) {
   const auto rounded = [&](double unit) { return std::round(seconds / unit * 1000) / 1000; };
@@ -65,8 +66,6 @@ std::string describe_step(double seconds) {
   if (seconds >= 60) return detail::concat(rounded(60), " min");
   return seconds >= 1 ? detail::concat(rounded(1), " s") : detail::concat(rounded(1e-3), " ms");
 }
-
-}  // namespace
 
 std::optional<Time> parse_time(std::string_view cell) {
   Scanner text(cell);
@@ -87,8 +86,7 @@ void Spacing::add(std::string_view text, std::int64_t line) {
   const std::optional<Time> now = parse_time(text);
   const std::optional<Time> before = std::exchange(last_, now);
   if (!now || !before) return;
-  const double step =
-      static_cast<double>(now->seconds - before->seconds) + (now->fraction - before->fraction);
+  const double step = *now - *before;
   if (step == 0) return repeats_.add(line);
   if (step < 0) return reversals_.add(line);
   if (usual_ > 0) return judge({step, line});
@@ -96,9 +94,8 @@ void Spacing::add(std::string_view text, std::int64_t line) {
   if (first_steps_.size() == steps_for_usual) settle_usual();
 }
 
-// The margin lets through a logger's jitter, and months of different lengths.
 void Spacing::judge(const Step& step) {
-  if (std::abs(step.seconds - usual_) > usual_ / 4) jumps_.add(step.line);
+  if (is_jump(step.seconds, usual_)) jumps_.add(step.line);
 }
 
 void Spacing::settle_usual() {

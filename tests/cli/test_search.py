@@ -4,6 +4,7 @@ import csv
 import itertools
 import math
 import unittest
+from datetime import datetime, timedelta
 
 from support import CommandTest, walk
 
@@ -43,6 +44,37 @@ class SearchTest(CommandTest):
         for at, row in enumerate(rows[:371]):
             expected = math.dist(self.pattern, self.values[at : at + 20])
             self.assertAlmostEqual(float(row["distance"]), expected, 10)
+
+    def timed(self, form, minutes=30, rows=range(400)):
+        start = datetime(2024, 3, 1)
+        times = (start + timedelta(minutes=minutes * row) for row in rows)
+        lines = (f"{form(time)},{value}\n" for time, value in zip(times, walk(400), strict=False))
+        return self.write("timed.csv", "time,v\n" + "".join(lines))
+
+    def test_times_and_durations_stand_for_rows(self):
+        for form in [
+            str,
+            "{:%Y-%m-%dT%H:%M}+02:00".format,
+            "{:%d.%m.%Y %H:%M}".format,
+            "{0.month}/{0.day}/{0.year} {0.hour}:{0:%M}".format,
+            lambda time: int((time - datetime(1970, 1, 1)).total_seconds()) * 1000,
+        ]:
+            flags = ["--at", "2024-03-02 00:50", "--window", "0.5d"]
+            found = self.json("search", self.timed(form), *flags)
+            self.assertEqual((found["window"], found["matches"][0]["index"]), (24, 50))
+        self.assertEqual(self.json("profile", self.timed(str), "--window", "90min")["window"], 3)
+        self.assertEqual(self.indices("--at", "row 50", "--window", 20, "--top", 1), [50])
+
+    def test_times_that_cannot_serve_are_refused(self):
+        self.refused("profile", self.series, "--window", "1d", naming='the first has "row 0"')
+        plain = self.write_series("plain.txt", walk(50))
+        self.refused("profile", plain, "--window", "1d", naming="the file has none")
+        self.refused("profile", plain, "--window", "1m", naming="min")
+        self.refused("profile", self.timed(str), "--window", "1h", naming="2 rows")
+        for time in ["2024-02-01", "2025-01-01"]:
+            self.refused("search", "timed.csv", "--at", time, "--window", 9, naming="outside")
+        uneven = self.timed(str, rows=[row for row in range(400) if row % 7 < 5])
+        self.refused("profile", uneven, "--window", "1d", naming="evenly spaced times")
 
     def test_bad_requests_name_their_cause(self):
         for flags, cause in [
