@@ -5,7 +5,9 @@ add_executable(locum_cli
   commands/array_output.cpp commands/context.cpp commands/devices.cpp commands/eval.cpp
   commands/gemm.cpp commands/paths.cpp commands/profile.cpp commands/reduce.cpp commands/search.cpp
   commands/series_output.cpp commands/series_summary.cpp
-  commands/time_flags.cpp plot/profile_plot.cpp plot/svg.cpp)
+  commands/time_flags.cpp)
+target_sources(locum_cli PRIVATE
+  plot/profile_plot.cpp plot/search_plot.cpp plot/sheet.cpp plot/svg.cpp plot/ticks.cpp)
 target_link_libraries(locum_cli PRIVATE locum_io locum_main nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH ${origin}/${library_folder})

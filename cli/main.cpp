@@ -36,7 +36,9 @@ Paths paths_of(bool json) { return {{}, {stream_for(json)}}; }
 Paths paths_of(const ProfileFlags& f) {
   return {{f.file, f.against}, {f.out, f.plot, stream_for(f.json)}};
 }
-Paths paths_of(const SearchFlags& f) { return {{f.file, f.query}, {f.out, stream_for(f.json)}}; }
+Paths paths_of(const SearchFlags& f) {
+  return {{f.file, f.query}, {f.out, f.plot, stream_for(f.json)}};
+}
 Paths paths_of(const GemmFlags& f) { return {{f.a, f.b, f.c}, {f.out}, true}; }
 Paths paths_of(const ReduceFlags& f) { return {{f.file, f.second_file}, {f.out}, true}; }
 
@@ -234,6 +236,8 @@ class CommandLine {
     add_count(parser, "--top", flags.top, "Matches to list [5]");
     parser.add_flag("--raw", flags.raw, "Plain Euclidean distance: level and scale matter");
     parser.add_option("--out", flags.out, "Write a row for each window")->type_name("FILE.csv");
+    parser.add_option("--plot", flags.plot, "Draw the series and its matches")
+        ->type_name("FILE.svg");
     parser.add_flag("--json", flags.json, "Print JSON");
   }
 

@@ -81,6 +81,7 @@ struct SearchFlags {
   std::int64_t top = 5;
   bool raw = false;
   std::optional<std::string> out;
+  std::optional<std::string> plot;
   bool json = false;
 };
 

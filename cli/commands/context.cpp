@@ -3,6 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/utf8.hpp"
 #include "platform/files.hpp"
 #include "platform/interrupts.hpp"
 #include "platform/paths.hpp"
@@ -116,6 +117,17 @@ void Context::throw_if_interrupted() const {
 
 OutputFile* Context::open_output(const std::optional<std::string>& path) {
   return path ? &outputs_.emplace_back(*path) : nullptr;
+}
+
+OutputFile* Context::open_plot(const std::optional<std::string>& path) {
+  const std::string ending = path ? os::to_text(os::to_path(*path).extension()) : "";
+  for (const char* other : {".png", ".jpg", ".jpeg", ".gif", ".bmp", ".tif", ".tiff", ".webp",
+                            ".avif", ".pdf", ".eps", ".ps"}) {
+    if (!equal_in_any_case(ending, other)) continue;
+    refuse("--plot draws only SVG, and cannot write a " + ending +
+           " file; give a name that ends in .svg, which any browser opens");
+  }
+  return open_output(path);
 }
 
 void Context::finish_outputs() {

@@ -54,6 +54,8 @@ class Context {
 
   /// Call it before the work starts, so that a bad path costs nothing. Null without a path.
   OutputFile* open_output(const std::optional<std::string>& path);
+  /// The same, but it refuses a name that promises a picture other than SVG.
+  OutputFile* open_plot(const std::optional<std::string>& path);
   /// Writes the rest of each output, so that a summary comes after them, or not at all.
   void finish_outputs();
 

@@ -6,7 +6,7 @@
 #include "commands/series_output.hpp"
 #include "commands/time_flags.hpp"
 #include "locum/text.hpp"
-#include "plot/profile_plot.hpp"
+#include "plot/plots.hpp"
 
 namespace locum::cli {
 namespace {
@@ -112,7 +112,7 @@ void add_findings(Context& context, const ProfileFlags& flags, ProfileResults& r
 ExitStatus profile(Context& context, const ProfileFlags& flags) {
   if (flags.regimes == 0) refuse("--regimes must be at least 1");
   OutputFile* out = context.open_output(flags.out);
-  OutputFile* plot = context.open_output(flags.plot);
+  OutputFile* plot = context.open_plot(flags.plot);
   Series series = context.read_series(flags.file, flags.column);
   const std::int64_t window = window_in_rows(series, flags.window, "--window");
   series = as_dtype(std::move(series), flags.file, flags, window);

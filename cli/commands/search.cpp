@@ -3,6 +3,7 @@
 #include "commands/series_output.hpp"
 #include "commands/time_flags.hpp"
 #include "locum/text.hpp"
+#include "plot/plots.hpp"
 
 namespace locum::cli {
 namespace {
@@ -23,6 +24,7 @@ ArrayView window_at(const Series& series, std::int64_t at, std::int64_t window) 
 ExitStatus find_matches(Context& context, const SearchFlags& flags) {
   if (!flags.query && !flags.at) refuse("give a QUERY file, or --at and --window");
   OutputFile* out = context.open_output(flags.out);
+  OutputFile* plot = context.open_plot(flags.plot);
   const Series series = context.read_series(flags.file, flags.column);
   const Series given = flags.query ? context.read_second_series(*flags.query, "--query-column",
                                                                 flags.query_column, flags.column)
@@ -38,8 +40,9 @@ ExitStatus find_matches(Context& context, const SearchFlags& flags) {
   context.set_report(found.report);
   const WindowedSeries input(series, query.size());
   if (out) write_csv(input, found, *out, context);
+  if (plot) plot->write(as_svg(series, query, found, flags.raw));
   context.finish_outputs();
-  const auto show = flags.out == "-" ? to_standard_error : print;
+  const auto show = flags.out == "-" || flags.plot == "-" ? to_standard_error : print;
   show(flags.json ? as_json(input, found) : as_summary(input, found, flags.raw, at));
   return done;
 }

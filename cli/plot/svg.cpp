@@ -34,13 +34,22 @@ std::string escaped(std::string_view text) {
   return result;
 }
 
-/// The least of 1, 2 and 5 times a power of ten that is at least `size`.
+}  // namespace
+
 double round_step(double size) {
   const double power = std::pow(10, std::floor(std::log10(size)));
   return power * (size <= power ? 1 : size <= 2 * power ? 2 : size <= 5 * power ? 5 : 10);
 }
 
-}  // namespace
+std::vector<std::int64_t> round_indices(std::int64_t first, std::int64_t last, int count) {
+  const auto step = static_cast<std::int64_t>(
+      round_step(std::max(1.0, static_cast<double>(last - first) / count)));
+  std::vector<std::int64_t> indices;
+  for (std::int64_t index = (first + step - 1) / step * step; index <= last; index += step) {
+    indices.push_back(index);
+  }
+  return indices;
+}
 
 Trace::Trace(std::int64_t count, std::int64_t per_pixel,
              const std::function<double(std::int64_t)>& value) {
@@ -95,24 +104,18 @@ std::vector<double> Axes::levels() const {
   return levels;
 }
 
-std::vector<std::int64_t> Axes::indices(int count) const {
-  const auto step =
-      static_cast<std::int64_t>(round_step(std::max(1.0, static_cast<double>(last_) / count)));
-  std::vector<std::int64_t> indices;
-  for (std::int64_t index = 0; index <= last_; index += step) indices.push_back(index);
-  return indices;
-}
-
-Canvas::Canvas(int width, int height, std::string_view title)
-    : text_(concat(R"(<svg xmlns="http://www.w3.org/2000/svg" width=")", width, R"(" height=")",
-                   height, R"(" viewBox="0 0 )", width, ' ', height,
-                   R"(" font-family="sans-serif" font-size="12">)", "\n<title>", escaped(title),
-                   "</title>\n")) {
-  band({0, 0, static_cast<double>(width), static_cast<double>(height)}, "#fff", 1);
+std::string Canvas::finish(double width, double height, std::string_view title) const {
+  Canvas paper;
+  paper.band({0, 0, width, height}, "#fff", 1);
+  return concat(R"(<svg xmlns="http://www.w3.org/2000/svg" width=")", width, R"(" height=")",
+                height, R"(" viewBox="0 0 )", width, ' ', height,
+                R"(" font-family="sans-serif" font-size="12">)", "\n<title>", escaped(title),
+                "</title>\n", paper.text_, text_, "</svg>\n");
 }
 
 void Canvas::text(double x, double y, std::string_view text, std::string_view anchor,
                   std::string_view colour) {
+  if (text.empty()) return;
   text_ += concat("<text x=\"", pixel(x), "\" y=\"", pixel(y), "\" text-anchor=\"", anchor,
                   "\" fill=\"", colour, "\">", escaped(text), "</text>\n");
 }
@@ -167,7 +170,8 @@ void Canvas::frame(const Axes& axes) {
   }
   if (!offset) return;
   text_ += "<g transform=\"rotate(-90)\">\n";
-  text(-box.top - box.height / 2, 14, significant(levels.front(), digits), "middle", "#666");
+  text(-box.top - box.height / 2, box.left - 56, significant(levels.front(), digits), "middle",
+       "#666");
   text_ += "</g>\n";
 }
 

@@ -9,6 +9,11 @@
 
 namespace locum::cli::svg {
 
+/// The least of 1, 2 and 5 times a power of ten that is at least `size`.
+double round_step(double size);
+/// At most about `count` round indices from `first`, which is not negative, to `last`.
+std::vector<std::int64_t> round_indices(std::int64_t first, std::int64_t last, int count);
+
 struct Box {
   double left;
   double top;
@@ -44,8 +49,6 @@ class Axes {
   double y(double value) const;
   /// Round values within the range of y.
   std::vector<double> levels() const;
-  /// At most about `count` round indices.
-  std::vector<std::int64_t> indices(int count) const;
 
  private:
   Box box_;
@@ -56,8 +59,6 @@ class Axes {
 
 class Canvas {
  public:
-  Canvas(int width, int height, std::string_view title);
-
   /// `text` may be anything: it is escaped.
   void text(double x, double y, std::string_view text, std::string_view anchor = "start",
             std::string_view colour = "#333");
@@ -68,7 +69,7 @@ class Canvas {
   /// The frame, with the levels of y.
   void frame(const Axes& axes);
 
-  std::string finish() const { return text_ + "</svg>\n"; }
+  std::string finish(double width, double height, std::string_view title) const;
 
  private:
   std::string text_;

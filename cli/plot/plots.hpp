@@ -1,4 +1,4 @@
-// The picture that `locum profile --plot` draws.
+// The pictures that `--plot` draws.
 #pragma once
 
 #include "io/series_results.hpp"
@@ -6,5 +6,6 @@
 namespace locum::cli {
 
 std::string as_svg(const ProfileResults& results);
+std::string as_svg(const Series& series, const ArrayView& query, const Search& found, bool raw);
 
 }  // namespace locum::cli
