@@ -1,5 +1,6 @@
 // `Job`: a kernel's way into dispatch and the resident arrays.
 #include "dispatch/dispatch.hpp"
+#include "internal/host_work.hpp"
 #include "resident/job_state.hpp"
 #include "resident/late_spot_check.hpp"
 #include "resident/produce.hpp"
@@ -35,6 +36,11 @@ ArrayView Job::use(const Input& input) {
 void Job::to_host(const ArrayView& view) {
   if (state_->late_check != nullptr) return state_->late_check->to_host(view);
   state_->or_fail([&] { state_->placement.to_host(view); });
+}
+
+void detail::throw_if_cancelled(Job& job) {
+  JobState& state = JobState::of(job);
+  state.or_fail([&] { state.monitor.throw_if_cancelled(); });
 }
 
 detail::ThreadTeam& Job::thread_team() { return state_->team; }
