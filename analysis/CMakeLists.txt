@@ -4,3 +4,4 @@ target_include_directories(locum_headers INTERFACE
 install(DIRECTORY include/ TYPE INCLUDE)
 
 target_sources(locum PRIVATE chains.cpp findings.cpp regimes.cpp search.cpp)
+target_sources(locum PRIVATE stream.cpp stream_metric.cpp)

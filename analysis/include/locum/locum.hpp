@@ -15,3 +15,4 @@
 #include "locum/resident.hpp"
 #include "locum/runtime.hpp"
 #include "locum/search.hpp"
+#include "locum/stream.hpp"

@@ -21,6 +21,7 @@ from ._kernel import Kernel, Launch, Local, Output
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
 from ._resident import Resident
 from ._runtime import Runtime, devices, doctor
+from ._stream import Stream
 from ._stump import StumpResult, stump
 from ._time_series import (
     Finding,
@@ -57,6 +58,7 @@ __all__ = [
     "Resident",
     "Runtime",
     "Search",
+    "Stream",
     "StumpResult",
     "devices",
     "doctor",

@@ -132,5 +132,6 @@ NB_MODULE(_native, module) {
   bind_arrays(module);
   bind_kernels(module);
   bind_own_kernels(module);
+  bind_stream(module);
   bind_time_series(module);
 }
