@@ -21,11 +21,25 @@ struct MatchLimits {
   double radius = std::numeric_limits<double>::infinity();
 };
 
+/// Exact copies must count, though rounding gives each its own tiny distance.
+double rounding_of_copies(std::int64_t window, bool raw) {
+  return raw ? 0 : 1e-10 * std::sqrt(static_cast<double>(window));
+}
+
 Search find_matches(Job& job, const ArrayView& series, const ArrayView& query, bool raw,
                     MatchLimits wanted) {
   if (const Fault fault = check_count(wanted.count, "matches")) job.reject(*fault);
   const Query pattern(job, series, query, raw);
   Search result{pattern.distances()};
+  if (pattern.may_use_f32() && std::isfinite(wanted.radius)) {
+    // Whether a window is within the radius must not hang on f32's rounding.
+    const double doubt =
+        1e-4 * (raw ? wanted.radius : std::sqrt(static_cast<double>(query.size())));
+    for (std::int64_t index = 0; index < std::ssize(result.distance); ++index) {
+      double& distance = result.distance[index];
+      if (std::abs(distance - wanted.radius) < doubt) distance = pattern.distance_to(index);
+    }
+  }
   const auto eligible = [&](std::int64_t index) {
     return result.distance[index] <= wanted.radius && !wanted.taken.near(index);
   };
@@ -48,12 +62,25 @@ Search find_matches(Job& job, const ArrayView& series, const ArrayView& query, b
 
 Search search(Runtime& runtime, const Input& series, const Input& query,
               const SearchOptions& options) {
+  return best_matches(runtime, series, query,
+                      {.top = options.top, .raw = options.raw, .control = options.control});
+}
+
+Search best_matches(Runtime& runtime, const Input& series, const Input& query,
+                    const MatchOptions& options) {
   Job job(runtime, options.control, "search", series.dtype(), {series.shape(), query.shape()});
   const std::int64_t window = query.size();
   if (window < 3) job.reject(concat("the query has ", window, " samples, and needs at least 3"));
   const ArrayView pattern = checked_series(job, query, "the query", 3, options.control);
   const ArrayView samples = checked_series(job, series, "the series", window, options.control);
-  return find_matches(job, samples, pattern, options.raw, {options.top, TakenWindows(window)});
+  const std::int64_t spacing = options.spacing.value_or(window);
+  if (spacing < 1) job.reject(concat("the spacing is ", spacing, ", and must be at least 1"));
+  MatchLimits wanted{options.top.value_or(samples.size()), TakenWindows(spacing)};
+  if (options.within) {
+    if (!(*options.within >= 0)) job.reject(concat("no match can be within ", *options.within));
+    wanted.radius = *options.within + rounding_of_copies(window, options.raw);
+  }
+  return find_matches(job, samples, pattern, options.raw, std::move(wanted));
 }
 
 Search occurrences(Runtime& runtime, const Input& series, const Profile& profile,
@@ -71,8 +98,7 @@ Search occurrences(Runtime& runtime, const Input& series, const Profile& profile
   }
   if (!(options.radius >= 0)) job.reject(concat("the radius is ", options.radius));
 
-  // Exact copies must count, though rounding gives each its own tiny distance.
-  const double rounding = profile.raw ? 0 : 1e-10 * std::sqrt(static_cast<double>(window));
+  const double rounding = rounding_of_copies(window, profile.raw);
   MatchLimits wanted{options.top, TakenWindows(window)};
   if (std::isfinite(options.radius)) wanted.radius = options.radius * motif.distance + rounding;
   wanted.taken.add(motif.index);

@@ -141,18 +141,21 @@ class Normalised final : public StreamMetric {
     return sum_over_pair(0, lag, [](double a, double b) { return a * b; });
   }
 
-  void write_keys(std::int64_t first, std::int64_t end, double* keys) const override {
+  std::span<const double> keys(std::int64_t first) override {
+    const std::int64_t end = std::ssize(keys_);
+    double* keys = keys_.data();
     const double* fixed = fixed_key_.data();
     const double* sums = sums_.data();
     if (fixed[0] == constant_key) {
       for (std::int64_t lag = first; lag < end; ++lag) {
         keys[lag] = std::abs(fixed[lag] - constant_key);
       }
-      return;
+      return keys_;
     }
     for (std::int64_t lag = first; lag < end; ++lag) {
       keys[lag] = (fixed[lag] > 0 ? fixed[lag] : 1.0) - sums[lag] * (fixed[lag] > 0 ? 0.0 : 1.0);
     }
+    return keys_;
   }
 
   Recent<Normaliser> normalisers_;
@@ -179,6 +182,7 @@ class Raw final : public StreamMetric {
 
   void add_window(WindowKind kind) override {
     penalty_.push(kind == WindowKind::gap ? never : 0, most_windows_);
+    windows_since_gap_ = kind == WindowKind::gap ? 0 : windows_since_gap_ + 1;
   }
 
   double distance(std::int64_t age, std::int64_t other_age) const override {
@@ -229,13 +233,17 @@ class Raw final : public StreamMetric {
   }
   double direct_sum(std::int64_t lag) const override { return sum_of_powers(0, lag); }
 
-  void write_keys(std::int64_t first, std::int64_t end, double* keys) const override {
-    for (std::int64_t lag = first; lag < end; ++lag) keys[lag] = sums_[lag] + penalty_[lag];
+  std::span<const double> keys(std::int64_t first) override {
+    const std::int64_t end = std::ssize(keys_);
+    if (windows_since_gap_ >= end) return sums_;
+    for (std::int64_t lag = first; lag < end; ++lag) keys_[lag] = sums_[lag] + penalty_[lag];
+    return keys_;
   }
 
   double p_;
   double largest_;
   Recent<double> penalty_;
+  std::int64_t windows_since_gap_ = 0;
 };
 
 }  // namespace
@@ -274,8 +282,7 @@ std::span<const double> StreamMetric::compare(std::int64_t windows, std::int64_t
   for (std::int64_t lag = running; lag < windows; ++lag) restart(lag);
   turn_ = (turn_ + 1) % (windows - first_lag);
   restart(first_lag + turn_);
-  write_keys(first_lag, windows, keys_.data());
-  return keys_;
+  return keys(first_lag);
 }
 
 }  // namespace locum::analysis

@@ -48,7 +48,8 @@ class StreamMetric {
   virtual bool step(std::int64_t first, std::int64_t end) = 0;
   virtual bool in_doubt(std::int64_t lag) const = 0;
   virtual double direct_sum(std::int64_t lag) const = 0;
-  virtual void write_keys(std::int64_t first, std::int64_t end, double* keys) const = 0;
+  /// The key of each lag from `first` on, in `keys_` or wherever they already are.
+  virtual std::span<const double> keys(std::int64_t first) = 0;
 
   std::int64_t window_;
   std::int64_t most_windows_;
@@ -56,11 +57,11 @@ class StreamMetric {
   Recent<double> samples_;
   std::vector<double> sums_;
   std::vector<double> errors_;  ///< In units of one rounding.
+  std::vector<double> keys_;
 
  private:
   void restart(std::int64_t lag);
 
-  std::vector<double> keys_;
   std::int64_t turn_ = 0;
 };
 

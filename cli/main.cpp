@@ -233,7 +233,13 @@ class CommandLine {
     at->needs(add_window(parser, flags.window, "And its length, or its duration")->needs(at));
     parser.add_option("--column", flags.column, "A name, or a number from 1");
     parser.add_option("--query-column", flags.query_column, "The query's column")->needs(query);
-    add_count(parser, "--top", flags.top, "Matches to list [5]");
+    add_count(parser, "--top", flags.top, "Matches to list [5, or all with --within]");
+    parser
+        .add_option("--spacing", flags.spacing, "The least rows, or time, between matches [window]")
+        ->type_name("K");
+    parser
+        .add_option("--within", flags.within, "List only matches at most this far from the pattern")
+        ->type_name("DISTANCE");
     parser.add_flag("--raw", flags.raw, "Plain Euclidean distance: level and scale matter");
     parser.add_option("--out", flags.out, "Write a row for each window")->type_name("FILE.csv");
     parser.add_option("--plot", flags.plot, "Draw the series and its matches")

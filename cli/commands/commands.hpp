@@ -78,7 +78,9 @@ struct SearchFlags {
   std::string window;
   std::optional<std::string> column;
   std::optional<std::string> query_column;
-  std::int64_t top = 5;
+  std::optional<std::int64_t> top;
+  std::optional<std::string> spacing;  ///< Rows, or a duration.
+  std::optional<std::string> within;
   bool raw = false;
   std::optional<std::string> out;
   std::optional<std::string> plot;

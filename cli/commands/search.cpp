@@ -2,6 +2,8 @@
 #include "commands/commands.hpp"
 #include "commands/series_output.hpp"
 #include "commands/time_flags.hpp"
+#include "io/cell.hpp"
+#include "io/utf8.hpp"
 #include "locum/text.hpp"
 #include "plot/plots.hpp"
 
@@ -17,6 +19,16 @@ ArrayView window_at(const Series& series, std::int64_t at, std::int64_t window) 
                   " samples"));
   }
   return series.values.view().slice(0, at, window);
+}
+
+MatchOptions options_of(const Context& context, const SearchFlags& flags, const Series& series) {
+  MatchOptions options{.top = flags.top, .raw = flags.raw, .control = context.control()};
+  if (!flags.top && !flags.within) options.top = 5;
+  if (flags.spacing) options.spacing = window_in_rows(series, *flags.spacing, "--spacing");
+  if (flags.within) options.within = parse_number(*flags.within).value;
+  if (!(options.within.value_or(0) >= 0))
+    refuse("--within: " + quote(*flags.within) + " is not a distance");
+  return options;
 }
 
 }  // namespace
@@ -35,8 +47,8 @@ ExitStatus find_matches(Context& context, const SearchFlags& flags) {
       at ? window_at(series, *at, window_in_rows(series, flags.window, "--window"))
          : given.values.view();
 
-  const Search found = search(context.runtime(), series.values, query,
-                              {.top = flags.top, .raw = flags.raw, .control = context.control()});
+  const Search found =
+      best_matches(context.runtime(), series.values, query, options_of(context, flags, series));
   context.set_report(found.report);
   const WindowedSeries input(series, query.size());
   if (out) write_csv(input, found, *out, context);

@@ -112,6 +112,7 @@ std::string as_json(const ProfileResults& results) {
   Json findings;
   findings["motifs"] = list_of(results.motifs, [&](const Motif& motif) {
     Json object = finding_json(results, motif);
+    if (results.overlaps(motif)) object["overlap"] = true;
     object["occurrences"] = matches_json(input, motif.occurrences);
     return object;
   });

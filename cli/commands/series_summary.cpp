@@ -83,12 +83,13 @@ std::string findings_table(const ProfileResults& results) {
   add_place_titles(rows[0], results.input, "index");
   add_place_titles(rows[0], results.neighbors, "neighbor");
   rows[0].emplace_back("distance");
-  const auto add = [&](const char* kind, const auto& findings) {
+  const auto add = [&](std::string_view kind, const auto& findings) {
     for (int rank = 0; const Finding& one : findings) {
       Row& row = rows.emplace_back(Row{concat(kind, ' ', ++rank)});
       add_place(row, results.input, one.index);
       add_place(row, results.neighbors, one.neighbor);
       row.push_back(significant(one.distance, distance_digits));
+      if (kind == "motif" && results.overlaps(one)) row.emplace_back("the two windows overlap");
       if (results.input.touches_flat(one.index)) {
         row.emplace_back("touches a flat stretch");
       } else if (results.neighbors.touches_flat(one.neighbor)) {

@@ -155,7 +155,7 @@ std::int64_t window_in_rows(const Series& series, std::string_view text, std::st
   const double rows = std::round(*seconds / times.step);
   if (rows < 3 || rows > 1e18) {
     refuse(concat(request, " is ", rows, " rows, which are ", describe_step(times.step),
-                  " apart; a window has from 3 rows to the whole series"));
+                  " apart; it must be from 3 rows to the whole series"));
   }
   return static_cast<std::int64_t>(rows);
 }

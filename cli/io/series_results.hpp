@@ -1,6 +1,8 @@
 // What `locum profile` and `locum search` found, for the writers of text and pictures.
 #pragma once
 
+#include <cstdlib>
+
 #include "io/input.hpp"
 #include "locum/search.hpp"
 
@@ -37,6 +39,11 @@ struct ProfileResults {
   std::vector<Finding> discords{};
   std::optional<std::vector<std::int64_t>> chain{};  ///< The longest, if asked for.
   std::optional<Regimes> regimes{};
+
+  /// Windows that share samples are alike for that reason, and may be no repeat.
+  bool overlaps(const Finding& pair) const {
+    return &input == &neighbors && std::abs(pair.index - pair.neighbor) < input.window;
+  }
 };
 
 }  // namespace locum::cli

@@ -45,6 +45,24 @@ class SearchTest(CommandTest):
             expected = math.dist(self.pattern, self.values[at : at + 20])
             self.assertAlmostEqual(float(row["distance"]), expected, 10)
 
+    def test_spacing_finds_repeats_that_lie_back_to_back(self):
+        pattern = walk(30, seed=5)
+        starts = [29 * k for k in range(20)]
+        self.series = self.write_series("tight.txt", pattern[:29] * 20 + pattern[:1] + walk(99))
+        flags = ["--at", 0, "--window", 30, "--within", 0]
+        self.assertLessEqual(len(self.indices(*flags)), 10)
+        self.assertEqual(sorted(self.indices(*flags, "--spacing", 20)), starts)
+        self.assertEqual(len(self.indices(*flags, "--spacing", 20, "--top", 3)), 3)
+        self.refused("search", self.series, *flags, "--spacing", 0, naming="at least 1")
+        self.refused("search", self.series, *flags[:-1], "x", naming="not a distance")
+
+    def test_a_motif_whose_windows_overlap_is_marked(self):
+        self.write_series("tight.txt", walk(99) + walk(12, seed=5) * 4 + walk(99, seed=2))
+        flags = ["profile", "tight.txt", "--window", 30, "--motifs", 1]
+        self.assertTrue(self.json(*flags)["motifs"][0]["overlap"])
+        self.assertIn("the two windows overlap", self.locum(*flags).stdout)
+        self.assertNotIn("overlap", self.json(*flags, "--exclusion", 30)["motifs"][0])
+
     def timed(self, form, minutes=30, rows=range(400)):
         start = datetime(2024, 3, 1)
         times = (start + timedelta(minutes=minutes * row) for row in rows)

@@ -80,6 +80,13 @@ def test_findings_match_stumpy():
     assert len(profile.regimes(2).arc_curve) == len(curve)
 
 
+def test_search_takes_a_spacing_and_a_greatest_distance():
+    found = locum.search(A, B[:12], top=None, spacing=1, within=3)
+    near = np.flatnonzero(found.distance <= 3)
+    assert 1 < len(near) < len(found.distance)
+    assert sorted(match.index for match in found.matches) == list(near)
+
+
 def test_search_and_occurrences():
     found = locum.search(A, B[:12], top=2)
     assert_allclose(found.distance, stumpy.mass(B[:12], A))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "locum/export.hpp"
@@ -22,7 +23,7 @@ struct Match {
 
 struct Search {
   std::vector<double> distance{};  ///< To each window; infinite if that holds NaN or infinity.
-  std::vector<Match> matches{};    ///< Best first, and at least the query's length apart.
+  std::vector<Match> matches{};    ///< Best first. By default, none overlap.
   Report report{};
 };
 
@@ -30,6 +31,20 @@ struct Search {
 /// Distances are in f64, except for f32 data on a device without f64. Throws `Error`.
 LOCUM_API Search search(Runtime& runtime, const Input& series, const Input& query,
                         const SearchOptions& options = {});
+
+struct MatchOptions {
+  std::optional<std::int64_t> top{};  ///< The most matches to find. Unset, all of them.
+  /// The least number of rows between two matches. By default the query's length, so that none
+  /// overlap; repeats that lie back to back and vary in length need less.
+  std::optional<std::int64_t> spacing{};
+  std::optional<double> within{};  ///< The greatest distance of a match.
+  bool raw = false;
+  Control control{};
+};
+
+/// As `search`, with more say in which windows are matches.
+LOCUM_API Search best_matches(Runtime& runtime, const Input& series, const Input& query,
+                              const MatchOptions& options);
 
 struct OccurrenceOptions {
   std::int64_t top = 10;  ///< The most occurrences to find.

@@ -79,7 +79,16 @@ def block(
 ) -> tuple[_Fields, _Fields]: ...
 def merge(parts: list[Any], /) -> _Fields: ...
 def extend(call: _Call, earlier: object, series: _Input, /) -> _Fields: ...
-def search(call: _Call, series: _Input, query: _Input, top: int, raw: bool, /) -> _Found: ...
+def search(
+    call: _Call,
+    series: _Input,
+    query: _Input,
+    top: int | None,
+    spacing: int | None,
+    within: float | None,
+    raw: bool,
+    /,
+) -> _Found: ...
 def occurrences(
     call: _Call,
     series: _Input,

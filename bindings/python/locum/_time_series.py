@@ -44,7 +44,7 @@ class Regimes(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """The distance to every window, and the best matches, at least the query's length apart."""
+    """The distance to every window, and the best matches."""
 
     distance: Floats
     matches: list[Match]
@@ -245,17 +245,29 @@ def search(
     series: ArrayLike,
     query: ArrayLike,
     *,
-    top: int = 1,
+    top: int | None = 1,
+    spacing: int | None = None,
+    within: float | None = None,
     raw: bool = False,
     runtime: Runtime | None = None,
     timeout: float | None = None,
     progress: Progress | None = None,
 ) -> Search:
-    """Compares `query` with every window of `series`, and finds the `top` best matches."""
+    """Compares `query` with every window of `series`, and finds the `top` best matches.
+
+    Matches are at least `spacing` rows apart, by default the query's length, and at most `within`
+    from the query. `top=None` finds all of them.
+    """
     control = call(runtime_for(runtime, series, query), timeout, progress)
     return _search(
         _native.search(
-            control, _series_input(series), _series_input(query), operator.index(top), bool(raw)
+            control,
+            _series_input(series),
+            _series_input(query),
+            None if top is None else operator.index(top),
+            None if spacing is None else operator.index(spacing),
+            None if within is None else float(within),
+            bool(raw),
         )
     )
 

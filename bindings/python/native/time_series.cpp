@@ -124,12 +124,13 @@ nb::tuple search_fields(Search found) {
   return nb::make_tuple(to_numpy(std::move(found.distance)), matches, to_json(found.report));
 }
 
-nb::tuple run_search(nb::handle call, nb::handle haystack, nb::handle needle, std::int64_t top,
-                     bool raw) {
+nb::tuple run_search(nb::handle call, nb::handle haystack, nb::handle needle,
+                     std::optional<std::int64_t> top, std::optional<std::int64_t> spacing,
+                     std::optional<double> within, bool raw) {
   const Input series = input_of(haystack);
   const Input query = input_of(needle);
   return search_fields(Call(call).run([&](Runtime& runtime, const Control& control) {
-    return search(runtime, series, query, {.top = top, .raw = raw, .control = control});
+    return best_matches(runtime, series, query, {top, spacing, within, raw, control});
   }));
 }
 
@@ -176,7 +177,7 @@ void bind_time_series(nb::module_& module) {
   define(module, "block", run_block);
   define(module, "merge", run_merge);
   define(module, "extend", run_extend);
-  define(module, "search", run_search);
+  define(module, "search", run_search, any, any, any, any, any, any, any);
   define(module, "occurrences", run_occurrences);
   define(module, "findings", run_findings);
   define(module, "chains", [](nb::handle from) { return read_profile(from, chains); });
