@@ -73,6 +73,7 @@ std::vector<Case> fused_answers(const Problem& model, const ew::Steps& steps, bo
   if (!example) return {};
   const std::array trials{FusedTrial{"one long line", {1, 1, longest}},
                           FusedTrial{"short rows", {1, 261, 3}}, FusedTrial{"columns", {45, 33, 1}},
+                          FusedTrial{"short columns", {7, 133, 1}},
                           FusedTrial{"rows", {scattered ? 17 : 1, 3, 29}}};
   const std::vector<Problem> served = problems_served(model);
   std::vector<Case> cases;

@@ -54,6 +54,7 @@ constexpr std::array trials{
     Trial{"one long line", 1, LOCUM_REDUCE_SECTION + 571, 1, false, false},
     Trial{"channels", 1077, 2, 0, true, true},
     Trial{"short rows", 261, 3, 1, true, false},
+    Trial{"short columns", 7, 523, 0, true, true},
     Trial{"tall columns", 517, 33, 0, true, true},
     Trial{"rows", 2, 1397, 1, false, false},
     Trial{"one short line", 1, 1000, 1, false, false},

@@ -101,7 +101,8 @@ class Multiplier {
       : device_(device), type_(type), shape_(std::move(shape)) {}
 
   void run(const Product& product) {
-    const Tiles* tiles = is_thin(product) || shape_.tiles.empty() ? nullptr : &use_tiled_kernel();
+    const bool direct = is_thin(product) || shape_.tiles.empty() || product.flags == add_shares;
+    const Tiles* tiles = direct ? nullptr : &use_tiled_kernel();
     const std::int64_t shares = shares_for(product, tiles);
     if (shares == 1) return launch(product, tiles);
     const std::int64_t each = product.m * product.n;
@@ -120,7 +121,7 @@ class Multiplier {
     total.b = {sums, 0, 0, 0, 1};
     total.k = total.share_depth = partial.shares;
     total.flags = add_shares;
-    launch(total, nullptr);
+    run(total);
   }
 
  private:
@@ -148,12 +149,12 @@ class Multiplier {
   }
 
   std::int64_t shares_for(const Product& it, const Tiles* tiles) const {
-    constexpr std::int64_t shallowest = 256;
-    constexpr std::int64_t most = 1024;
     const Facts& facts = device_.facts();
-    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu() ? 4 : tiles ? 1 : 512);
-    const std::int64_t wanted = std::min(
-        {to_fill / std::max<std::int64_t>(1, pieces_of(it, tiles)), it.k / shallowest, most});
+    // On a GPU, an item of the direct kernel waits for memory at every step along the depth.
+    const std::int64_t shallowest = tiles != nullptr || facts.is_cpu() ? 256 : 32;
+    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu() ? 4 : tiles ? 1 : 1024);
+    const std::int64_t wanted =
+        std::min(to_fill / std::max<std::int64_t>(1, pieces_of(it, tiles)), it.k / shallowest);
     // One step along the depth takes a work-item up to 64 loop turns.
     const std::int64_t needed =
         facts.loop_limit == 0 ? 1 : divide_up(it.k, divide_up(facts.loop_limit, 64));

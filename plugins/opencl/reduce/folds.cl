@@ -5,9 +5,12 @@
 //   save          writes a state's words
 //   finish        writes its result
 // One that scales down where it would overflow, in `merge`, defines RESCALES and also gives:
-//   overflowed    whether a leaf must be made again, by merging
-//   singleton     the state of one term
+//   quick_merge   a merge that does not
+//   overflowed    whether a state from `leaf` and `quick_merge` must be made again, by merging
+//   singleton     the state of one term. That of none is all zeros.
 // `winner` is the element that an extreme's state points at.
+#define INLINE __attribute__((always_inline)) static inline
+#define ROLLED _Pragma("unroll 1")
 #define EACH(i) UNROLLED for (int i = 0; i < DEPTH; ++i)
 
 #if FOLD == FOLD_EXTREME
@@ -120,6 +123,11 @@ Result result_of(State state, const Options* options) { return state.total; }
 State singleton(Term term, const Options* options) {
   const bool skipped = options->skip_nan && has_nan(term);
   const State state = {skipped ? ABSENT : term, skipped ? 0 : 1, 0};
+  return state;
+}
+
+State quick_merge(State a, State b) {
+  const State state = {a.total + b.total, a.count + b.count, 0};
   return state;
 }
 
@@ -268,6 +276,8 @@ State joined(State a, State b) {
   return state_of(a.mean, a.rest + step * share, a.squares + b.squares + between,
                   a.count + b.count);
 }
+
+State quick_merge(State a, State b) { return b.count == 0 ? a : a.count == 0 ? b : joined(a, b); }
 
 State merge(State a, State b) {
   if (b.count == 0) return a;

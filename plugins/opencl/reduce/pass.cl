@@ -7,53 +7,168 @@
 // The fields of `form`, four bits each.
 #define field(which) ((uint)(form >> 4 * (which)) & 15)
 
+typedef struct {
+  global uchar* out;
+  long at, outer, inner;
+} Results;
+
 // Up to 8 bits. The first product spreads copies of them, and the second gathers one of each.
 uint reversed(uint value, uint bits) {
   return (uint)((value * 0x80200802UL & 0x0884422110UL) * 0x0101010101UL >> 32 & 0xFF) >>
          (8 - bits);
 }
 
-#if !FUSED
-#define X_ARGUMENTS global const X *x, long x_at, long x_outer, long x_inner, long x_along,
-#define X_SUM (x_at + x_outer + x_inner + x_along)
-#define START_LINE x += x_at + outer_index * x_outer + inner_index * x_inner;
-#define ELEMENT(position) x[(position)*x_along]
-#endif
+// The quotient and the remainder. Most are plain to see, and division is slow on a GPU.
+INLINE uint2 split(uint value, uint size) {
+  if (value < size) return (uint2)(0, value);
+  if (size == 1) return (uint2)(value, 0);
+  return (uint2)(value / size, value % size);
+}
 
-#if FOLD == FOLD_DOT
-#define Y_ARGUMENTS global const Y *y, long y_at, long y_outer, long y_inner, long y_along,
-#define Y_SUM (y_at + y_outer + y_inner + y_along)
-#define TERM(i) product_of(x_leaf[(i)*x_step], y_leaf[(i)*y_step], &options)
+INLINE void write_result(State state, const Input* line, const Results* results, uint2 place,
+                         const Options* options) {
+  const long at = results->at + place.x * results->outer + place.y * results->inner;
+  finish(state, results->out, at, element_of(line, state.index), options);
+}
 
-number product_of(X x, Y y, const Options* options) {
-  number left = x_number(x);
-#if PARTS == 2
-  if (options->operation == OP_VDOT) left.y = -left.y;
-#endif
-  return times(left, y_number(y));
+INLINE State empty_state(const Options* options) {
+  Term terms[DEPTH];
+  EACH(i) terms[i] = ABSENT;
+  return leaf(terms, 0, 0, 0, options);
+}
+
+#ifdef RESCALES
+// The state of a leaf whose sums may overflow.
+INLINE State by_elements(const Input* leaf, int count, const Options* options) {
+  State state = {0};
+  ROLLED for (int i = 0; i < count; ++i) {
+    state = merge(state, singleton(term_at(leaf, i, options), options));
+  }
+  return state;
 }
 #else
-#define Y_ARGUMENTS
-#define Y_SUM 0
-#if FUSED
-#define TERM(i) term_of(ELEMENT(start + first + ((i) << lane_bits)), &options)
-#else
-#define TERM(i) term_of(x_leaf[(i)*x_step], &options)
-#endif
+#define overflowed(state) false
+#define quick_merge merge
+#define by_elements(leaf, count, options) empty_state(options)
 #endif
 
-kernel void run(X_ARGUMENTS Y_ARGUMENTS global const State* states, global uchar* out, long out_at,
+// An item takes a leaf's worth of lines of up to 2^bits elements, which lie `step` lines apart. All
+// loads come first, so that they are in flight together. Returns the set of those that overflowed.
+INLINE uint short_lines(uint bits, Input input, const Results* results, uint first, uint step,
+                        uint lines, uint inner, int length, const Options* options) {
+  Term all[DEPTH];
+  UNROLLED for (uint k = 0; k < DEPTH >> bits; ++k) {
+    const uint2 place = split(min(first + k * step, lines - 1), inner);
+    const Input line = line_of(input, place.x, place.y);
+    UNROLLED for (int i = 0; i < 1 << bits; ++i) {
+      all[(k << bits) + i] = i < length ? term_at(&line, i, options) : ABSENT;
+    }
+  }
+  uint left = 0;
+  UNROLLED for (uint k = 0; k < DEPTH >> bits; ++k) {
+    Term terms[DEPTH];
+    EACH(i) terms[i] = i < 1 << bits ? all[((k << bits) + i) % DEPTH] : ABSENT;
+    const State state = leaf(terms, length, 0, 1, options);
+    const uint2 place = split(min(first + k * step, lines - 1), inner);
+    const Input line = line_of(input, place.x, place.y);
+    if (first + k * step < lines) {
+      write_result(state, &line, results, place, options);
+      left |= overflowed(state) ? 1u << k : 0;
+    }
+  }
+  return left;
+}
+
+INLINE void reduce_short_lines(Input input, const Results* results, long form, uint lines,
+                               uint inner, int length, const Options* options) {
+  const uint bits = field(DEPTH_BITS), step = 1u << field(ITEM_BITS);
+  const uint first = (uint)get_group_id(0) * step * (DEPTH >> bits) + (uint)get_local_id(0);
+#define SHORT_LINES(bits) \
+  short_lines(bits, input, results, first, step, lines, inner, length, options)
+#if UNROLLS
+  uint left = bits == 2 ? SHORT_LINES(2) : SHORT_LINES(3);
+#else
+  uint left = SHORT_LINES(bits);
+#endif
+  ROLLED for (uint at = first; left != 0; left >>= 1, at += step) {
+    if ((left & 1) == 0) continue;
+    const uint2 place = split(at, inner);
+    const Input line = line_of(input, place.x, place.y);
+    write_result(by_elements(&line, length, options), &line, results, place, options);
+  }
+}
+
+// The first element of a run's leaf, and how many of the run's `present` elements it has.
+INLINE int2 leaf_at(uint position, int present, long form) {
+  const uint lane_bits = field(LANE_BITS), depth_bits = field(DEPTH_BITS);
+  const uint block_bits = field(TEAM_BITS) + field(LEAF_BITS) - lane_bits;
+  const int first = ((position & ((1u << block_bits) - 1)) << (depth_bits + lane_bits)) +
+                    reversed(position >> block_bits, lane_bits);
+  return (int2)(first,
+                min(max(present - first + (1 << lane_bits) - 1, 0) >> lane_bits, 1 << depth_bits));
+}
+
+// As in adding to a binary counter, each carry joins two subtrees of one size.
+#define CARRY(LOOP, join)                              \
+  LOOP for (uint level = 0; level < LEVELS; ++level) { \
+    if ((turn >> level & 1) == 0) {                    \
+      pending[level] = state;                          \
+      break;                                           \
+    }                                                  \
+    state = join(pending[level], state);               \
+  }
+
+// An item's subtree, taking no care over overflow. `index` is that of the run's first element.
+INLINE State quick_subtree(Input run, uint index, uint first_leaf, int present, long form,
+                           const Options* options) {
+  State pending[LEVELS];
+  State state;
+  ROLLED for (uint turn = 0; turn < 1u << field(LEAF_BITS); ++turn) {
+    const int2 place = leaf_at(first_leaf + turn, present, form);
+    const Input own = every(run, place.x, field(LANE_BITS));
+    Term terms[DEPTH];
+    if (UNROLLS && place.y == DEPTH) {
+      EACH(i) terms[i] = term_at(&own, i, options);
+    } else {
+      EACH(i) terms[i] = i < place.y ? term_at(&own, i, options) : ABSENT;
+    }
+    state = leaf(terms, place.y, index + place.x, 1u << field(LANE_BITS), options);
+    CARRY(UNROLLED, quick_merge)
+  }
+  return state;
+}
+
+// The same with care, from elements or from `states` that lie `step` apart. It is seldom on the
+// critical path, so it is kept small, and leaves the registers to the quick one.
+INLINE State careful_subtree(Input run, global const State* states, uint step, uint first_leaf,
+                             int present, long form, const Options* options) {
+  State pending[LEVELS];
+  State state;
+  ROLLED for (uint turn = 0; turn < 1u << field(LEAF_BITS); ++turn) {
+    const int2 place = leaf_at(first_leaf + turn, present, form);
+    const Input own = every(run, place.x, field(LANE_BITS));
+    if (field(FROM_STATES) != 0 && place.y > 0) {
+      state = states[(long)place.x * step];
+    } else {
+      state = by_elements(&own, place.y, options);
+    }
+    CARRY(ROLLED, merge)
+  }
+  return state;
+}
+
+kernel void run(INPUT_ARGUMENTS global const State* states, global uchar* restrict out, long out_at,
                 long out_outer, long out_inner, long lines, long inner, long length, long span,
                 long ddof, long form, RECEIPT_ARGUMENTS) {
-  if (!sealed(X_SUM + Y_SUM + out_at + out_outer + out_inner + lines + inner + length + span +
-              ddof + form)) {
+  if (!sealed(INPUT_SUM + out_at + out_outer + out_inner + lines + inner + length + span + ddof +
+              form)) {
     return;
   }
   const Options options = {field(OPERATION), field(SKIP_NAN) != 0, ddof};
-  const uint team_bits = field(TEAM_BITS), leaf_bits = field(LEAF_BITS);
-  const uint lane_bits = field(LANE_BITS), depth_bits = field(DEPTH_BITS);
-  const uint run_bits = team_bits + leaf_bits + depth_bits;
-  const uint block_bits = team_bits + leaf_bits - lane_bits;
+  const Input input = WHOLE_INPUT;
+  const Results results = {out, out_at, out_outer, out_inner};
+  const uint team_bits = field(TEAM_BITS);
+  const uint run_bits = team_bits + field(LEAF_BITS) + field(DEPTH_BITS);
 
   // A slot is one run of one line. Neighbouring items read neighbouring memory: they are members of
   // one team, or if the lines are columns, like members of neighbouring teams.
@@ -63,60 +178,28 @@ kernel void run(X_ARGUMENTS Y_ARGUMENTS global const State* states, global uchar
   const uint member = columnar ? item >> slot_bits : item & ((1u << team_bits) - 1);
   const uint slot = ((uint)get_group_id(0) << slot_bits) +
                     (columnar ? item & ((1u << slot_bits) - 1) : item >> team_bits);
-  const uint runs = (uint)(max(length - 1, 0L) >> run_bits) + 1;
   const uint abreast = columnar ? (uint)inner : 1;
-  const uint column = slot % abreast, piece = slot / abreast % runs, band = slot / abreast / runs;
-  const uint line = band * abreast + column;
-  const uint outer_index = line / (uint)inner, inner_index = line % (uint)inner;
-  const long start = (long)piece << run_bits;
-  const int present = line < lines ? (int)min(length - start, 1L << run_bits) : 0;
-  START_LINE
-
-  State pending[LEVELS];
-  State state;
-  const uint first_leaf = reversed(member, team_bits) << leaf_bits;
-  const uint turns = line < lines ? 1u << leaf_bits : 1;
-  for (uint turn = 0; turn < turns; ++turn) {
-    const uint position = first_leaf + turn;
-    const int first = ((position & ((1u << block_bits) - 1)) << (depth_bits + lane_bits)) +
-                      reversed(position >> block_bits, lane_bits);
-    const int count =
-        min(max(present - first + (1 << lane_bits) - 1, 0) >> lane_bits, 1 << depth_bits);
-    if (field(FROM_STATES) != 0 && count > 0) {
-      state = states[(band * length + start + first) * abreast + column];
-    } else {
-#if !FUSED
-      global const X* x_leaf = x + (start + first) * x_along;
-      const long x_step = x_along << lane_bits;
-#endif
-#if FOLD == FOLD_DOT
-      global const Y* y_leaf =
-          y + y_at + outer_index * y_outer + inner_index * y_inner + (start + first) * y_along;
-      const long y_step = y_along << lane_bits;
-#endif
-      Term terms[DEPTH];
-      if (UNROLLS && count == DEPTH) {
-        EACH(i) terms[i] = TERM(i);
-      } else {
-        EACH(i) terms[i] = i < count ? TERM(i) : ABSENT;
+  uint line = lines, piece = 0;
+  State state = {0};
+  if (field(WRITES) == WRITES_SHORT_LINES) {
+    reduce_short_lines(input, &results, form, lines, inner, length, &options);
+  } else {
+    const uint2 column = split(slot, abreast);
+    const uint2 band = split(column.x, (uint)(max(length - 1, 0L) >> run_bits) + 1);
+    line = band.x * abreast + column.y;
+    piece = band.y;
+    if (line < lines) {
+      const uint2 place = split(line, inner);
+      const long start = (long)piece << run_bits;
+      const int present = (int)min(length - start, 1L << run_bits);
+      const Input run = every(line_of(input, place.x, place.y), start, 0);
+      const uint first_leaf = reversed(member, team_bits) << field(LEAF_BITS);
+      if (field(FROM_STATES) == 0)
+        state = quick_subtree(run, start & (span - 1), first_leaf, present, form, &options);
+      if (field(FROM_STATES) != 0 || overflowed(state)) {
+        state = careful_subtree(run, states + (band.x * length + start) * abreast + column.y,
+                                abreast, first_leaf, present, form, &options);
       }
-      state = leaf(terms, count, (uint)((start + first) & (span - 1)), 1u << lane_bits, &options);
-#ifdef RESCALES
-      // The terms are read again, so that the common path need not keep them in registers.
-      if (count > 0 && overflowed(state)) {
-        state = singleton(TERM(0), &options);
-#pragma unroll 1
-        for (int i = 1; i < count; ++i) state = merge(state, singleton(TERM(i), &options));
-      }
-#endif
-    }
-    // As in adding to a binary counter, each carry joins two subtrees of one size.
-    UNROLLED for (uint level = 0; level < LEVELS; ++level) {
-      if ((turn >> level & 1) == 0) {
-        pending[level] = state;
-        break;
-      }
-      state = merge(pending[level], state);
     }
   }
 
@@ -130,14 +213,16 @@ kernel void run(X_ARGUMENTS Y_ARGUMENTS global const State* states, global uchar
 #endif
 
   if (member == 0 && line < lines) {
-    const long at = out_at + outer_index * out_outer + inner_index * out_inner;
+    const uint2 place = split(line, inner);
+    const Input own = line_of(input, place.x, place.y);
     if (field(WRITES) == WRITES_STATES) {
       ((global State*)out)[slot] = state;
     } else if (field(WRITES) == WRITES_WORDS) {
-      global ulong* words = (global ulong*)out + at + (long)piece * WORDS;
-      save(state, words, ELEMENT(piece * span + state.index));
+      global ulong* words = (global ulong*)out + out_at + place.x * out_outer +
+                            place.y * out_inner + (long)piece * WORDS;
+      save(state, words, element_of(&own, piece * span + state.index));
     } else {
-      finish(state, out, at, ELEMENT(state.index), &options);
+      write_result(state, &own, &results, place, &options);
     }
   }
   sign_receipt(receipt);

@@ -41,7 +41,7 @@ void define_constants(Source& source) {
   enumerate(source, {"WHOLE", "SQUARES", "VALUE", "REST", "VALUE_IMAG", "REST_IMAG", "WORDS"});
   enumerate(source, {"OPERATION", "SKIP_NAN", "ITEM_BITS", "TEAM_BITS", "LEAF_BITS", "DEPTH_BITS",
                      "LANE_BITS", "COLUMNAR", "FROM_STATES", "WRITES"});
-  enumerate(source, {"WRITES_STATES", "WRITES_WORDS", "WRITES_RESULTS"});
+  enumerate(source, {"WRITES_STATES", "WRITES_WORDS", "WRITES_RESULTS", "WRITES_SHORT_LINES"});
   static_assert(LOCUM_REDUCE_SCALE == 0x1p64 &&
                 LOCUM_REDUCE_SCALED_IMAG == 2 * LOCUM_REDUCE_SCALED);
   source.define("DEPTH", LOCUM_REDUCE_DEPTH).define("SCALED", LOCUM_REDUCE_SCALED);
@@ -71,7 +71,7 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
 
   Source source(f64);
   if (!steps.empty()) ew::add_expression(source, facts, steps);
-  source.define("FUSED", !expression.empty()).define("SCATTERED", expression.starts_with(":axes:"));
+  source.define("SCATTERED", expression.starts_with(":axes:"));
   define_constants(source);
   source.define("FOLD", fold - folds.begin());
   source.define("INTEGER", work->integer).define("PARTS", work->parts);
@@ -88,7 +88,7 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
   source.add(unrolls ? "#define UNROLLED _Pragma(\"unroll\")\n"
                      : "#define UNROLLED _Pragma(\"unroll 1\")\n");
   source.add(embedded::reduce_numbers).add(embedded::reduce_folds);
-  if (!expression.empty()) source.add(embedded::reduce_fused);
+  source.add(expression.empty() ? embedded::reduce_input : embedded::reduce_fused);
   return source.add(embedded::reduce_pass);
 }
 

@@ -21,7 +21,8 @@ enum Field {
   writes,
   field_count
 };
-enum Writes { writes_states, writes_words, writes_results };
+/// Short lines get their results too, and an item takes as many of them as would fill a leaf.
+enum Writes { writes_states, writes_words, writes_results, writes_short_lines };
 
 /// No fold's state is larger.
 inline constexpr std::int64_t state_bytes = std::int64_t{8} * LOCUM_REDUCE_WORDS;

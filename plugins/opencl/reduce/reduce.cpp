@@ -110,6 +110,7 @@ class Passes {
   void run() {
     std::int64_t length = table_ != nullptr ? params_.count : x_.shape[2];
     void* states = x_.buffer;  // The first pass reads none, but needs some buffer as the argument.
+    if (params_.span == 0 && length <= LOCUM_REDUCE_DEPTH / 2) return run_short_lines(length);
     for (int left = bits_for(std::min(length, span_)); lines_ > 0; form_[from_states] = 1) {
       const int bits =
           params_.tree != 0 && form_[from_states] == 0 ? take_sections(left) : take_runs(left);
@@ -130,6 +131,13 @@ class Passes {
   static constexpr int depth_bits_of_tree = bits_for(LOCUM_REDUCE_DEPTH);
 
   int run_bits() const { return form_[team_bits] + form_[leaf_bits] + form_[depth_bits]; }
+
+  void run_short_lines(std::int64_t length) {
+    form_[depth_bits] = std::max(bits_for(length), 2);
+    form_[writes] = writes_short_lines;
+    launch(x_.buffer, task_.operand(0).buffer, length,
+           divide_up(lines_, LOCUM_REDUCE_DEPTH >> form_[depth_bits]));
+  }
 
   /// Blocks past the end would add nothing, so a short line gets only the subtree that holds it.
   int take_sections(int bits) {
