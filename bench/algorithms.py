@@ -1,13 +1,13 @@
 """Fused reductions, integer expressions and k-means from Python, beside NumPy or PyTorch.
 
-python bench/algorithms.py [--gpu] [PATTERN]
+python bench/algorithms.py [--gpu] [--power P] [PATTERN]
 """
 
+import argparse
 import importlib
 import re
 import runpy
 import statistics
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -18,18 +18,24 @@ import locum
 import numpy as np
 from timing import PEER_SETTLING_SECONDS, require_best_cpu, take_turn
 
-GPU = "--gpu" in sys.argv
+PARSER = argparse.ArgumentParser(description=__doc__)
+PARSER.add_argument("pattern", nargs="?", default="")
+PARSER.add_argument("--gpu", action="store_true", help="the first OpenCL GPU, beside PyTorch")
+PARSER.add_argument("--power", type=int, default=26, help="arrays have 2^POWER elements")
+FLAGS = PARSER.parse_args()
+GPU = FLAGS.gpu
+COUNT = 1 << FLAGS.power
 PEER = importlib.import_module("torch" if GPU else "numpy")
 RUNTIME = locum.Runtime("opencl:gpu" if GPU else "cpu", strict=True)
+DEFERRED = locum.Runtime("opencl:gpu", strict=True, deferred=True)
 RANDOM = np.random.default_rng(1)
 Call = Callable[[], Any]
 Row = tuple[Call, dict[str, Call]]
 
 
-def both(array: Any) -> tuple[Any, Any]:
-    return locum.upload(array, runtime=RUNTIME), PEER.asarray(
-        array, device="cuda"
-    ) if GPU else array
+def both(array: Any, runtime: locum.Runtime = RUNTIME) -> tuple[Any, Any]:
+    theirs = PEER.asarray(array, device="cuda") if GPU else array
+    return locum.upload(array, runtime=runtime), theirs
 
 
 def converted(array: Any, dtype: str) -> Any:
@@ -37,13 +43,13 @@ def converted(array: Any, dtype: str) -> Any:
 
 
 def squared_distance() -> Row:
-    (a, x), (b, y) = (both(RANDOM.random(1 << 26, "f4")) for _ in range(2))
+    (a, x), (b, y) = (both(RANDOM.random(COUNT, "f4")) for _ in range(2))
     peers = {PEER.__name__: lambda: ((x - y) ** 2).sum()}
     return lambda: locum.reduce_expression("sum", "(a-b)**2", a=a, b=b), peers
 
 
 def threshold(dtype: str) -> Row:
-    ours, x = both((RANDOM.random(1 << 26, "f4") * 256).astype(dtype))
+    ours, x = both((RANDOM.random(COUNT, "f4") * 256).astype(dtype))
     t, g = 40, np.float32(1.7)
     text = f"u8(clip(where(x > t, {'x' if dtype == 'f4' else 'f32(x)'}*g, 0), 0, 255))"
     peers = {PEER.__name__: lambda: converted(PEER.where(x > t, x * g, 0).clip(0, 255), "uint8")}
@@ -55,7 +61,7 @@ def threshold(dtype: str) -> Row:
 
 
 def short_lines(name: str, length: int, axis: int) -> Row:
-    count = (1 << 26) // length
+    count = COUNT // length
     ours, x = both(RANDOM.random((count, length) if axis else (length, count), "f4"))
     return partial(getattr(ours, name), axis), {PEER.__name__: partial(getattr(x, name), axis)}
 
@@ -68,12 +74,19 @@ def plain_round(points: Any, centres: Any, ids: Any) -> Any:
     return (members.T @ points) / members.sum(0)[:, None]
 
 
-def kmeans(fused: bool) -> Row:
+def kmeans(fused: bool, runtime: locum.Runtime) -> Row:
     points = RANDOM.random((10**6, 8), "f4")
-    ours, theirs = zip(both(points), both(points[:16]), both(np.arange(16)), strict=True)
+    operands = (both(one, runtime) for one in (points, points[:16], np.arange(16)))
+    ours, theirs = zip(*operands, strict=True)
     example = runpy.run_path(str(Path(__file__).parents[1] / "examples/arrays/kmeans.py"))
     step = example["better_centres"] if fused else plain_round
-    return partial(step, *ours), {PEER.__name__: partial(plain_round, *theirs)}
+
+    def finished_round() -> Any:
+        centres = step(*ours)
+        runtime.wait()
+        return centres
+
+    return finished_round, {PEER.__name__: partial(plain_round, *theirs)}
 
 
 def rows() -> Iterator[tuple[str, Callable[[], Row]]]:
@@ -84,8 +97,10 @@ def rows() -> Iterator[tuple[str, Callable[[], Row]]]:
         for axis in 1, 0:
             for length in 3, 8, 32:
                 yield f"{name} of {length}, axis {axis}", partial(short_lines, name, length, axis)
-    yield "k-means, the same code", partial(kmeans, False)
-    yield "k-means, fused", partial(kmeans, True)
+    for name, fused in ("k-means, the same code", False), ("k-means, fused", True):
+        yield name, partial(kmeans, fused, RUNTIME)
+        if GPU:
+            yield f"{name}, deferred", partial(kmeans, fused, DEFERRED)
 
 
 def synchronized(call: Call) -> None:
@@ -103,11 +118,20 @@ def check(result: locum.Resident, expected: Any) -> None:
     np.testing.assert_allclose(result.numpy(), expected.cpu() if GPU else expected, rtol=1e-3)
 
 
+def require_same_gpu() -> None:
+    ran = locum.upload([1], runtime=RUNTIME).device
+    (name,) = (d["name"] for d in locum.devices(runtime=RUNTIME)["devices"] if d["id"] == ran)
+    if name != PEER.cuda.get_device_name():
+        raise SystemExit(f"locum is on {name}, and PyTorch on {PEER.cuda.get_device_name()}")
+    print(f"On {name}\n")
+
+
 def main() -> None:
-    pattern = next((word for word in sys.argv[1:] if word != "--gpu"), "")
+    if GPU:
+        require_same_gpu()
     print("| Work | locum | Peer | Ratio |\n|---|---|---|---|")
     for name, setup in rows():
-        if not re.search(pattern, name):
+        if not re.search(FLAGS.pattern, name):
             continue
         ours, peers = setup()
         for call in peers.values():
@@ -116,7 +140,7 @@ def main() -> None:
         for _ in range(5):
             for who, call in {"locum": ours, **peers}.items():
                 time.sleep(PEER_SETTLING_SECONDS)
-                take_turn(partial(synchronized, call), times[who])
+                take_turn(call if call is ours else partial(synchronized, call), times[who])
         mine, *others = (statistics.median(one) * 1e3 for one in times.values())
         theirs = "; ".join(f"{who} {ms:.3g} ms" for who, ms in zip(peers, others, strict=True))
         print(f"| {name} | {mine:.3g} ms | {theirs} | {min(others) / mine:.2f} |", flush=True)

@@ -1,6 +1,7 @@
 // A command's life: its checks, its failures, and the commit of its files.
 #include "commands/context.hpp"
 
+#include <future>
 #include <nlohmann/json.hpp>
 
 #include "io/utf8.hpp"
@@ -28,6 +29,17 @@ std::string json_with_error(const Report& report, const std::string& message) {
   return json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
+/// A GPU's driver takes over 0.1 s to let a killed worker go, and the user need not wait for that.
+/// All output is written by now.
+ExitStatus end_promptly(std::optional<Runtime> runtime, ExitStatus status) {
+  constexpr std::chrono::milliseconds patience{30};
+  // Without a thread to spare, it is deferred, and runs below.
+  auto ended = std::async(std::launch::async | std::launch::deferred, [&] { runtime.reset(); });
+  if (ended.wait_for(patience) == std::future_status::timeout) std::_Exit(status);
+  ended.get();
+  return status;
+}
+
 }  // namespace
 
 Context::Context(const std::string& kernel) : report_{.kernel = kernel} {
@@ -46,7 +58,7 @@ ExitStatus Context::run(const CommonFlags& flags, const std::string& kernel, con
     status = command(context);
     context.commit_outputs_and_report();
   });
-  if (!context.failure_) return status;
+  if (!context.failure_) return end_promptly(std::move(context.runtime_), status);
   context.attempt([&] { context.report_failure(flags); });
   return context.failure_->status;
 }

@@ -35,7 +35,7 @@ def _dot_terms(reduction: str, x: Any, y: Any) -> str:
 def _reduce(
     control: Call, out: Any, reduction: str, x: Any, y: Any, axis: Axes, *options: object
 ) -> Any:
-    if not isinstance(axis, Sequence):
+    if axis is None or type(axis) is int or not isinstance(axis, Sequence):
         second = None if y is None else as_input(y)
         axis = None if axis is None else operator.index(axis)
         return _native.reduce(control, out, reduction, as_input(x), second, axis, *options)

@@ -1,6 +1,7 @@
 """Whatever a user passes, as an array that the extension module can view."""
 
 import contextlib
+import functools
 import numbers
 import reprlib
 from collections import deque
@@ -136,17 +137,20 @@ def as_output(out: Any) -> NDArray[Any]:
     return out
 
 
+@functools.cache
 def dtype_named(name: str) -> "np.dtype[Any]":
     """From locum's own name for it, such as "f32"."""
     return np.dtype(name if name == "bool" else f"{name[0]}{int(name[1:]) // 8}")
 
 
+@functools.cache
 def name_of(dtype: "np.dtype[Any]") -> str:
     if dtype.char not in OWN_TYPES:
         raise TypeError(f"locum has no type for {dtype}")
     return "bool" if dtype.kind == "b" else f"{dtype.kind}{dtype.itemsize * 8}"
 
 
+@functools.cache
 def inexact(*dtypes: "np.dtype[Any]") -> "np.dtype[Any]":
     """The floating or complex type in which these are computed."""
     common = np.result_type(*dtypes)

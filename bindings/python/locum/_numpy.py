@@ -32,13 +32,16 @@ _NUMBERS = (bool, int, float, complex)
 
 def _suits_a_device(operands: Sequence[Any]) -> bool:
     """Subclasses, such as masked arrays, have rules of their own. Lone numbers gain nothing."""
-
-    def is_plain(one: Any) -> bool:
-        if type(one) is np.ndarray or isinstance(one, Resident | np.generic):
-            return bool(one.dtype.char in OWN_TYPES and one.ndim <= MOST_AXES)
-        return type(one) in _NUMBERS
-
-    return all(map(is_plain, operands)) and any(has_runtime(x) and x.shape for x in operands)
+    gains = False
+    for one in operands:
+        if has_runtime(one):
+            gains = gains or bool(one.shape)
+        elif type(one) is np.ndarray or isinstance(one, Resident | np.generic):
+            if one.dtype.char not in OWN_TYPES or one.ndim > MOST_AXES:
+                return False
+        elif type(one) not in _NUMBERS:
+            return False
+    return gains
 
 
 def _attempt(function: _OnDevice, *arguments: Any, **keywords: Any) -> Any:
@@ -221,14 +224,10 @@ _FUNCTIONS: dict[Callable[..., Any], _OnDevice] = {
 _NEED_NO_ELEMENTS = {np.shape, np.ndim, np.size, np.result_type, np.iscomplexobj, np.isrealobj}
 
 
-@functools.cache
-def _signature(function: _OnDevice) -> inspect.Signature:
-    return inspect.signature(function)
-
-
-def _takes(function: _OnDevice, arguments: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+@functools.lru_cache(maxsize=1024)
+def _takes(function: _OnDevice, count: int, *keywords: str) -> bool:
     try:
-        _signature(function).bind(*arguments, **keywords)
+        inspect.signature(function).bind(*range(count), **dict.fromkeys(keywords))
     except TypeError:
         return False
     return True
@@ -241,7 +240,7 @@ def call_function(
         arguments = [one._outline() if isinstance(one, Resident) else one for one in arguments]
     on_device = _FUNCTIONS.get(function)
     given = {name: one for name, one in keywords.items() if name != "out" or one is not None}
-    if on_device and _takes(on_device, arguments, given):
+    if on_device and _takes(on_device, len(arguments), *given):
         result = _attempt(on_device, *arguments, **given)
         if result is not None:
             return result

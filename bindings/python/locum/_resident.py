@@ -20,6 +20,7 @@ from ._subscripts import is_basic, sliced, whole_numbers
 
 Axes = int | Sequence[int] | None
 MOST_AXES = 8
+_ONE_ELEMENT = bytes(16)
 _Operator = Callable[["Resident", Any], Any]
 
 
@@ -52,7 +53,7 @@ def _operators(
 
 def _in_place(ufunc: np.ufunc) -> _Operator:
     def method(self: "Resident", other: Any) -> Any:
-        if not (self if self._root is None else self._root)._like_numpy:
+        if not self._whole._like_numpy:
             return NotImplemented  # Then Python binds the name to a new array.
         if self._root is None and not self._has_views and has_runtime(self):
             result = locum._numpy.ufunc_on_device(ufunc, (self, other))
@@ -94,6 +95,10 @@ class Resident:
     def __init__(self, native: _native.Resident, runtime: Runtime) -> None:
         self._native = native
         self._runtime = runtime
+
+    @property
+    def _whole(self) -> "Resident":
+        return self if self._root is None else self._root
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -138,7 +143,7 @@ class Resident:
         return self.numpy().item(*index)
 
     def _writable(self) -> NDArray[Any]:
-        root = self if self._root is None else self._root
+        root = self._whole
         if not root._like_numpy:
             raise TypeError("a Resident is immutable; write to a NumPy array instead")
         if root._elements is None:
@@ -147,11 +152,12 @@ class Resident:
 
     def _outline(self) -> NDArray[Any]:
         """An array of the same shape and dtype that holds one element."""
-        return np.broadcast_to(np.zeros((), self.dtype), self.shape)
+        shape = self.shape
+        return np.ndarray(shape, self.dtype, _ONE_ELEMENT, 0, (0,) * len(shape))
 
     def _view(self, native: _native.Resident, offset: int = 0) -> "Resident":
         view = Resident(native, self._runtime)
-        view._root = self if self._root is None else self._root
+        view._root = self._whole
         view._offset = self._offset + offset if view.size else 0
         view._like_numpy = view._root._has_views = True
         return view
@@ -375,10 +381,7 @@ def host_values(data: Any) -> Any:
 
 
 def has_runtime(data: object) -> TypeGuard[Resident]:
-    return (
-        isinstance(data, Resident)
-        and (data if data._root is None else data._root)._elements is None
-    )
+    return isinstance(data, Resident) and data._whole._elements is None
 
 
 def as_input(data: Any, dtype: "np.dtype[Any] | None" = None) -> NDArray[Any] | _native.Resident:
@@ -389,8 +392,10 @@ def as_input(data: Any, dtype: "np.dtype[Any] | None" = None) -> NDArray[Any] | 
 
 def runtime_for(runtime: Runtime | None, *operands: object) -> Runtime:
     """The one that is named, or else that of a resident operand, or else the shared one."""
-    residents = (one._runtime for one in operands if has_runtime(one))
-    return chosen(runtime or next(residents, None))
+    for one in operands:
+        if runtime is None and has_runtime(one):
+            return one._runtime
+    return chosen(runtime)
 
 
 def _term(value: Any) -> object:

@@ -96,8 +96,8 @@ std::shared_ptr<DeviceBuffer> Value::copy() const {
 std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection& connection,
                                                Monitor& monitor) {
   Session& session = *connection.session;
-  const bool may_queue = !on_host_ && device.may_queue();
-  auto made = may_queue ? session.spare_buffers().take(bytes_) : nullptr;
+  const bool reusable = !on_host_ && device.unit().backend().in_worker();
+  auto made = reusable ? session.spare_buffers().take(bytes_) : nullptr;
   if (!made) {
     made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
     const std::span elements(static_cast<const std::byte*>(view().data()),
@@ -105,10 +105,10 @@ std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection&
     const std::array<Step, 2> steps{
         step::Allocate{made->id(), bytes_ + GuardBytes::size},
         on_host_ ? step::Write{made->id(), 0, elements} : GuardBytes::write(made->id(), bytes_)};
-    if (!may_queue || !session.enqueue(connection.index, steps, 0, monitor))
+    if (!reusable || !device.may_queue() || !session.enqueue(connection.index, steps, 0, monitor))
       session.execute(connection.index, steps, monitor);
   }
-  copy_is_reusable_ = may_queue;
+  copy_is_reusable_ = reusable;
   drop_copy();
   const std::lock_guard lock(mutex_);
   fork_generation_ = os::fork_generation();

@@ -102,8 +102,7 @@ class Value {
   std::uint64_t fork_generation_ = 0;  ///< Of the process that `home_` and `copy_` belong to.
   Device* home_ = nullptr;
   std::shared_ptr<DeviceBuffer> copy_;
-  std::atomic<bool> copy_is_reusable_ =
-      false;  ///< It has guard bytes, and its device queues tasks.
+  std::atomic<bool> copy_is_reusable_ = false;  ///< It has guard bytes, and lies in a worker.
   std::shared_ptr<const Origin> origin_;
 };
 

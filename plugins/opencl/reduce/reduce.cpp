@@ -29,7 +29,7 @@ struct Tuning {
 };
 
 constexpr std::array<TuningRow<Tuning>, 3> tunings{{
-    {"nvidia", {8, 3, 2, 6, true, 0.15, 0.15 / 64}},
+    {"nvidia", {7, 4, 2, 6, true, 0.15, 0.15 / 64}},
     {"gpu", {8, 3, 2, 6, false, 0.15, 0.15 / 64}},
     {"cpu", {4, 3, 2, 6, false, 0.2, 0.2 / 8}},
 }};
@@ -102,9 +102,9 @@ class Passes {
         span_(params_.span == 0 ? LOCUM_REDUCE_MOST : params_.span) {
     form_[operation] = params_.operation;
     form_[skip_nan] = params_.skip_nan;
-    form_[item_bits] = bits_for(items);
     form_[columnar] =
         x_.shape[1] > 1 && std::abs(x_.strides[1]) < std::abs(x_.strides[x_.rank - 1]);
+    form_[item_bits] = bits_for(items);
   }
 
   void run() {
