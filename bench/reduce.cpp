@@ -118,6 +118,28 @@ void add_whole_reductions() {
   }
 }
 
+void add_squared_distance() {
+  add("reduce/distance/f32/n=2^26", [] {
+    constexpr std::int64_t length = 1 << 26;
+    const Resident both = noise<float>({2 * length});
+    const Resident a = both.slice(0, 0, length);
+    const Resident b = both.slice(0, length, length);
+    const auto sum = std::make_shared<Resident>(a);
+    const auto call = [=] {
+      *sum = reduce_expression(runtime(), Reduction::sum,
+                               parse_expression("(a-b)**2", {{"a", a}, {"b", b}}));
+      return sum->report();
+    };
+    const auto check = [=] {
+      double expected = 0;
+      for (std::int64_t i = 0; i < length; ++i)
+        expected += std::pow(noise_at<float>(i) - noise_at<float>(length + i), 2);
+      if (!(std::abs(sum->item<float>() / expected - 1) < 1e-5)) throw Wrong{"the sum is wrong"};
+    };
+    return Subject{call, check, 8 * static_cast<double>(length)};
+  });
+}
+
 void add_sum_on_host(std::int64_t length) {
   add(detail::concat("reduce/sum/f32/n=", length), [length] {
     const auto ones = std::make_shared<std::vector<float>>(length, 1);
@@ -145,6 +167,7 @@ void add_reduce() {
       }
     }
   }
+  add_squared_distance();
   add_whole_reductions<double>();
   add_whole_reductions<std::int32_t>();
   for (const std::int64_t length : {100, 100'000, 10'000'000, 100'000'000, 1'000'000'000}) {

@@ -38,6 +38,11 @@ def _along(gpu: bool, operation: str, columns: int, axis: int) -> Callable[[], o
     return call
 
 
+def _distance(gpu: bool) -> Callable[[], object]:
+    a, b = _noise(gpu, "f32")[: 2 << 26].reshape(2, -1)
+    return lambda: ((a - b) ** 2).sum().item()
+
+
 def peers(gpu: bool) -> Iterator[tuple[str, str, Callable[[], Callable[[], object]]]]:
     peer = "PyTorch" if gpu else "NumPy"
     for operation in ("sum", "min", "argmax"):
@@ -45,4 +50,5 @@ def peers(gpu: bool) -> Iterator[tuple[str, str, Callable[[], Callable[[], objec
     for operation, axis in (("sum", 0), ("sum", 1), ("argmax", 1)):
         name = f"reduce/{operation}/f32/columns=16384/axis={axis}"
         yield name, peer, partial(_along, gpu, operation, 16384, axis)
+    yield "reduce/distance/f32/n=2^26", peer, partial(_distance, gpu)
     yield "reduce/sum/f64/whole", peer, partial(_whole, gpu, "sum", "f64")

@@ -61,9 +61,23 @@ std::int64_t append_layout(const plugin::Task& task, std::vector<std::int64_t>& 
   if (dense) return 0;
   for (int axis = output.rank - 1; axis >= 0; --axis) {
     table.push_back(output.shape[axis]);
+    table.push_back(static_cast<std::int64_t>(UINT64_MAX / output.shape[axis]));
     for (int k = 0; k < task.operand_count(); ++k) table.push_back(task.operand(k).strides[axis]);
   }
   return output.rank;
+}
+
+/// Whether an int holds each index, and each element's distance from its operand's first.
+bool is_narrow(const plugin::Task& task, std::int64_t count) {
+  std::int64_t farthest = count;
+  for (int k = 0; k < task.operand_count(); ++k) {
+    const locum_operand& operand = task.operand(k);
+    std::int64_t reach = 0;
+    for (int axis = 0; axis < operand.rank; ++axis)
+      reach += std::abs(operand.strides[axis] * (operand.shape[axis] - 1));
+    farthest = std::max(farthest, reach);
+  }
+  return farthest <= INT32_MAX;
 }
 
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
@@ -72,7 +86,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   std::int64_t count = 1;
   for (int axis = 0; axis < task.operand(0).rank; ++axis) count *= task.operand(0).shape[axis];
   if (count == 0) return;
-  facts.require_arguments(task.operand_count() + 4);  // With the table and three numbers.
+  facts.require_arguments(task.operand_count() + 5);  // With the table and four numbers.
 
   const Shape shape = named(shapes_for(facts), variant);
   // A long expression hides the wait for memory by itself.
@@ -92,7 +106,8 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   append_numbers(steps, table);
   Arguments arguments;
   for (int k = 0; k < task.operand_count(); ++k) arguments.buffer(task.operand(k).buffer);
-  arguments.buffer(device.table(std::move(table))).numbers({count, rank, rounds});
+  arguments.buffer(device.table(std::move(table)))
+      .numbers({count, rank, rounds, is_narrow(task, count)});
   device.launch(arguments, divide_up(count, items * width * rounds), items);
 }
 

@@ -5,6 +5,13 @@ INLINE real4 load_four(global const real* from, long4 at) {
   return (real4)(from[at.x], from[at.y], from[at.z], from[at.w]);
 }
 
+INLINE void spread(real4 four, real* to) {
+  to[0] = four.x;
+  to[1] = four.y;
+  to[2] = four.z;
+  to[3] = four.w;
+}
+
 kernel void run(PRODUCT_ARGUMENTS) {
   if (!sealed(PRODUCT_SUM)) return;
   const long across = (n + 3) / 4;
@@ -30,12 +37,14 @@ kernel void run(PRODUCT_ARGUMENTS) {
   real4 re[4], im[4];  // By columns.
   UNROLL for (int j = 0; j < 4; ++j) re[j] = im[j] = 0;
   const long offsets[4] = {columns.x, columns.y, columns.z, columns.w};
+#pragma unroll STEPS
   for (int p = 0; p < (adding ? depth : 0); ++p, a += a_column) {
     UNROLL for (int j = 0; j < 4; ++j) {
       re[j] += load_four(a + offsets[j], rows);
       if (PARTS == 2) im[j] += load_four(a + offsets[j] + 1, rows);
     }
   }
+#pragma unroll STEPS
   for (int p = 0; p < (adding ? 0 : depth); ++p, a += a_column, b += b_row) {
     const real4 a_re = load_four(a, rows);
     const real4 a_im = PARTS == 2 ? load_four(a + 1, rows) * SIGN_A : 0;
@@ -50,17 +59,21 @@ kernel void run(PRODUCT_ARGUMENTS) {
     }
   }
 
-  real sums[2][16];  // Indexed at run time, so kept apart from the registers above.
+  real sums[2][16];  // Without unrolling it is indexed at run time, so it is kept apart.
   UNROLL for (int j = 0; j < 4; ++j) {
-    vstore4(re[j], j, sums[0]);
-    if (PARTS == 2) vstore4(im[j], j, sums[1]);
+    spread(re[j], sums[0] + 4 * j);
+    if (PARTS == 2) spread(im[j], sums[1] + 4 * j);
   }
   const real2 alpha = FACTOR(alpha), beta = FACTOR(beta);
   const int height = clamp(m - row, 0L, 4L);
   old += old_at + z * old_matrix + row * old_row;
   c += c_at + z * c_matrix + row * c_row;
-  for (long j = column, t = 0; j < n; j += across, t += 4) {
-    for (int i = 0; i < height; ++i) {
+#pragma unroll STEPS
+  for (int t = 0; t < 16; t += 4) {
+    const long j = column + t / 4 * across;
+#pragma unroll STEPS
+    for (int i = 0; i < 4; ++i) {
+      if (i >= height || j >= n) continue;
       element value = times(alpha, ELEMENT(sums[0][t + i], sums[1][t + i]));
       if (beta.x != 0 || beta.y != 0) {
         const element kept = times(beta, load_element(old + i * old_row + j * old_column));

@@ -28,7 +28,10 @@ Source common_for(Type type) {
   return source.add(embedded::gemm_common);
 }
 
-Source direct_for(Type type) { return common_for(type).add(embedded::gemm_direct); }
+/// A GPU takes several steps along the depth at once, so that their loads are in flight together.
+Source direct_for(const Facts& facts, Type type) {
+  return common_for(type).define("STEPS", facts.is_cpu() ? 1 : 4).add(embedded::gemm_direct);
+}
 
 Source tiled_for(Type type, const Tiles& tiles, bool matrix_units) {
   Source source = common_for(type);
@@ -49,7 +52,8 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
   facts.require_arguments(argument_count);
   std::vector<plugin::Variant> offered;
   for (const Shape& shape : shapes_for(facts, type)) {
-    std::string fingerprint = direct_for(type).fingerprint() + '/' + std::to_string(shape.items);
+    std::string fingerprint =
+        direct_for(facts, type).fingerprint() + '/' + std::to_string(shape.items);
     // Which tiles run follows from these sources and the driver, so a proof runs the same ones.
     for (const Tiles& tiles : shape.tiles) {
       fingerprint += '/' + tiled_for(type, tiles, shape.matrix_units).fingerprint();
@@ -127,7 +131,8 @@ class Multiplier {
  private:
   /// Whether tiles would be nearly empty.
   static bool is_thin(const Product& it) {
-    return std::min(it.m, it.n) <= direct_side || it.m * it.n <= 1024 || it.k == 0;
+    const bool shallow = it.k <= 16;  // Then the tiles' pipeline would never fill.
+    return std::min(it.m, it.n) <= (shallow ? 32 : direct_side) || it.m * it.n <= 1024 || it.k == 0;
   }
 
   /// Makes current the kernel with the best tiles that its own group limit allows.
@@ -165,7 +170,8 @@ class Multiplier {
   void launch(const Product& it, const Tiles* tiles) {
     const std::int64_t pieces = pieces_of(it, tiles);
     if (tiles != nullptr) return device_.launch(arguments_for(it), pieces, tiles->items());
-    const std::int64_t items = std::min(shape_.items, device_.use(direct_for(type_)));
+    const std::int64_t items =
+        std::min(shape_.items, device_.use(direct_for(device_.facts(), type_)));
     device_.launch(arguments_for(it), divide_up(pieces, items), items);
   }
 

@@ -79,10 +79,10 @@ INLINE uint short_lines(uint bits, Input input, const Results* results, uint fir
   return left;
 }
 
-INLINE void reduce_short_lines(Input input, const Results* results, long form, uint lines,
-                               uint inner, int length, const Options* options) {
+INLINE void reduce_short_lines(Input input, const Results* results, uint batch, long form,
+                               uint lines, uint inner, int length, const Options* options) {
   const uint bits = field(DEPTH_BITS), step = 1u << field(ITEM_BITS);
-  const uint first = (uint)get_group_id(0) * step * (DEPTH >> bits) + (uint)get_local_id(0);
+  const uint first = batch * step * (DEPTH >> bits) + (uint)get_local_id(0);
 #define SHORT_LINES(bits) \
   short_lines(bits, input, results, first, step, lines, inner, length, options)
 #if UNROLLS
@@ -109,14 +109,19 @@ INLINE int2 leaf_at(uint position, int present, long form) {
 }
 
 // As in adding to a binary counter, each carry joins two subtrees of one size.
-#define CARRY(LOOP, join)                              \
-  LOOP for (uint level = 0; level < LEVELS; ++level) { \
-    if ((turn >> level & 1) == 0) {                    \
-      pending[level] = state;                          \
-      break;                                           \
-    }                                                  \
-    state = join(pending[level], state);               \
-  }
+#define CARRY(join)                                                                     \
+  uint level = 0;                                                                       \
+  ROLLED for (; (turn >> level & 1) != 0; ++level) state = join(pending[level], state); \
+  if (level < LEVELS) pending[level] = state;
+
+// The same for one level. Only indices that are constant in the source keep `pending` in registers,
+// and in memory it slows a sum by a sixth.
+#define CARRY_AT(level)           \
+  if ((turn >> level & 1) == 0) { \
+    pending[level] = state;       \
+    continue;                     \
+  }                               \
+  state = quick_merge(pending[level], state)
 
 // An item's subtree, taking no care over overflow. `index` is that of the run's first element.
 INLINE State quick_subtree(Input run, uint index, uint first_leaf, int present, long form,
@@ -133,7 +138,14 @@ INLINE State quick_subtree(Input run, uint index, uint first_leaf, int present, 
       EACH(i) terms[i] = i < place.y ? term_at(&own, i, options) : ABSENT;
     }
     state = leaf(terms, place.y, index + place.x, 1u << field(LANE_BITS), options);
-    CARRY(UNROLLED, quick_merge)
+#if UNROLLS && LEVELS == 4
+    CARRY_AT(0);
+    CARRY_AT(1);
+    CARRY_AT(2);
+    CARRY_AT(3);
+#else
+    CARRY(quick_merge)
+#endif
   }
   return state;
 }
@@ -152,7 +164,7 @@ INLINE State careful_subtree(Input run, global const State* states, uint step, u
     } else {
       state = by_elements(&own, place.y, options);
     }
-    CARRY(ROLLED, merge)
+    CARRY(merge)
   }
   return state;
 }
@@ -182,7 +194,10 @@ kernel void run(INPUT_ARGUMENTS global const State* states, global uchar* restri
   uint line = lines, piece = 0;
   State state = {0};
   if (field(WRITES) == WRITES_SHORT_LINES) {
-    reduce_short_lines(input, &results, form, lines, inner, length, &options);
+    ROLLED for (uint turn = 0; turn < 1u << field(LEAF_BITS); ++turn) {
+      const uint batch = ((uint)get_group_id(0) << field(LEAF_BITS)) + turn;
+      reduce_short_lines(input, &results, batch, form, lines, inner, length, &options);
+    }
   } else {
     const uint2 column = split(slot, abreast);
     const uint2 band = split(column.x, (uint)(max(length - 1, 0L) >> run_bits) + 1);

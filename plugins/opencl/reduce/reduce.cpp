@@ -135,8 +135,10 @@ class Passes {
   void run_short_lines(std::int64_t length) {
     form_[depth_bits] = std::max(bits_for(length), 2);
     form_[writes] = writes_short_lines;
-    launch(x_.buffer, task_.operand(0).buffer, length,
-           divide_up(lines_, LOCUM_REDUCE_DEPTH >> form_[depth_bits]));
+    const std::int64_t leaves = divide_up(lines_, LOCUM_REDUCE_DEPTH >> form_[depth_bits]);
+    // A small task takes few turns, to reach every compute unit. Two at least, so that proofs loop.
+    form_[leaf_bits] = std::clamp(bits_for(leaves / (8192 * device_.facts().compute_units)), 1, 3);
+    launch(x_.buffer, task_.operand(0).buffer, length, divide_up(leaves, 1 << form_[leaf_bits]));
   }
 
   /// Blocks past the end would add nothing, so a short line gets only the subtree that holds it.
