@@ -207,9 +207,11 @@ std::vector<Case> known_answers(const Steps& steps) {
   const auto dense = find_problem(steps, {length}, -3);
   if (!dense) return {};
   std::vector cases{case_of("dense", dense)};
-  // Broadcast operands have few values, so this search can fail where the first did not.
-  if (const auto strided = find_problem(steps, {5, 7}, 0))
-    cases.push_back(case_of("strided", strided));
+  // Broadcast operands have few values, so these searches can fail where the first did not. The
+  // larger fills a work-group.
+  auto strided = cost_of(steps) > 400 ? nullptr : find_problem(steps, {19, 23}, 0);
+  if (!strided) strided = find_problem(steps, {5, 7}, 0);
+  if (strided) cases.push_back(case_of("strided", strided));
   return cases;
 }
 

@@ -138,6 +138,7 @@ TEST_P(Gemm, LargeThinAndDeepShapes) {
     check(type, {1100 * more, 2, 301, 1, scaled, columns});
     check(type, {2, 1100 * more, 301, 1, {none, conjugate, 1, 2}});
     check(type, {5, 1100 * more, 70, 1, scaled});
+    check(type, {301 * more, 17, 9, 1, scaled, columns});
     check(type, {1, 1, 70'001 * more, 1, scaled});
     check(type, {34, 33, 1500 * more, 1, {conjugate, none, {2, 1}, -1}});
     if (on_cpu_plugin()) check(type, {20, 1030, 500, 1, {none, transpose}});

@@ -66,9 +66,9 @@ class ReduceRange : public OnDevice {
 
   template <class T>
   static void expect_every_layout(Reduction reduction, T size) {
-    const std::vector<Dims> shapes =
-        sized<std::vector<Dims>>({{1, 70}, {4, 19}}, {{1, 33000}, {2, 3001}, {140, 7}, {19, 600}},
-                                 {{1, 300001}, {2, 70001}, {1400, 7}, {150, 1100}});
+    const std::vector<Dims> shapes = sized<std::vector<Dims>>(
+        {{1, 70}, {4, 19}, {9, 7}}, {{1, 33000}, {2, 3001}, {140, 7}, {19, 600}},
+        {{1, 300001}, {2, 70001}, {1400, 7}, {2100, 4}, {150, 1100}});
     for (const Dims& shape : shapes) {
       for (const int kind : {0, 1, 2, 3}) {
         resident_ = kind == 1 || kind == 2;

@@ -139,7 +139,9 @@ def test_every_kernel_takes_views(device):
     walk = np.random.default_rng(1).standard_normal((300, 2)).cumsum(0).astype("f4")
     view = (device.upload(walk) * 1)[::-1, 1]
     expected = locum.matrix_profile(walk[::-1, 1].copy(), 20, runtime=device.runtime)
-    np.testing.assert_array_equal(locum.matrix_profile(view, 20).distance, expected.distance)
+    found = locum.matrix_profile(view, 20)
+    assert found.report.device == device.id
+    np.testing.assert_array_equal(found.distance, expected.distance)
     source = """kernel void pick(global const float* x, global const uchar* keep, global float* y) {
         y[get_global_id(0)] = keep[get_global_id(0)] ? x[get_global_id(0)] : 0; }"""
 
@@ -148,7 +150,9 @@ def test_every_kernel_takes_views(device):
 
     pick = locum.Kernel(source, "pick", stand_in=stand_in)
     for x in view, device.upload(walk).ravel()[300:]:
-        (y,) = pick((300,), x, x > 0, locum.Output((300,), "f4")).outputs
+        done = pick((300,), x, x > 0, locum.Output((300,), "f4"))
+        assert done.report.device == device.id
+        (y,) = done.outputs
         np.testing.assert_array_equal(y, np.maximum(np.asarray(x), 0))
 
 

@@ -12,8 +12,8 @@ namespace locum::detail {
 
 class DeviceBuffer;
 
-/// To allocate a result, and write its guard bytes, takes a round trip to the worker, or ends a batch
-/// of queued tasks.
+/// To allocate a result, and write its guard bytes, takes a round trip to the worker, or ends a
+/// batch of queued tasks.
 class SpareBuffers {
  public:
   /// The latest of exactly that size, or null.

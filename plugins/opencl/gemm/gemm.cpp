@@ -157,7 +157,7 @@ class Multiplier {
     const Facts& facts = device_.facts();
     // On a GPU, an item of the direct kernel waits for memory at every step along the depth.
     const std::int64_t shallowest = tiles != nullptr || facts.is_cpu() ? 256 : 32;
-    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu() ? 4 : tiles ? 1 : 1024);
+    const std::int64_t to_fill = facts.compute_units * (facts.is_cpu() ? 4 : tiles ? 1 : 512);
     const std::int64_t wanted =
         std::min(to_fill / std::max<std::int64_t>(1, pieces_of(it, tiles)), it.k / shallowest);
     // One step along the depth takes a work-item up to 64 loop turns.
@@ -170,8 +170,8 @@ class Multiplier {
   void launch(const Product& it, const Tiles* tiles) {
     const std::int64_t pieces = pieces_of(it, tiles);
     if (tiles != nullptr) return device_.launch(arguments_for(it), pieces, tiles->items());
-    const std::int64_t items =
-        std::min(shape_.items, device_.use(direct_for(device_.facts(), type_)));
+    const auto source = [&] { return direct_for(device_.facts(), type_); };
+    const std::int64_t items = std::min(shape_.items, device_.use_for_program(source));
     device_.launch(arguments_for(it), divide_up(pieces, items), items);
   }
 
