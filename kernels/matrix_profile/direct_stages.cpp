@@ -77,6 +77,32 @@ std::array<double, LOCUM_MP_MOMENTS> moments_of(std::vector<double> x) {
   return {scale, centre, residual, std::sqrt(squares)};
 }
 
+bool is_plain(const ArrayView& query, const Metric& metric) {
+  const auto finite = [](double value) { return std::isfinite(value); };
+  return metric.p == 2 && std::ranges::all_of(reference::values(query), finite);
+}
+
+/// The window's samples where the query has no gap.
+std::vector<double> where_present(const ArrayView& window, const ArrayView& query) {
+  std::vector<double> kept;
+  for (std::int64_t k = 0; k < query.size(); ++k) {
+    if (std::isfinite(reference::sample(query, k))) kept.push_back(reference::sample(window, k));
+  }
+  return kept;
+}
+
+/// The query as a task gets it.
+std::vector<double> pattern_of(const ArrayView& query, bool raw) {
+  std::vector<double> present = where_present(query, query);
+  if (!raw) present = reference::shape(present, 0, std::ssize(present));
+  std::vector<double> pattern = reference::values(query);
+  auto next = present.begin();
+  for (double& value : pattern) {
+    value = std::isfinite(value) ? *next++ : std::numeric_limits<double>::quiet_NaN();
+  }
+  return pattern;
+}
+
 double* written(const Operand& operand) { return const_cast<double*>(operand.view.data<double>()); }
 
 }  // namespace
@@ -192,19 +218,33 @@ bool distances_agree(const Series& like, double a, double b) {
   return is_within(a, b, like.window(), like.metric().raw, f64_tolerance);
 }
 
-SearchStage::SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
+double query_distance(const ArrayView& window, const ArrayView& query, const Metric& metric) {
+  const std::vector<double> a = where_present(window, query);
+  const std::vector<double> b = where_present(query, query);
+  return metric.p == 2 ? reference::distance(a, b, metric.raw)
+                       : reference::minkowski(a, b, metric.p);
+}
+
+SearchStage::SearchStage(const ArrayView& samples, const ArrayView& query, const Metric& metric,
                          std::span<double> distance)
-    : RangeStage(program_for(Step::search, samples.dtype()), std::ssize(distance),
-                 {3 * static_cast<double>(query.size()) + 300, 16}),
+    : RangeStage(
+          program_for(is_plain(query, metric) ? Step::search : Step::general_search, metric.type),
+          std::ssize(distance),
+          {(metric.p == 2 ? 3 : 100) * static_cast<double>(query.size()) + 300, 16}),
       samples_(samples),
       query_(query),
-      raw_(raw),
-      pattern_(raw ? reference::values(query) : reference::shape(query, 0, query.size())),
+      metric_(metric),
+      pattern_(pattern_of(query, metric.raw)),
       distance_(distance) {}
 
 std::int64_t SearchStage::describe(const detail::Run& run, Task& task) {
   const auto [first, count] = run;
-  task.set_params(params_for(query_.size(), raw_));
+  const locum_mp_params params = params_for(query_.size(), metric_.raw);
+  if (&program() == &program_for(Step::search, metric_.type)) {
+    task.set_params(params);
+  } else {
+    task.set_params(locum_mp_search_params{params, metric_.p});
+  }
   task.operands = {Operand::read(samples_.slice(0, first, count + query_.size() - 1)),
                    Operand::read(std::as_const(pattern_)),
                    Operand::write(distance_.slice(0, first, count))};
@@ -220,8 +260,8 @@ Fault SearchStage::check_task(const Task&, const Sample& sample) const {
 
 Fault SearchStage::check(const ArrayView& samples, std::int64_t index, double distance) const {
   const std::int64_t window = query_.size();
-  const double expected = reference::distance(samples.slice(0, index, window), query_, raw_);
-  return compare_distance(index, distance, expected, window, raw_,
+  const double expected = query_distance(samples.slice(0, index, window), query_, metric_);
+  return compare_distance(index, distance, expected, window, metric_.raw,
                           samples.dtype() == DType::f32 ? f32_tolerance : f64_tolerance);
 }
 

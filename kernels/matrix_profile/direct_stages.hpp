@@ -49,10 +49,13 @@ class FinishStage final : public HelperStage {
   MutableView distance_;
 };
 
+/// The distance from a query to one window, on the samples that the query has.
+double query_distance(const ArrayView& window, const ArrayView& query, const Metric& metric);
+
 /// Measures the distance from `query` to each window. Both are dense, and of one type.
 class SearchStage final : public detail::RangeStage {
  public:
-  SearchStage(const ArrayView& samples, const ArrayView& query, bool raw,
+  SearchStage(const ArrayView& samples, const ArrayView& query, const Metric& metric,
               std::span<double> distance);
   Fault check(const ArrayView& samples, std::int64_t index, double distance) const;
 
@@ -62,7 +65,7 @@ class SearchStage final : public detail::RangeStage {
 
   ArrayView samples_;
   ArrayView query_;
-  bool raw_;
+  Metric metric_;
   std::vector<double> pattern_;  ///< The query as the task gets it.
   MutableView distance_;
 };

@@ -111,6 +111,43 @@ struct ValueRange {
   double finest = std::numeric_limits<double>::infinity();  ///< Between successive samples.
 };
 
+/// Calls `function(sample, step)` for each finite sample, with its distance from the one before.
+template <class Function>
+void for_each_step(std::initializer_list<ArrayView> all, const Function& function) {
+  for (const ArrayView& series : all) {
+    with_type(series.dtype(), [&]<class T>(T) {
+      if constexpr (std::is_arithmetic_v<T>) {
+        double last = std::numeric_limits<double>::quiet_NaN();
+        for_each_sample<T>(series, [&](std::int64_t, T sample) {
+          const auto value = static_cast<double>(sample);
+          if (std::isfinite(value)) function(value, std::abs(value - std::exchange(last, value)));
+        });
+      }
+    });
+  }
+}
+
+/// Half the range of the samples, with room for 64-bit integers that a double rounds.
+double half_range(const ArrayView& a, const ArrayView& b) {
+  double low = std::numeric_limits<double>::max();
+  double high = -low;
+  for_each_step({a, b}, [&](double value, double) {
+    low = std::min(low, value);
+    high = std::max(high, value);
+  });
+  if (low > high) return 1;
+  const double rounding = 0x1p-50 * std::max({high, -low, 0x1p-970});
+  return std::max(high / 2 - low / 2, rounding);
+}
+
+bool most_steps_reach(const ArrayView& a, const ArrayView& b, double least) {
+  std::int64_t margin = 0;
+  for_each_step({a, b}, [&](double, double step) {
+    if (step > 0) margin += step >= least ? 1 : -1;
+  });
+  return margin >= 0;
+}
+
 }  // namespace
 
 Encoding encoding_for(const ArrayView& a, const ArrayView& b, bool raw) {
@@ -142,6 +179,33 @@ Encoding sweep_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bo
                               " and a step of ", range.finest, "; write NaN for missing values"));
   }
   return encoding;
+}
+
+double joint_resolution(const Metric& metric) {
+  return std::exp2(-std::min(120.0, (metric.type == DType::f32 ? 112 : 990) / metric.p));
+}
+
+Encoding joint_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bool raw, double p,
+                            std::int64_t window, std::int64_t members) {
+  Encoding encoding = encoding_for(a, b, raw);
+  if (!raw) return encoding;
+  Metric& metric = encoding.metric;
+  metric.p = p;
+  const double half = half_range(a, b);
+  // Of the largest sum of distances.
+  const double log_largest = std::log2(half) + 1 + std::log2(static_cast<double>(window)) / p +
+                             std::log2(static_cast<double>(members));
+  for (const DType type : {DType::f32, DType::f64}) {
+    if (type == DType::f32 && (metric.type != type || p != 2)) continue;
+    metric.type = type;
+    const double least = joint_resolution(metric);
+    const double exponent = std::floor(-std::log2(least) - log_largest);
+    metric.scale = std::exp2(std::min(exponent, type == DType::f32 ? 126.0 : 1022.0));
+    if (exponent >= -1022 && most_steps_reach(a, b, least / metric.scale)) return encoding;
+  }
+  job.reject(detail::concat("raw distances with p = ", p,
+                            " cannot span both the samples' range of ", 2 * half,
+                            " and most of their steps; write NaN for missing values"));
 }
 
 Samples::Samples(const ArrayView& series, const Encoding& encoding)

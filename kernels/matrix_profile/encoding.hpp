@@ -22,6 +22,12 @@ Encoding encoding_for(const ArrayView& a, const ArrayView& b, bool raw);
 Encoding sweep_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bool raw,
                             std::int64_t window);
 
+/// The same for a joint sweep of `members` series, whose distances are summed as floats.
+Encoding joint_encoding_for(Job& job, const ArrayView& a, const ArrayView& b, bool raw, double p,
+                            std::int64_t window, std::int64_t members);
+/// The least distance that such a sweep resolves, once it is scaled. It is 1 over the greatest.
+double joint_resolution(const Metric& metric);
+
 /// A series, dense and encoded. It borrows one that is so already.
 class Samples {
  public:

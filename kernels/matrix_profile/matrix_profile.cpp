@@ -6,9 +6,8 @@
 #include "locum/text.hpp"
 #include "matrix_profile/arguments.hpp"
 #include "matrix_profile/beginning.hpp"
-#include "matrix_profile/constants.hpp"
-#include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/merge.hpp"
+#include "matrix_profile/phases.hpp"
 
 namespace locum {
 namespace {
@@ -16,66 +15,13 @@ namespace {
 using detail::concat;
 using namespace mp;
 
-constexpr std::int64_t largest_index = std::int64_t{1} << 56;
-
-/// A profile without rows, which records the options.
-Profile checked_options(Job& job, const ProfileOptions& options, bool self_join) {
-  if (!self_join && options.exclusion)
-    job.reject("a join against a second series has no exclusion");
-  if (!self_join && options.left_right) {
-    job.reject("a join against a second series has no left and right neighbours");
-  }
-  if (options.exclusion.value_or(0) < 0) {
-    job.reject(concat("the exclusion is ", *options.exclusion, ", and must not be negative"));
-  }
-  Profile profile;
-  profile.window = options.window;
-  if (self_join) profile.exclusion = options.exclusion.value_or((options.window + 3) / 4);
-  profile.self_join = self_join;
-  profile.raw = options.raw;
-  return profile;
-}
-
-/// The least j - i of a self-join's pairs, kept clear of overflow.
-std::int64_t first_diagonal(const Profile& profile) {
-  return std::min(profile.exclusion, 4 * largest_index) + 1;
-}
-
-/// `series` holds one or more series end to end, each of `length` samples.
-void prepare(Job& job, Series& series, std::int64_t length) {
-  PrepareStage(series).run(job, "prepare");
-  series.mark_joins_as_gaps(length);
-  series.make_steps();
-}
-
-void sweep(Job& job, const Series& rows, const Series& columns, const std::vector<Block>& blocks,
-           Nearest& of_rows, Nearest* of_columns) {
-  SweepStage stage(rows, columns, blocks, of_rows, of_columns);
-  job.run(stage, {"sweep"});
-}
-
-Neighbors measure(Job& job, const Series& rows, const Series& columns,
-                  std::vector<std::int64_t> neighbor) {
-  Neighbors result{std::vector<double>(neighbor.size()), std::move(neighbor)};
-  FinishStage(rows, columns, result.neighbor, result.distance).run(job, "finish");
-  return result;
-}
-
-void set_rows(Profile& profile, const Series& series, Neighbors rows) {
-  static_cast<Neighbors&>(profile) = std::move(rows);
-  profile.constant.resize(profile.distance.size());
-  for (std::int64_t i = 0; series.has_constants() && i < series.windows(); ++i) {
-    if (series.norm(i) == 0) profile.constant[i] = true;
-  }
-}
-
 void shift(Neighbors& rows, std::int64_t by) {
   for (std::int64_t& neighbor : rows.neighbor) neighbor += neighbor < 0 ? 0 : by;
 }
 
 /// Starts without neighbours, but takes only those nearer than the distances in `known`.
 Nearest nearest_to_beat(const Series& series, const Neighbors& known) {
-  Nearest nearest(series.windows(), series.metric());
+  Nearest nearest(series.windows(), series.metric().no_gap());
   std::ranges::transform(known.distance, nearest.gap.begin(), [&](double distance) {
     return series.metric().encoded_gap(distance, series.window());
   });
@@ -97,10 +43,17 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
   const std::int64_t diagonal = first_diagonal(earlier);
   const Block all{0, windows, 0, windows, diagonal, samples.size() / length, length};
   const Block fresh{0, windows, known, windows - known, diagonal - known, all.batch, length};
+  const PlainPairs pairs(series, series);
+  const Copies copies(job, series);
+  const double rounding = copy_rounding(earlier.raw, window);
   const auto finish = [&](Nearest& nearest, Reach reach, const Neighbors& before) {
-    add_constant_pairs(series, series, all, reach, nearest);
+    // An old neighbour may have a new copy that is nearer in time.
+    for (std::int64_t i = 0; copies.any() && i < known; ++i) {
+      if (nearest.index[i] < 0) nearest.index[i] = before.neighbor[i];
+    }
+    settle(series, series, copies, all, reach, nearest);
     Neighbors rows = measure(job, series, series, std::move(nearest.index));
-    keep_nearer(rows, before);
+    keep_nearer(rows, before, rounding);
     return rows;
   };
 
@@ -108,14 +61,14 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
   if (left_right) {
     Nearest left = nearest_to_beat(series, earlier.left);
     Nearest right = nearest_to_beat(series, earlier.right);
-    sweep(job, series, series, {fresh}, right, &left);
+    sweep(job, pairs, {fresh}, right, &left);
     profile.left = finish(left, {.up_to = -diagonal}, earlier.left);
     profile.right = finish(right, {.from = diagonal}, earlier.right);
     set_rows(profile, series, profile.left);
-    keep_nearer(profile, profile.right);
+    keep_nearer(profile, profile.right, rounding);
   } else {
     Nearest nearest = nearest_to_beat(series, earlier);
-    sweep(job, series, series, {fresh}, nearest, &nearest);
+    sweep(job, pairs, {fresh}, nearest, &nearest);
     set_rows(profile, series, finish(nearest, {-diagonal, diagonal}, earlier));
   }
   profile.window = window;
@@ -124,9 +77,10 @@ Profile self_join(Job& job, const ArrayView& samples, std::int64_t length, const
   return profile;
 }
 
-/// For each series in `b`, a profile of all the series in `a` against it.
+/// For each series in `b`, a profile of all the series in `a` against it. Those in `a` start `lead`
+/// samples later.
 std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, const ArrayView& b,
-                          std::int64_t b_length, const Profile& blank) {
+                          std::int64_t b_length, const Profile& blank, std::int64_t lead = 0) {
   const Encoding encoding = sweep_encoding_for(job, a, b, blank.raw, blank.window);
   Series rows(a, encoding, blank.window, job.thread_team());
   Series columns(b, encoding, blank.window, job.thread_team());
@@ -139,11 +93,16 @@ std::vector<Profile> join(Job& job, const ArrayView& a, std::int64_t a_length, c
     blocks.push_back(
         {0, count, k * b_length, b_length - blank.window + 1, -count, 1, 0, k * count});
   }
-  Nearest nearest(count * std::ssize(blocks), encoding.metric);
-  sweep(job, rows, columns, blocks, nearest, nullptr);
+  Nearest nearest(count * std::ssize(blocks), encoding.metric.no_gap());
+  sweep(job, PlainPairs(rows, columns), blocks, nearest, nullptr);
+  const Copies copies(job, columns);
   std::vector<Profile> profiles(blocks.size(), blank);
   for (std::size_t k = 0; k < blocks.size(); ++k) {
-    add_constant_pairs(rows, columns, blocks[k], {.up_to = Reach::far}, nearest);
+    Block pair = blocks[k];
+    pair.rows = a_length - blank.window + 1;
+    for (; pair.row < count; pair.row += a_length) {
+      settle(rows, columns, copies, pair, Reach::all(pair.column - pair.row + lead), nearest);
+    }
     const auto first = nearest.index.begin() + blocks[k].slot;
     set_rows(profiles[k], rows, measure(job, rows, columns, {first, first + count}));
     shift(profiles[k], -blocks[k].column);
@@ -177,13 +136,15 @@ void self_join_block(Job& job, const ArrayView& a, const ArrayView& b, const Blo
   prepare(job, rows, a.size());
   prepare(job, columns, b.size());
 
-  const std::int64_t diagonal = first_diagonal(block.rows) + place.first_row - place.first_column;
+  const std::int64_t lead = place.first_row - place.first_column;
+  const std::int64_t diagonal = first_diagonal(block.rows) + lead;
   const Block cells{0, rows.windows(), 0, columns.windows(), diagonal};
-  Nearest right(cells.rows, encoding.metric);
-  Nearest left(cells.columns, encoding.metric);
-  sweep(job, rows, columns, {cells}, right, &left);
-  add_constant_pairs(rows, columns, cells, {.from = diagonal}, right);
-  add_constant_pairs(columns, rows, {0, cells.columns, 0, cells.rows}, {.up_to = -diagonal}, left);
+  Nearest right(cells.rows, encoding.metric.no_gap());
+  Nearest left(cells.columns, encoding.metric.no_gap());
+  sweep(job, PlainPairs(rows, columns), {cells}, right, &left);
+  settle(rows, columns, Copies(job, columns), cells, {.from = diagonal, .now = lead}, right);
+  settle(columns, rows, Copies(job, rows), {0, cells.columns, 0, cells.rows},
+         {.up_to = -diagonal, .now = -lead}, left);
 
   block.columns = block.rows;
   block.columns.first = place.first_column;
@@ -240,13 +201,8 @@ std::vector<Profile> matrix_profiles(Runtime& runtime, const Input& series, cons
   if (a.count() == 0 || b.count() == 0) return {};
   const std::vector<Profile> wholes =
       join(job, a.joined(), a.length(), b.joined(), b.length(), blank);
-  blank.report = job.finish();
   // Every profile copies the report, so its repeated stages are folded to keep memory linear.
-  std::vector<Report::Stage>& stages = blank.report.stages;
-  while (stages.size() > 1 && stages.back().name == stages[stages.size() - 2].name) {
-    stages[stages.size() - 2].seconds += stages.back().seconds;
-    stages.pop_back();
-  }
+  blank.report = finish_folded(job);
   std::vector<Profile> profiles;
   profiles.reserve(static_cast<std::size_t>(a.count() * b.count()));
   for (std::int64_t k = 0; k < a.count(); ++k) {
@@ -289,7 +245,8 @@ BlockProfile profile_block(Runtime& runtime, const Input& rows, const Input& col
   if (place.self_join) {
     self_join_block(job, a, b, place, options.left_right, block);
   } else {
-    block.rows = std::move(join(job, a, a.size(), b, b.size(), block.rows).front());
+    const std::int64_t lead = place.first_row - place.first_column;
+    block.rows = std::move(join(job, a, a.size(), b, b.size(), block.rows, lead).front());
     shift(block.rows, place.first_column);
   }
   block.rows.report = job.finish();

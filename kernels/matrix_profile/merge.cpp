@@ -1,9 +1,11 @@
 // Merges the parts of a profile, by keeping the nearer neighbour of each row.
 #include "matrix_profile/merge.hpp"
 
+#include <cmath>
 #include <limits>
 
 #include "matrix_profile/arguments.hpp"
+#include "matrix_profile/copies.hpp"
 
 namespace locum {
 namespace {
@@ -28,16 +30,20 @@ Neighbors mp::no_neighbors(std::int64_t rows) {
   return {std::vector<double>(size, infinity), std::vector<std::int64_t>(size, -1)};
 }
 
-void mp::keep_nearer(Neighbors& rows, const Neighbors& part, std::int64_t at) {
+bool mp::is_preferred(Neighbor a, Neighbor b, std::int64_t row, double rounding) {
+  if (a.index < 0 || b.index < 0) return a.index >= 0;
+  if (std::abs(a.distance - b.distance) > rounding) return a.distance < b.distance;
+  return time_order(row, a.index) < time_order(row, b.index);
+}
+
+void mp::keep_nearer(Neighbors& rows, const Neighbors& part, double rounding, std::int64_t at,
+                     std::int64_t first) {
   for (std::int64_t i = 0; i < std::ssize(part.distance); ++i) {
-    double& distance = rows.distance[at + i];
-    std::int64_t& neighbor = rows.neighbor[at + i];
-    if (part.neighbor[i] < 0) continue;
-    if (neighbor < 0 ||
-        std::pair(part.distance[i], part.neighbor[i]) < std::pair(distance, neighbor)) {
-      distance = part.distance[i];
-      neighbor = part.neighbor[i];
-    }
+    const Neighbor ours = row_of(rows, at + i);
+    const Neighbor theirs = row_of(part, i);
+    if (theirs.index < 0) continue;
+    if (is_preferred(theirs, ours, first + i, rounding)) rows.neighbor[at + i] = theirs.index;
+    if (ours.index < 0 || theirs.distance < ours.distance) rows.distance[at + i] = theirs.distance;
   }
 }
 
@@ -61,7 +67,7 @@ void merge(Profile& profile, const Profile& part) {
     if (theirs.distance.empty()) return;
     pad(rows.distance, before, size, infinity);
     pad(rows.neighbor, before, size, std::int64_t{-1});
-    mp::keep_nearer(rows, theirs, at);
+    mp::keep_nearer(rows, theirs, mp::copy_rounding(part.raw, part.window), at, part.first);
   };
   take(profile, part);
   take(profile.left, part.left);

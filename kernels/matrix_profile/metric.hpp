@@ -11,6 +11,7 @@ struct Metric {
   DType type = DType::f64;
   bool raw = false;
   double scale = 1;  ///< A power of two, if raw.
+  double p = 2;      ///< The power of a raw distance. Only a joint sweep takes another.
 
   /// The encoded gap that every cell beats.
   float no_gap() const;

@@ -6,8 +6,8 @@
 
 #include "locum/text.hpp"
 #include "matrix_profile/direct_stages.hpp"
+#include "matrix_profile/joint_pairs.hpp"
 #include "matrix_profile/reference.hpp"
-#include "matrix_profile/sweep_check.hpp"
 #include "matrix_profile/sweep_stage.hpp"
 
 namespace locum::mp {
@@ -26,7 +26,7 @@ Array awkward_samples(DType type, std::int64_t windows, std::int64_t window) {
   detail::Random random(static_cast<std::uint64_t>(windows));
   double level = 1000;
   for (double& value : walk) value = level += random.signed_unit();
-  walk[16] = 1e9;
+  if (length > 16) walk[16] = 1e9;
   if (windows >= 55) {
     walk[window == short_window ? 34 : length - 2] = std::numeric_limits<double>::quiet_NaN();
     std::fill_n(walk.begin() + 50, window + 2, level);
@@ -37,16 +37,26 @@ Array awkward_samples(DType type, std::int64_t windows, std::int64_t window) {
   return samples;
 }
 
-/// A series and its windows' shapes, by the reference.
-struct Subject {
-  Subject(const Metric& metric, std::int64_t windows, std::int64_t window = short_window)
-      : samples(awkward_samples(metric.type, windows, window)),
-        series(samples, {metric}, window, alone),
-        nearest(windows, metric) {
-    for (std::int64_t i = 0; i < windows; ++i) {
-      shapes.push_back(metric.shape(samples, i, window));
-    }
+/// Several such series end to end. Every other one is reversed, so that their troubles seldom meet.
+Array awkward_members(DType type, std::int64_t windows, std::int64_t window, std::int64_t members) {
+  const std::int64_t length = windows + window - 1;
+  Array samples(type, {members * length});
+  for (std::int64_t member = 0; member < members; ++member) {
+    const Array one = awkward_samples(type, windows + member, window);
+    const bool reversed = member % 2 == 1;
+    const ArrayView from(one.view().slice(0, reversed ? length - 1 : 0, 1).data(),
+                         Layout(type, {length}, {reversed ? -1 : 1}));
+    copy(from, samples.view().slice(0, member * length, length));
   }
+  return samples;
+}
+
+/// A series that can be prepared without a device.
+struct Subject {
+  Subject(const Metric& metric, std::int64_t windows, std::int64_t window = short_window,
+          std::int64_t members = 1)
+      : samples(awkward_members(metric.type, windows, window, members)),
+        series(samples, {metric}, window, alone) {}
 
   /// The moments without a device. These samples need no scaling.
   void prepare() {
@@ -68,77 +78,159 @@ struct Subject {
   }
 
   double at(std::int64_t i) const { return reference::sample(samples, i); }
-  bool swept(std::int64_t i) const { return series.states()[i] != LOCUM_MP_ABSENT; }
 
   detail::ThreadTeam alone{1};
   Array samples;
   Series series;
-  Nearest nearest;
-  std::vector<reference::Shape> shapes;
 };
 
-Fault check_nearest(const Subject& subject, const Subject& other, std::span<const double> best,
-                    const char* side) {
-  const Metric& metric = subject.series.metric();
-  for (std::int64_t i = 0; i < std::ssize(best); ++i) {
-    const std::int64_t index = subject.nearest.index[i];
-    if (index < 0 && std::isinf(best[i])) continue;
-    const double allowed = metric.tolerance(subject.shapes[i], best[i]);
-    if (index < 0 || std::isinf(best[i]) ||
-        !(std::abs(metric.gap(subject.shapes[i], other.shapes[index]) - best[i]) <= allowed) ||
-        !(std::abs(metric.decode(subject.nearest.gap[i]) - best[i]) <= allowed)) {
-      return concat(side, ' ', i, " has the wrong neighbour");
-    }
-  }
-  return std::nullopt;
-}
+struct SweepForm {
+  Metric metric;
+  std::int64_t ranks = 1;
+  std::optional<Ordering> joint{};
 
-Fault check_by_brute_force(const Subject& rows, const Subject& columns, const Block& block,
-                           bool with_columns) {
-  std::vector<double> of_rows(rows.shapes.size(), std::numeric_limits<double>::infinity());
-  std::vector<double> of_columns(columns.shapes.size(), of_rows.front());
-  for (std::int64_t i = 0; i < block.row_span(); ++i) {
-    const std::int64_t base = block.batch == 1 ? 0 : i - i % block.period;
-    if (i - base >= block.rows || !rows.swept(i)) continue;
-    for (std::int64_t j = std::max(base, i + block.min_diagonal); j < base + block.columns; ++j) {
-      if (!columns.swept(j)) continue;
-      const double gap = rows.series.metric().gap(rows.shapes[i], columns.shapes[j]);
-      of_rows[i] = std::min(of_rows[i], gap);
-      of_columns[j] = std::min(of_columns[j], gap);
-    }
-  }
-  const Fault fault = check_nearest(rows, columns, of_rows, "row");
-  return fault || !with_columns ? fault : check_nearest(columns, rows, of_columns, "column");
-}
+  std::int64_t layers() const { return joint ? joint->members : 1; }
+};
 
-Case sweep_case(const char* name, const Metric& metric, const Block& block, bool with_columns,
+/// A sweep of one block, and its answer by brute force.
+class SweepProblem {
+ public:
+  SweepProblem(const SweepForm& form, const Block& block, bool with_columns, std::int64_t window)
+      : block_(block),
+        with_columns_(with_columns),
+        rows_(form.metric, block.row_span(), window, form.layers()),
+        columns_(form.metric, block.column_span() + 1, window, form.layers()),
+        pairs_(prepared_pairs(form.joint)),
+        of_rows_(block.row_span(), pairs_->no_gap(), form.ranks, form.layers()),
+        of_columns_(block.column_span(), pairs_->no_gap(), form.ranks, form.layers()) {}
+
+  std::shared_ptr<Stage> stage() {
+    return std::make_shared<SweepStage>(*pairs_, std::vector{block_}, of_rows_,
+                                        with_columns_ ? &of_columns_ : nullptr);
+  }
+
+  Fault verify() const {
+    const Fault fault = verify_side(Axis::rows, of_rows_, of_columns_.windows);
+    return fault || !with_columns_ ? fault
+                                   : verify_side(Axis::columns, of_columns_, of_rows_.windows);
+  }
+
+ private:
+  struct Cell {
+    Gap gap;
+    std::int64_t other;
+  };
+
+  std::unique_ptr<Pairs> prepared_pairs(const std::optional<Ordering>& joint) {
+    rows_.prepare();
+    columns_.prepare();
+    if (joint) return std::make_unique<JointPairs>(rows_.series, columns_.series, *joint);
+    return std::make_unique<PlainPairs>(rows_.series, columns_.series);
+  }
+
+  bool has_cell(std::int64_t i, std::int64_t j) const {
+    const std::int64_t base = block_.batch == 1 ? 0 : i - i % block_.period;
+    return i - base < block_.rows && j >= std::max(base, i + block_.min_diagonal) &&
+           j < base + block_.columns && pairs_->swept(Axis::rows, i) &&
+           pairs_->swept(Axis::columns, j);
+  }
+
+  Fault verify_side(Axis axis, const Nearest& nearest, std::int64_t others) const {
+    std::vector<Pairs::Windows> theirs(static_cast<std::size_t>(others));
+    for (std::int64_t k = 0; k < others; ++k) theirs[k] = pairs_->windows_at(across(axis), k);
+    for (std::int64_t line = 0; line < nearest.windows; ++line) {
+      const Pairs::Windows ours = pairs_->windows_at(axis, line);
+      std::vector<std::vector<Cell>> cells(static_cast<std::size_t>(pairs_->layers()));
+      for (std::int64_t k = 0; k < others; ++k) {
+        if (!(axis == Axis::rows ? has_cell(line, k) : has_cell(k, line))) continue;
+        const std::vector<Gap> gaps = pairs_->gaps(ours, theirs[k]);
+        for (std::size_t layer = 0; layer < gaps.size(); ++layer) {
+          if (std::isfinite(gaps[layer].value)) cells[layer].push_back({gaps[layer], k});
+        }
+      }
+      for (std::int64_t layer = 0; layer < pairs_->layers(); ++layer) {
+        if (holds_the_best(nearest, nearest.list(layer, line), cells[layer])) continue;
+        return concat(axis == Axis::rows ? "row " : "column ", line, " has the wrong neighbour");
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool holds_the_best(const Nearest& nearest, std::int64_t list, std::vector<Cell>& cells) const {
+    std::ranges::sort(cells, {}, [](const Cell& cell) { return cell.gap.value; });
+    for (std::int64_t rank = 0; rank < nearest.ranks; ++rank) {
+      const Candidate found = nearest.get(list, rank);
+      if (rank >= std::ssize(cells)) return found.index < 0;
+      const auto cell = std::ranges::find(cells, found.index, &Cell::other);
+      if (cell == cells.end()) return false;
+      cell->other = -2;  // It cannot be found twice.
+      const Gap best = cells[rank].gap;
+      const double allowed = std::max(best.allowed, cell->gap.allowed);
+      if (!(std::abs(cell->gap.value - best.value) <= allowed) ||
+          !(std::abs(pairs_->decode(found.gap) - best.value) <= allowed)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  Block block_;
+  bool with_columns_;
+  Subject rows_;
+  Subject columns_;
+  std::unique_ptr<Pairs> pairs_;
+  Nearest of_rows_;
+  Nearest of_columns_;
+};
+
+Case sweep_case(const char* name, const SweepForm& form, const Block& block, bool with_columns,
                 std::int64_t window = short_window) {
-  const auto rows = std::make_shared<Subject>(metric, block.row_span(), window);
-  const auto columns = std::make_shared<Subject>(metric, block.column_span() + 1, window);
-  rows->prepare();
-  columns->prepare();
-  return {name,
-          std::make_shared<SweepStage>(rows->series, columns->series, std::vector{block},
-                                       rows->nearest, with_columns ? &columns->nearest : nullptr),
-          [=] { return check_by_brute_force(*rows, *columns, block, with_columns); }};
+  const auto problem = std::make_shared<SweepProblem>(form, block, with_columns, window);
+  return {name, problem->stage(), [problem] { return problem->verify(); }};
+}
+
+Metric sweep_metric(DType type, bool raw) {
+  return {type, raw, !raw ? 1 : type == DType::f32 ? 0x1p20 : 0x1p460};
 }
 
 template <bool Raw>
 std::vector<Case> sweep_cases(DType type) {
-  const Metric metric{type, Raw, !Raw ? 1 : type == DType::f32 ? 0x1p20 : 0x1p460};
+  const SweepForm form{sweep_metric(type, Raw)};
   // Each is long in one direction only, so that a simulator can afford them.
-  std::vector cases{sweep_case("wide block", metric, {0, 9, 0, 1901, -8}, true),
-                    sweep_case("tall block", metric, {0, 341, 0, 23, -340}, true),
-                    sweep_case("triangle", metric, {0, 97, 0, 97, 4}, true),
-                    sweep_case("batch of joins", metric, {0, 37, 0, 45, -36, 3, 50}, false)};
+  std::vector cases{sweep_case("wide block", form, {0, 9, 0, 1901, -8}, true),
+                    sweep_case("tall block", form, {0, 341, 0, 23, -340}, true),
+                    sweep_case("triangle", form, {0, 97, 0, 97, 4}, true),
+                    sweep_case("batch of joins", form, {0, 37, 0, 45, -36, 3, 50}, false)};
   if (Raw) return cases;
   cases.push_back(
-      sweep_case("wide block of long windows", metric, {0, 3, 0, 541, -2}, true, long_window));
+      sweep_case("wide block of long windows", form, {0, 3, 0, 541, -2}, true, long_window));
   cases.push_back(
-      sweep_case("triangle of long windows", metric, {0, 67, 0, 67, 4}, true, long_window));
-  cases.push_back(sweep_case("batch of joins of long windows", metric, {0, 5, 0, 37, -4, 2, 40},
+      sweep_case("triangle of long windows", form, {0, 67, 0, 67, 4}, true, long_window));
+  cases.push_back(sweep_case("batch of joins of long windows", form, {0, 5, 0, 37, -4, 2, 40},
                              false, long_window));
   return cases;
+}
+
+template <bool Raw>
+std::vector<Case> top_sweep_cases(DType type) {
+  const Metric metric = sweep_metric(type, Raw);
+  std::vector cases{sweep_case("wide block", {metric, 2}, {0, 3, 0, 931, -2}, true),
+                    sweep_case("tall join", {metric, 3}, {0, 261, 0, 7, -260}, false),
+                    sweep_case("triangle", {metric, 5}, {0, 71, 0, 71, 4}, true)};
+  if (Raw) return cases;
+  cases.push_back(
+      sweep_case("triangle of long windows", {metric, 3}, {0, 41, 0, 41, 4}, true, long_window));
+  return cases;
+}
+
+std::vector<Case> joint_cases(const Metric& like, std::int64_t members) {
+  const auto form = [&](double p, std::int64_t ranks, std::int64_t fixed, bool falling) {
+    return SweepForm{
+        {like.type, like.raw, 1, like.p == 2 ? 2 : p}, ranks, Ordering{members, fixed, falling}};
+  };
+  return {sweep_case("wide block", form(1, 1, 0, true), {0, 3, 0, 141, -2}, true),
+          sweep_case("tall join", form(0.5, 2, members / 2, false), {0, 75, 0, 7, -74}, false),
+          sweep_case("triangle", form(3, 1, 0, false), {0, 59, 0, 59, 4}, true)};
 }
 
 std::vector<Case> prepare_cases(DType type) {
@@ -158,33 +250,34 @@ Case finish_case(const Metric& metric) {
   const auto subject = std::make_shared<Subject>(metric, count);
   const auto distance = std::make_shared<std::vector<double>>(count);
   subject->prepare();
-  std::vector<std::int64_t>& neighbor = subject->nearest.index;
+  const auto neighbor = std::make_shared<std::vector<std::int64_t>>(count, -1);
+  const Series& series = subject->series;
   for (std::int64_t i = 0; i < count; ++i) {
     const std::int64_t other = (i + 1 + i % 5 * 433) % count;
-    if (!subject->shapes[i].empty() && !subject->shapes[other].empty()) neighbor[i] = other;
+    if (series.norm(i) >= 0 && series.norm(other) >= 0) (*neighbor)[i] = other;
   }
-  const auto verify = [subject, distance] {
+  const auto verify = [subject, neighbor, distance] {
     Fault fault;
     for (std::int64_t i = 0; i < count && !fault; ++i) {
-      fault = check_distance(subject->series, subject->samples, subject->samples, i,
-                             subject->nearest.index[i], (*distance)[i]);
+      fault = check_distance(subject->series, subject->samples, subject->samples, i, (*neighbor)[i],
+                             (*distance)[i]);
     }
     return fault;
   };
-  const Series& series = subject->series;
   return {metric.raw ? "raw distances" : "distances",
-          std::make_shared<FinishStage>(series, series, neighbor, *distance), verify};
+          std::make_shared<FinishStage>(series, series, *neighbor, *distance), verify};
 }
 
 std::vector<Case> finish_cases(DType type) {
   return {finish_case({type, true}), finish_case({type})};
 }
 
-Case search_case(DType type, std::int64_t length, bool raw) {
-  const auto samples = std::make_shared<Array>(awkward_samples(type, 307, short_window));
+/// The samples from 30 to 40 have a gap, and those from 70 on have none.
+Case search_case(const Metric& metric, std::int64_t first, std::int64_t length) {
+  const auto samples = std::make_shared<Array>(awkward_samples(metric.type, 307, short_window));
   const auto distance = std::make_shared<std::vector<double>>(samples->size() - length + 1);
-  const auto stage =
-      std::make_shared<SearchStage>(*samples, samples->view().slice(0, 70, length), raw, *distance);
+  const auto stage = std::make_shared<SearchStage>(
+      *samples, samples->view().slice(0, first, length), metric, *distance);
   const auto verify = [=] {
     Fault fault;
     for (std::int64_t i = 0; i < std::ssize(*distance) && !fault; ++i) {
@@ -192,23 +285,32 @@ Case search_case(DType type, std::int64_t length, bool raw) {
     }
     return fault;
   };
-  return {concat(raw ? "raw query of " : "query of ", length), stage, verify};
+  return {concat(metric.raw ? "raw query of " : "query of ", length), stage, verify};
 }
 
 std::vector<Case> search_cases(DType type) {
-  return {search_case(type, 43, false), search_case(type, short_window, true),
-          search_case(type, short_window, false)};
+  return {search_case({type}, 70, 43), search_case({type, true}, 70, short_window),
+          search_case({type}, 70, short_window)};
 }
 
-/// One stage's programs, for f32 and f64. They are registered, and never destroyed.
+std::vector<Case> general_search_cases(DType type) {
+  std::vector cases{search_case({type}, 34, short_window), search_case({type, true}, 30, 13)};
+  if (type == DType::f32) return cases;
+  cases.push_back(search_case({type, true, 1, 1}, 70, 7));
+  cases.push_back(search_case({type, true, 1, 2.5}, 30, 5));
+  return cases;
+}
+
+/// One stage's programs, for f32 and f64. They are never destroyed.
 class Programs {
  public:
-  Programs(const char* stage, std::vector<Case> (*cases)(DType), bool helper) {
+  Programs(const char* stage, std::vector<Case> (*cases)(DType), bool helper,
+           bool registered = true) {
     for (const DType type : {DType::f32, DType::f64}) {
       Program& program = programs_[type == DType::f64];
       program = {LOCUM_MP_KERNEL, concat(stage, '/', to_string(type)), [=] { return cases(type); },
                  helper};
-      register_program(program);
+      if (registered) register_program(program);
     }
   }
 
@@ -218,17 +320,28 @@ class Programs {
   std::array<Program, 2> programs_;
 };
 
-// In the order of `Step`.
-const auto& programs = *new std::array<Programs, 5>{{{"prepare", prepare_cases, true},
-                                                     {"sweep", sweep_cases<false>, false},
-                                                     {"raw_sweep", sweep_cases<true>, false},
-                                                     {"finish", finish_cases, true},
-                                                     {"search", search_cases, false}}};
+// In the order of `Step`. Those that only vary another are proved on first use, and not by
+// `doctor`.
+const auto& programs =
+    *new std::array<Programs, 8>{{{"prepare", prepare_cases, true},
+                                  {"sweep", sweep_cases<false>, false},
+                                  {"raw_sweep", sweep_cases<true>, false},
+                                  {"finish", finish_cases, true},
+                                  {"search", search_cases, false},
+                                  {"top_sweep", top_sweep_cases<false>, false, false},
+                                  {"top_raw_sweep", top_sweep_cases<true>, false, false},
+                                  {"general_search", general_search_cases, false, false}}};
 
 }  // namespace
 
 const Program& program_for(Step step, DType type) {
   return programs[static_cast<std::size_t>(step)].of(type);
+}
+
+Program joint_program(const Metric& metric, std::int64_t members) {
+  const char* kind = !metric.raw ? "z" : metric.p == 2 ? "raw" : "power";
+  return {LOCUM_MP_KERNEL, concat("joint_sweep/", kind, '/', members, '/', to_string(metric.type)),
+          [=] { return joint_cases(metric, members); }};
 }
 
 }  // namespace locum::mp

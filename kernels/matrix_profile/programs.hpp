@@ -2,12 +2,24 @@
 #pragma once
 
 #include "locum/kernel.hpp"
+#include "matrix_profile/metric.hpp"
 
 namespace locum::mp {
 
-enum class Step { prepare, sweep, raw_sweep, finish, search };
+enum class Step {
+  prepare,
+  sweep,
+  raw_sweep,
+  finish,
+  search,
+  top_sweep,
+  top_raw_sweep,
+  general_search
+};
 
 /// `type` is f32 or f64. Each comes with its known-answer cases.
 const Program& program_for(Step step, DType type);
+/// Each number of series has a program of its own.
+Program joint_program(const Metric& metric, std::int64_t members);
 
 }  // namespace locum::mp

@@ -51,6 +51,22 @@ double distance(const ArrayView& a, const ArrayView& b, bool raw) {
   return std::isnan(length) ? std::numeric_limits<double>::infinity() : length;
 }
 
+double minkowski(std::span<const double> a, std::span<const double> b, double p) {
+  double largest = 0;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    const double size = std::abs(a[k] - b[k]);
+    if (!std::isfinite(size)) return std::numeric_limits<double>::infinity();
+    largest = std::max(largest, size);
+  }
+  if (largest == 0) return 0;
+  double sum = 0;
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    const double size = std::abs(a[k] - b[k]);
+    sum += p == 1 ? size : std::pow(size / largest, p);
+  }
+  return p == 1 ? sum : largest * std::pow(sum, 1 / p);
+}
+
 bool is_constant(const Shape& shape) {
   return !shape.empty() && std::ranges::all_of(shape, [](double value) { return value == 0; });
 }

@@ -1,6 +1,7 @@
 // What the matrix profile means, written to be obviously right. Proofs and spot checks use it.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "locum/array.hpp"
@@ -25,6 +26,9 @@ double gap(const Shape& a, const Shape& b);
 
 /// Between two whole windows. Infinite if either is not finite.
 double distance(const ArrayView& a, const ArrayView& b, bool raw);
+
+/// The p-th root of the sum of |a - b|^p. Infinite if a sample is not finite.
+double minkowski(std::span<const double> a, std::span<const double> b, double p);
 
 bool is_constant(const Shape& shape);
 

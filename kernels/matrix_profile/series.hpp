@@ -34,11 +34,17 @@ class Series {
 
   /// For series of `length` samples laid end to end: makes gaps of the windows that span two.
   void mark_joins_as_gaps(std::int64_t length);
+  /// Makes a window constant, whatever its samples, unless it is a gap.
+  void mark_constant(std::int64_t index) {
+    if (norms_[index] > 0) norms_[index] = 0;
+  }
   /// Derives the sweep's steps and restarts from the moments.
   void make_steps();
   /// Whether any window is constant. Known once the steps are made.
   bool has_constants() const { return has_constants_; }
   std::span<const std::uint8_t> states() const { return states_.values<std::uint8_t>(); }
+  ArrayView steps() const { return steps_; }
+  const Buffer& samples_buffer() const { return samples_buffer_; }
   /// Appends the sweep's samples, steps and states for `count` windows.
   void add_sweep_operands(std::int64_t first, std::int64_t count, Task& task) const;
 

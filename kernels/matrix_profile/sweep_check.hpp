@@ -1,19 +1,23 @@
 // The spot check of a sweep task.
 #pragma once
 
-#include "locum/kernel.hpp"
-#include "locum/tasks/matrix_profile.h"
-#include "matrix_profile/series.hpp"
+#include "matrix_profile/block.hpp"
+#include "matrix_profile/pairs.hpp"
 
 namespace locum::mp {
 
-enum class Axis { rows, columns };
+/// The bests of a task's rows, or of its columns.
+struct SweptSide {
+  Axis axis;
+  std::int64_t ranks;
+  const std::uint64_t* sent;
+  const std::uint64_t* returned;
+  std::span<const std::int64_t> probes;
+};
 
-/// Checks the nearest windows that a task returned for its rows or its columns. Each must be
-/// unchanged, or improved by a cell of the block. For `probes` and a random few, the gap is also
-/// recomputed, and compared with that of some other windows.
-Fault check_sweep(const locum_mp_params& params, const Metric& metric, const Task& task,
-                  const Sample& sample, Axis axis, std::span<const std::int64_t> probes,
-                  detail::ThreadTeam& team);
+/// Each best must be unchanged, or improved by a cell of the block. For the probes and a random
+/// few, the gaps are also recomputed, and compared with those of some other windows.
+Fault check_sweep(const Pairs& pairs, const Block& block, const SweptSide& side,
+                  const Sample& sample, detail::ThreadTeam& team);
 
 }  // namespace locum::mp

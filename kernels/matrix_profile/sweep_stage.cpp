@@ -1,23 +1,24 @@
 // Cuts blocks into sweep tasks, and merges their results.
 #include "matrix_profile/sweep_stage.hpp"
 
-#include "matrix_profile/programs.hpp"
 #include "matrix_profile/steps.hpp"
 #include "matrix_profile/sweep_check.hpp"
 
 namespace locum::mp {
 namespace {
 
-constexpr double operations_per_cell = 6;
 constexpr std::int64_t longest_side = std::int64_t{1} << 30;
 constexpr std::int64_t shortest_side = 128;
 constexpr int probes_per_side = 3;
 
 }  // namespace
 
-SweepStage::SweepStage(const Series& rows, const Series& columns, const std::vector<Block>& blocks,
-                       Nearest& of_rows, Nearest* of_columns)
-    : rows_{rows, &of_rows}, columns_{columns, of_columns} {
+SweepStage::SweepStage(const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
+                       Nearest* of_columns)
+    : pairs_(pairs),
+      ranks_(of_rows.ranks),
+      rows_{Axis::rows, &of_rows},
+      columns_{Axis::columns, of_columns} {
   for (const Block& block : blocks) {
     if (const Block cells = block.trimmed(); cells.rows > 0) pending_.push_back(cells);
   }
@@ -26,24 +27,29 @@ SweepStage::SweepStage(const Series& rows, const Series& columns, const std::vec
   for (const Block& block : pending_) cells_left_ += block.cells();
 }
 
-const Program& SweepStage::program() const {
-  const Metric& metric = rows_.series.metric();
-  return program_for(metric.raw ? Step::raw_sweep : Step::sweep, metric.type);
+double SweepStage::bytes_per_window() const {
+  const auto real = static_cast<std::int64_t>(size_of(pairs_.metric().type));
+  return static_cast<double>(pairs_.layers() * ((LOCUM_MP_STEPS + 1) * real + 1 + 8 * ranks_));
 }
 
 Work SweepStage::remaining() const {
-  const auto windows = static_cast<double>(rows_.series.windows() + columns_.series.windows());
-  return {operations_per_cell * cells_left_, 48 * windows};
+  const auto windows = static_cast<double>(pairs_.series(Axis::rows).windows() +
+                                           pairs_.series(Axis::columns).windows());
+  return {pairs_.operations_per_cell() * cells_left_,
+          static_cast<double>(40 + 8 * ranks_) * windows};
 }
 
-// A block's first row and first column take a dot product for each cell.
+// A block's first row and first column take a dot product for each cell. Each of a window's ranks
+// changes hands several times, and moves those below it.
 Work SweepStage::work_of(const Block& block) const {
-  const auto window = static_cast<double>(rows_.series.window());
+  const auto samples = static_cast<double>(pairs_.window() * pairs_.layers());
+  const auto moves = static_cast<double>(ranks_ * (ranks_ - 1));
   const auto edges = static_cast<double>(block.batch * (block.rows + block.columns));
   const auto windows = static_cast<double>(block.row_span() + block.column_span());
-  const auto real = static_cast<double>(size_of(rows_.series.type()));
-  return {operations_per_cell * std::max(block.cells(), 0.0) + 4 * window * edges,
-          windows * ((LOCUM_MP_STEPS + 1) * real + 9) + 2 * window * real};
+  const auto real = static_cast<double>(size_of(pairs_.metric().type));
+  return {pairs_.operations_per_cell() * std::max(block.cells(), 0.0) +
+              (4 * samples + 200 * moves) * edges,
+          windows * bytes_per_window() + 2 * samples * real};
 }
 
 bool SweepStage::fits(const Block& block, const Work& limit) const {
@@ -63,17 +69,12 @@ std::unique_ptr<detail::Ticket> SweepStage::take(const Work& limit) {
   }
   auto ticket = std::make_unique<BlockTicket>();
   const Block& block = ticket->block = pending_.back();
-  ticket->params = {rows_.series.window(),
-                    rows_.series.metric().raw ? 1 : 0,
-                    block.rows,
-                    block.columns,
-                    block.min_diagonal,
-                    block.batch,
-                    block.period};
   ticket->rows = {block.row, block.row_span(), block.slot};
   ticket->columns = {block.column, block.column_span()};
   Task& task = ticket->task;
-  task.set_params(ticket->params);
+  pairs_.set_params({pairs_.window(), pairs_.metric().raw ? 1 : 0, block.rows, block.columns,
+                     block.min_diagonal, block.batch, block.period},
+                    task);
   task.operations = work_of(block).operations;
   task.operands.reserve(std::size_t{2} * LOCUM_MP_SIDE);
   add_operands(rows_, ticket->rows, task);
@@ -85,51 +86,67 @@ std::unique_ptr<detail::Ticket> SweepStage::take(const Work& limit) {
 
 void SweepStage::add_operands(Side& side, Part& part, Task& task) {
   const std::int64_t count = part.count;
-  side.series.add_sweep_operands(part.first, count, task);
+  pairs_.add_operands(side.axis, part.first, count, task);
   if (side.nearest == nullptr) return;
   if (!side.spare.empty()) {
     part.best = std::move(side.spare.back());
     side.spare.pop_back();
   }
-  if (part.best.size() < count) part.best = Array(DType::u64, {count});
-  const auto best = part.best.values<std::uint64_t>();
-  const float* gaps = side.nearest->gap.data() + part.slot + part.first;
-  side.series.team().share(count, least_windows, [&](std::int64_t at, std::int64_t length) {
-    for (std::int64_t i = at; i < at + length; ++i) best[i] = pack(gaps[i], LOCUM_MP_NONE);
-  });
+  const std::int64_t depth = pairs_.layers() * ranks_;
+  if (part.best.size() < depth * count) part.best = Array(DType::u64, {depth * count});
+  std::uint64_t* best = part.best.values<std::uint64_t>().data();
+  const Nearest& nearest = *side.nearest;
+  const auto fill = [&](std::int64_t at, std::int64_t length) {
+    for (std::int64_t run = 0; run < depth; ++run) {
+      const std::int64_t start = nearest.list(run / ranks_, part.slot + part.first);
+      for (std::int64_t i = at; i < at + length; ++i) {
+        best[run * count + i] = pack(nearest.get(start + i, ranks_ - 1).gap, LOCUM_MP_NONE);
+      }
+    }
+  };
+  pairs_.series(side.axis).team().share(count, least_windows / depth + 1, fill);
   // Late in a job a device may rightly improve nothing, and so would one that does nothing. A few
   // windows are therefore sent with no gap to beat, for the spot check to see them answered.
   for (int probe = 0; probe < probes_per_side; ++probe) {
-    best[part.probes.emplace_back(random_.below(count))] =
-        pack(side.series.metric().no_gap(), LOCUM_MP_NONE);
+    const std::int64_t line = part.probes.emplace_back(random_.below(count));
+    for (std::int64_t run = 0; run < depth; ++run) {
+      best[run * count + line] = pack(pairs_.no_gap(), LOCUM_MP_NONE);
+    }
   }
-  task.operands.push_back(Operand::update(part.best.view().slice(0, 0, count)));
+  part.operand = task.operands.size();
+  task.operands.push_back(Operand::update(part.best.view().slice(0, 0, depth * count)));
 }
 
 Fault SweepStage::check_ticket(const detail::Ticket& ticket, const Sample& sample,
                                detail::ThreadTeam& team) const {
   const auto& ours = static_cast<const BlockTicket&>(ticket);
-  const auto check = [&](Axis axis, const Side& side, const Part& part) {
+  const auto check = [&](const Side& side, const Part& part) {
     if (side.nearest == nullptr) return Fault();
-    return check_sweep(ours.params, side.series.metric(), ours.task, sample, axis, part.probes,
-                       team);
+    const SweptSide swept{side.axis, ranks_, part.best.view().data<std::uint64_t>(),
+                          sample.results[part.operand].data<std::uint64_t>(), part.probes};
+    return check_sweep(pairs_, ours.block, swept, sample, team);
   };
-  const Fault fault = check(Axis::rows, rows_, ours.rows);
-  return fault ? fault : check(Axis::columns, columns_, ours.columns);
+  const Fault fault = check(rows_, ours.rows);
+  return fault ? fault : check(columns_, ours.columns);
 }
 
 void SweepStage::merge(Side& side, Part& part, const Part& other) {
   if (side.nearest == nullptr) return;
-  const auto best = part.best.values<std::uint64_t>();
-  float* gaps = side.nearest->gap.data() + part.slot + part.first;
-  std::int64_t* indices = side.nearest->index.data() + part.slot + part.first;
-  side.series.team().share(part.count, least_windows, [&](std::int64_t at, std::int64_t length) {
-    for (std::int64_t i = at; i < at + length; ++i) {
-      if (index_of(best[i]) == LOCUM_MP_NONE || !(gap_of(best[i]) < gaps[i])) continue;
-      gaps[i] = gap_of(best[i]);
-      indices[i] = other.first + index_of(best[i]);
+  const std::uint64_t* best = part.best.values<std::uint64_t>().data();
+  const auto take_in = [&](std::int64_t at, std::int64_t length) {
+    for (std::int64_t layer = 0; layer < pairs_.layers(); ++layer) {
+      const std::int64_t start = side.nearest->list(layer, part.slot + part.first);
+      for (std::int64_t i = at; i < at + length; ++i) {
+        side.nearest->merge(start + i, [&](std::int64_t rank) {
+          const std::uint64_t found = best[(layer * ranks_ + rank) * part.count + i];
+          const std::uint32_t index = index_of(found);
+          return Candidate{gap_of(found), index == LOCUM_MP_NONE ? -1 : other.first + index};
+        });
+      }
     }
-  });
+  };
+  const std::int64_t least = least_windows / (pairs_.layers() * ranks_) + 1;
+  pairs_.series(side.axis).team().share(part.count, least, take_in);
   side.spare.push_back(std::move(part.best));
 }
 

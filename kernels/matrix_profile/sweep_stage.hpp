@@ -5,20 +5,11 @@
 
 #include "internal/tickets.hpp"
 #include "matrix_profile/block.hpp"
-#include "matrix_profile/series.hpp"
+#include "matrix_profile/nearest.hpp"
+#include "matrix_profile/pairs.hpp"
 #include "random.hpp"
 
 namespace locum::mp {
-
-/// Each window's nearest so far.
-struct Nearest {
-  Nearest(std::int64_t windows, const Metric& metric)
-      : gap(static_cast<std::size_t>(windows), metric.no_gap()),
-        index(static_cast<std::size_t>(windows), -1) {}
-
-  std::vector<float> gap;
-  std::vector<std::int64_t> index;
-};
 
 inline std::uint64_t pack(float gap, std::uint32_t index) {
   return std::uint64_t{std::bit_cast<std::uint32_t>(gap)} << 32 | index;
@@ -33,10 +24,10 @@ inline std::uint32_t index_of(std::uint64_t best) { return static_cast<std::uint
 class SweepStage final : public detail::TicketStage {
  public:
   /// `of_columns` may be `&of_rows`, or null if the columns' nearest are not wanted.
-  SweepStage(const Series& rows, const Series& columns, const std::vector<Block>& blocks,
-             Nearest& of_rows, Nearest* of_columns);
+  SweepStage(const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
+             Nearest* of_columns);
 
-  const Program& program() const override;
+  const Program& program() const override { return pairs_.program(ranks_); }
   bool done() const override { return pending_.empty() && out_ == 0; }
   Work remaining() const override;
   std::unique_ptr<detail::Ticket> take(const Work& limit) override;
@@ -47,7 +38,7 @@ class SweepStage final : public detail::TicketStage {
 
  private:
   struct Side {
-    const Series& series;
+    Axis axis;
     Nearest* nearest;
     std::vector<Array> spare{};  ///< For `Part::best`, because fresh pages are slow.
   };
@@ -56,22 +47,25 @@ class SweepStage final : public detail::TicketStage {
     std::int64_t first = 0;
     std::int64_t count = 0;
     std::int64_t slot = 0;
-    Array best{};  ///< Each window's packed gap and index, which the task updates.
+    Array best{};             ///< Each window's packed gaps and indices, which the task updates.
+    std::size_t operand = 0;  ///< Where the task has those.
     /// Windows sent with no gap to beat, which must be answered.
     std::vector<std::int64_t> probes{};
   };
   struct BlockTicket : detail::Ticket {
     Block block{};
-    locum_mp_params params{};
     Part rows;
     Part columns;
   };
 
+  double bytes_per_window() const;
   Work work_of(const Block& block) const;
   bool fits(const Block& block, const Work& limit) const;
   void add_operands(Side& side, Part& part, Task& task);
-  static void merge(Side& side, Part& part, const Part& other);
+  void merge(Side& side, Part& part, const Part& other);
 
+  const Pairs& pairs_;
+  std::int64_t ranks_;
   Side rows_;
   Side columns_;
   std::vector<Block> pending_;  ///< The next is last.

@@ -10,7 +10,7 @@ set(device_sources prelude.cl
   gemm/sums_plain.cl gemm/tiled.cl gemm/tiles.cl
   matrix_profile/afresh.cl matrix_profile/common.cl matrix_profile/search.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
-  matrix_profile/mma_tables.cl matrix_profile/warp.cl
+  matrix_profile/mma_tables.cl matrix_profile/sweep_joint.cl matrix_profile/warp.cl
   reduce/folds.cl reduce/fused.cl reduce/input.cl reduce/numbers.cl reduce/pass.cl
   user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})

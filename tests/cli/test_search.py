@@ -94,12 +94,18 @@ class SearchTest(CommandTest):
         uneven = self.timed(str, rows=[row for row in range(400) if row % 7 < 5])
         self.refused("profile", uneven, "--window", "1d", naming="evenly spaced times")
 
+    def test_a_query_with_a_gap_finds_itself(self):
+        found = self.json("search", self.series, "--at", 380, "--window", 20, "--top", 2)
+        first, second = found["matches"]
+        self.assertEqual((first["index"], first["distance"]), (380, 0))
+        self.assertGreater(second["distance"], 0)
+
     def test_bad_requests_name_their_cause(self):
         for flags, cause in [
             ([], "QUERY"),
             (["--at", 5], "--window"),
             (["--at", 381, "--window", 20], "does not fit"),
-            (["--at", 380, "--window", 20], "gap at its sample 10"),
+            (["--at", 389, "--window", 3], "2 samples besides its gaps"),
             (["--at", 0, "--window", 2], "at least 3"),
             ([self.write_series("long.txt", walk(401))], "does not fit"),
             (["long.txt", "--at", 0, "--window", 20], "--at"),

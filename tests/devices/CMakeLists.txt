@@ -4,7 +4,7 @@ locum_optimise(test_reduce_oracle 1)
 target_link_libraries(test_reduce_oracle PRIVATE locum::headers)
 
 locum_test_program(devices
-  SOURCES doctor_test.cpp gemm_test.cpp matrix_profile_test.cpp on_device.cpp reduce_test.cpp
+  SOURCES doctor_test.cpp gemm_test.cpp matrix_profile_test.cpp neighbors_test.cpp on_device.cpp reduce_test.cpp
     resident_test.cpp time_series_test.cpp
     reduce_range_test.cpp elementwise/functions.cpp elementwise/functions_test.cpp
     elementwise/integers_test.cpp elementwise/layout_test.cpp

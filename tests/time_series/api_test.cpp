@@ -84,7 +84,7 @@ TEST(Arguments, OfWhatFollowsAProfileAreRefusedByName) {
     merge(whole, joined);
   });
   expect_refused("-1 matches", [&] { search(cpu(), x, uniform(4), {.top = -1}); });
-  expect_refused("gap at its sample 1", [&] { search(cpu(), x, Values{1, inf, 2}); });
+  expect_refused("2 samples besides its gaps", [&] { search(cpu(), x, Values{1, inf, 2}); });
   expect_refused("has 37 windows", [&] { occurrences(cpu(), x, profile, {}); });
   expect_refused("index 37", [&] { occurrences(cpu(), x, joined, {.index = 37}); });
 }
@@ -197,7 +197,7 @@ TEST(Findings, RegimesAreThoseOfStumpy) {
   EXPECT_THAT(regimes(segmented({0, 50, 100}, 10), 3).boundaries, IsEmpty());
 }
 
-TEST(Merging, GrowsEitherWayAndBreaksTiesByIndex) {
+TEST(Merging, GrowsEitherWayAndBreaksTiesByTime) {
   Profile whole = made_of({2, 2, inf}, {8, 5, -1});
   whole.first = 3;
   Profile overlapping = made_of({2, 2, 7, 1}, {6, 9, 0, 0});

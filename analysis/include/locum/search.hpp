@@ -27,7 +27,7 @@ struct Search {
   Report report{};
 };
 
-/// Compares `query`, which has at least 3 samples and no gap, with every window of `series`.
+/// Compares `query` with every window of `series`, on its 3 or more samples that are not gaps.
 /// Distances are in f64, except for f32 data on a device without f64. Throws `Error`.
 LOCUM_API Search search(Runtime& runtime, const Input& series, const Input& query,
                         const SearchOptions& options = {});

@@ -18,6 +18,13 @@ from ._array import (
     upload,
 )
 from ._kernel import Kernel, Launch, Local, Output
+from ._neighbors import (
+    DistanceProfile,
+    LayeredProfile,
+    distance_profile,
+    multi_profile,
+    nearest_neighbors,
+)
 from ._report import ArgumentError, Attempt, DeadlineError, DeviceError, Error, Report
 from ._resident import Resident
 from ._runtime import Runtime, devices, doctor
@@ -45,10 +52,12 @@ __all__ = [
     "Attempt",
     "DeadlineError",
     "DeviceError",
+    "DistanceProfile",
     "Error",
     "Finding",
     "Kernel",
     "Launch",
+    "LayeredProfile",
     "Local",
     "Match",
     "Output",
@@ -61,6 +70,7 @@ __all__ = [
     "Stream",
     "StumpResult",
     "devices",
+    "distance_profile",
     "doctor",
     "evaluate",
     "evaluate_into",
@@ -70,6 +80,8 @@ __all__ = [
     "matrix_profile",
     "matrix_profiles",
     "merge",
+    "multi_profile",
+    "nearest_neighbors",
     "occurrences",
     "profile_block",
     "reduce",

@@ -87,6 +87,61 @@ nb::list run_profiles(nb::handle call, nb::handle series, nb::handle against,
   return list;
 }
 
+/// From p and the two masks.
+Comparison comparison_of(bool raw, const nb::tuple& from) {
+  const auto mask = [](nb::handle bytes) {
+    const auto values = vector_of<std::uint8_t>(bytes);
+    return std::vector<bool>(values.begin(), values.end());
+  };
+  return {raw, nb::cast<double>(from[0]), mask(from[1]), mask(from[2])};
+}
+
+nb::tuple layers_of(LayeredProfile profile) {
+  nb::list further;
+  for (Neighbors& layer : profile.further) {
+    further.append(
+        nb::make_tuple(to_numpy(std::move(layer.distance)), to_numpy(std::move(layer.neighbor))));
+  }
+  return nb::make_tuple(fields_of(std::move(profile)), further);
+}
+
+nb::tuple run_neighbors(nb::handle call, nb::handle series, nb::handle against,
+                        const OptionsTuple& given, std::int64_t count, const nb::tuple& how) {
+  const Input rows = input_of(series);
+  const Input columns = against.is_none() ? rows : input_of(against);
+  const auto& [window, exclusion, raw, left_right] = given;
+  NeighborOptions options{window, count, exclusion, left_right, comparison_of(raw, how)};
+  return layers_of(
+      Call(call).run([&, self = against.is_none()](Runtime& runtime, const Control& control) {
+        options.control = control;
+        return self ? nearest_neighbors(runtime, rows, options)
+                    : nearest_neighbors(runtime, rows, columns, options);
+      }));
+}
+
+nb::tuple run_multi_profile(nb::handle call, nb::handle series, const OptionsTuple& given,
+                            std::vector<std::int64_t> include, bool discords,
+                            const nb::tuple& how) {
+  const Input rows = input_of(series);
+  MultiProfileOptions options{std::get<0>(given), std::get<1>(given), std::move(include), discords,
+                              comparison_of(std::get<2>(given), how)};
+  return layers_of(Call(call).run([&](Runtime& runtime, const Control& control) {
+    options.control = control;
+    return multi_profile(runtime, rows, options);
+  }));
+}
+
+nb::tuple run_distance_profile(nb::handle call, nb::handle haystack, nb::handle needle, bool raw,
+                               const nb::tuple& how) {
+  const Input series = input_of(haystack);
+  const Input query = input_of(needle);
+  const Comparison comparison = comparison_of(raw, how);
+  DistanceProfile found = Call(call).run([&](Runtime& runtime, const Control& control) {
+    return distance_profile(runtime, series, query, comparison, control);
+  });
+  return nb::make_tuple(to_numpy(std::move(found.distance)), to_json(found.report));
+}
+
 nb::tuple run_block(nb::handle call, nb::handle row_slice, nb::handle column_slice,
                     std::int64_t first_row, std::int64_t first_column, bool self_join,
                     const OptionsTuple& given) {
@@ -174,6 +229,9 @@ nb::tuple run_regimes(nb::handle from, std::int64_t count) {
 void bind_time_series(nb::module_& module) {
   const auto any = nb::arg().none();
   define(module, "profiles", run_profiles, any, any, any, any, any);
+  define(module, "neighbors", run_neighbors, any, any, any, any, any, any);
+  define(module, "multi_profile", run_multi_profile);
+  define(module, "distance_profile", run_distance_profile);
   define(module, "block", run_block);
   define(module, "merge", run_merge);
   define(module, "extend", run_extend);

@@ -1,1 +1,2 @@
-target_sources(plugin_cpu PRIVATE direct.cpp matrix_profile.cpp sweep_tile.cpp)
+target_sources(plugin_cpu PRIVATE
+  direct.cpp general_search.cpp joint_tile.cpp matrix_profile.cpp sweep_tile.cpp)

@@ -55,12 +55,41 @@ void run_search(const Call& call, std::int64_t window, bool raw) {
 }
 
 template <class T>
-typename Sweep<T>::Side side(const plugin::Task& task, int first) {
+void run_general_search(const Call& call) {
+  const auto params = call.task.params<locum_mp_search_params>();
+  const std::int64_t window = params.search.window;
+  GeneralSearch task{params.search.raw != 0, params.p, call.task.data<const double>(1), {}};
+  for (std::int64_t k = 0; k < window; ++k) {
+    if (!std::isnan(task.query[k])) task.present.push_back(k);
+  }
+  for_runs(call, call.task.operand(2).shape[0], window, [&](Range run) {
+    constexpr std::int64_t padding = 64;
+    const std::int64_t length = run.size() + window - 1;
+    std::vector<double> samples(static_cast<std::size_t>(length + padding));
+    std::copy_n(call.task.data<const T>(0) + run.begin, length, samples.begin());
+    general_search(call.target, task, samples.data(),
+                   {call.task.data<double>(2) + run.begin, static_cast<std::size_t>(run.size())});
+  });
+}
+
+template <class T>
+typename Sweep<T>::Side side(const plugin::Task& task, int first, std::int64_t ranks) {
   const int best = first + LOCUM_MP_BEST_AT;
+  const std::int64_t windows = task.operand(first + LOCUM_MP_STATES_AT).shape[0];
   return {task.data<const T>(first + LOCUM_MP_SAMPLES_AT),
           table<const T>(task, first + LOCUM_MP_STEPS_AT),
           task.data<const std::uint8_t>(first + LOCUM_MP_STATES_AT),
-          best < task.operand_count() ? task.data<std::uint64_t>(best) : nullptr};
+          best < task.operand_count() ? task.data<std::uint64_t>(best) + (ranks - 1) * windows
+                                      : nullptr,
+          windows};
+}
+
+template <class T>
+typename JointSweep<T>::Side joint_side(const plugin::Task& task, int first, std::int64_t windows) {
+  const int best = first + LOCUM_MP_JOINT_BEST_AT;
+  return {table<const T>(task, first + LOCUM_MP_SAMPLES_AT),
+          table<const T>(task, first + LOCUM_MP_STEPS_AT),
+          best < task.operand_count() ? task.data<std::uint64_t>(best) : nullptr, windows};
 }
 
 /// Large tiles spend less on their edges, and small ones keep every thread busy to the end.
@@ -93,8 +122,7 @@ struct Tile {
 };
 
 /// Whole tiles first and the diagonal's half tiles last, which evens out the threads' ends.
-std::vector<Tile> tiles_of(const locum_mp_params& params, int threads) {
-  const std::int64_t side = tile_side(params, threads);
+std::vector<Tile> tiles_of(const locum_mp_params& params, std::int64_t side) {
   const std::vector<Range> row_parts = parts_of(params.rows, side);
   const std::vector<Range> column_parts = parts_of(params.columns, side);
   std::vector<Tile> tiles;
@@ -110,13 +138,16 @@ std::vector<Tile> tiles_of(const locum_mp_params& params, int threads) {
 
 template <class T>
 void run_sweep(const Call& call, const locum_mp_params& params, bool raw) {
+  const std::int64_t ranks =
+      call.task.operand(LOCUM_MP_BEST_AT).shape[0] / call.task.operand(LOCUM_MP_STATES_AT).shape[0];
   const Sweep<T> task{params.window,
                       raw,
                       params.min_diagonal,
-                      side<T>(call.task, 0),
-                      side<T>(call.task, LOCUM_MP_SIDE),
+                      ranks,
+                      side<T>(call.task, 0, ranks),
+                      side<T>(call.task, LOCUM_MP_SIDE, ranks),
                       call.control};
-  const std::vector<Tile> tiles = tiles_of(params, call.pool.threads());
+  const std::vector<Tile> tiles = tiles_of(params, tile_side(params, call.pool.threads()));
   call.pool.for_each(std::ssize(tiles) * params.batch, call.control, [&](std::int64_t i) {
     const auto [rows, columns] = tiles[i / params.batch];
     const std::int64_t shift = i % params.batch * params.period;
@@ -125,11 +156,50 @@ void run_sweep(const Call& call, const locum_mp_params& params, bool raw) {
   });
 }
 
+std::vector<plugin::Exchange> network_for(const locum_mp_joint_params& params, int members) {
+  std::vector<plugin::Exchange> network;
+  for (const auto [first, second] : plugin::sorting_network(members)) {
+    if (first < params.fixed) continue;
+    network.push_back(params.falling != 0 ? plugin::Exchange{second, first}
+                                          : plugin::Exchange{first, second});
+  }
+  return network;
+}
+
+template <class T>
+void run_joint_sweep(const Call& call, const plugin::JointProgram& program) {
+  const auto params = call.task.params<locum_mp_joint_params>();
+  const locum_mp_params& block = params.block;
+  const std::int64_t ranks =
+      call.task.operand(LOCUM_MP_JOINT_BEST_AT).shape[0] / block.rows / program.members;
+  const JointSweep<T> task{block.window,
+                           program.raw,
+                           params.p,
+                           block.min_diagonal,
+                           program.members,
+                           ranks,
+                           network_for(params, program.members),
+                           joint_side<T>(call.task, 0, block.rows),
+                           joint_side<T>(call.task, LOCUM_MP_JOINT_SIDE, block.columns),
+                           call.control};
+  // Each tile copies its columns in every series.
+  const std::int64_t longest =
+      std::max<std::int64_t>(32768 / program.members, 4 * block.window + 512);
+  const std::vector<Tile> tiles =
+      tiles_of(block, std::min(longest, tile_side(block, call.pool.threads())));
+  call.pool.for_each(std::ssize(tiles), call.control, [&](std::int64_t i) {
+    joint_tile(call.target, task, tiles[i].rows, tiles[i].columns);
+  });
+}
+
 template <class T>
 void run_as(const Call& call, std::string_view stage) {
+  if (const auto joint = plugin::JointProgram::named(call.task.program()))
+    return run_joint_sweep<T>(call, *joint);
+  if (stage == "general_search") return run_general_search<T>(call);
   const auto params = call.task.params<locum_mp_params>();
   if (stage == "prepare") run_prepare<T>(call, params.window);
-  if (stage.ends_with("sweep")) run_sweep<T>(call, params, stage == "raw_sweep");
+  if (stage.ends_with("sweep")) run_sweep<T>(call, params, stage.ends_with("raw_sweep"));
   if (stage == "finish") run_finish<T>(call, params.window, params.raw != 0);
   if (stage == "search") run_search<T>(call, params.window, params.raw != 0);
 }
@@ -145,8 +215,12 @@ std::uint32_t flags(std::string_view program) {
   const std::string_view stage = stage_of(program);
   if (!program.ends_with("/f32") && !program.ends_with("/f64")) unknown_program(program);
   if (stage == "prepare" || stage == "finish" || stage == "search") return LOCUM_VARIANT_IN_PLACE;
-  if (stage != "sweep" && stage != "raw_sweep") unknown_program(program);
-  return 0;  // Each tile allocates.
+  // These allocate as they go.
+  for (const char* known : {"sweep", "raw_sweep", "top_sweep", "top_raw_sweep", "general_search"}) {
+    if (stage == known) return 0;
+  }
+  if (!plugin::JointProgram::named(program)) unknown_program(program);
+  return 0;
 }
 
 }  // namespace

@@ -120,13 +120,13 @@ class Strip {
       const std::int64_t end = std::min(run.end, row_end) - tile_.first;
       for (std::int64_t row = run.begin - tile_.first; row < end;
            row = step_to_next_hit(row, end)) {
-        record(row);
+        task_.ranks == 1 ? record(row) : record_ranks(row);
       }
     }
     for (std::int64_t c = 0; c < columns_.size(); ++c) {
       const std::size_t at = place(c);
       if (nearest_[at] < 0) continue;
-      Score<T, Raw>::publish(task_.columns.best[columns_.begin + c], threshold_[at],
+      Score<T, Raw>::publish({task_.columns.best + columns_.begin + c}, threshold_[at],
                              tile_.first + static_cast<std::int64_t>(nearest_[at]));
     }
   }
@@ -248,6 +248,25 @@ class Strip {
     threshold = hn::GetLane(top) + slack;
     tile_.nearest[row] = static_cast<std::int32_t>(columns_.begin) +
                          static_cast<std::int32_t>(hn::GetLane(hn::MinOfLanes(d, tied)));
+  }
+
+  /// The same where a window has several ranks, which go straight to the shared bests.
+  HWY_NOINLINE void record_ranks(std::int64_t row) {
+    const std::int64_t i = tile_.first + row;
+    const T inverse = task_.rows.steps[LOCUM_MP_INVERSE][i];
+    const auto offer = [&](const typename Sweep<T>::Side& side, std::int64_t ours, T r,
+                           std::int64_t theirs) {
+      Score<T, Raw>::publish({side.best + ours, side.windows, task_.ranks}, r + slack, theirs);
+      return Score<T, Raw>::threshold_of(side.best, ours);
+    };
+    T& threshold = tile_.rows[row].threshold;
+    const std::int64_t skipped = i + task_.min_diagonal - columns_.begin;
+    for (std::int64_t c = std::max<std::int64_t>(skipped, 0); c < columns_.size(); ++c) {
+      const std::size_t at = place(c);
+      const T r = cov_[at] * inverse_[at] * inverse;
+      if (r > threshold_[at]) threshold_[at] = offer(task_.columns, columns_.begin + c, r, i);
+      if (r > threshold) threshold = offer(task_.rows, i, r, columns_.begin + c);
+    }
   }
 
   HWY_ALIGN T cov_[width];

@@ -9,6 +9,31 @@
 
 namespace locum::cpu::mp {
 
+inline std::uint32_t gap_bits(std::uint64_t& best) {
+  return static_cast<std::uint32_t>(std::atomic_ref(best).load(std::memory_order_relaxed) >> 32);
+}
+
+/// One window's bests, which several threads may improve at once.
+struct Ranks {
+  /// Each rank keeps the lesser of what it has and what it is handed, and hands on the other.
+  /// Returns the gap to beat from now on.
+  std::uint32_t offer(std::uint32_t gap, std::int64_t index) const {
+    std::uint64_t ours = std::uint64_t{gap} << 32 | static_cast<std::uint32_t>(index);
+    for (std::int64_t below = count; below-- > 0;) {
+      const std::atomic_ref shared(last[-below * stride]);
+      std::uint64_t seen = shared.load(std::memory_order_relaxed);
+      while (ours < seen && !shared.compare_exchange_weak(seen, ours, std::memory_order_relaxed)) {
+      }
+      ours = std::max(ours, seen);
+    }
+    return gap_bits(*last);
+  }
+
+  std::uint64_t* last;
+  std::int64_t stride = 0;
+  std::int64_t count = 1;
+};
+
 /// A cell's score is higher for a nearer pair: its correlation or, if `Raw`, minus its D. A
 /// window's threshold is the score that a cell must exceed to improve it.
 template <class T, bool Raw>
@@ -18,8 +43,7 @@ struct Score {
   static constexpr T slack = Raw ? 0 : sizeof(T) == 4 ? LOCUM_MP_SLACK_F32 : LOCUM_MP_SLACK_F64;
 
   static T threshold_of(std::uint64_t* best, std::int64_t i) {
-    const auto gap = static_cast<std::uint32_t>(
-        best == nullptr ? 0 : std::atomic_ref(best[i]).load(std::memory_order_relaxed) >> 32);
+    const std::uint32_t gap = best == nullptr ? 0 : gap_bits(best[i]);
     if (gap == 0) return std::numeric_limits<T>::infinity();
     if constexpr (Raw) return -std::bit_cast<T>(Bits{gap} << dropped_bits);
     // The gap may have been rounded up to a float, and its own cell must not beat it.
@@ -27,15 +51,11 @@ struct Score {
   }
 
   /// Offers the cell that raised a threshold to `threshold`.
-  static void publish(std::uint64_t& best, T threshold, std::int64_t index) {
+  static void publish(const Ranks& ranks, T threshold, std::int64_t index) {
     const T gap = std::max<T>(0, Raw ? -threshold : 1 - (threshold - slack));
-    const std::uint64_t held = Raw ? std::bit_cast<Bits>(gap) >> dropped_bits
-                                   : std::bit_cast<std::uint32_t>(static_cast<float>(gap));
-    const std::uint64_t ours = held << 32 | static_cast<std::uint32_t>(index);
-    const std::atomic_ref shared(best);
-    for (std::uint64_t seen = shared.load(std::memory_order_relaxed);
-         ours < seen && !shared.compare_exchange_weak(seen, ours, std::memory_order_relaxed);) {
-    }
+    ranks.offer(Raw ? static_cast<std::uint32_t>(std::bit_cast<Bits>(gap) >> dropped_bits)
+                    : std::bit_cast<std::uint32_t>(static_cast<float>(gap)),
+                index);
   }
 };
 
@@ -78,7 +98,7 @@ struct TileRows {
   void publish_all() const {
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (nearest[i] >= 0)
-        Score<T, Raw>::publish(side.best[first + i], rows[i].threshold, nearest[i]);
+        Score<T, Raw>::publish({side.best + first + i}, rows[i].threshold, nearest[i]);
     }
   }
 

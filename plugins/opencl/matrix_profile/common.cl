@@ -16,24 +16,29 @@
 #define top_word(x) as_int(x)
 #endif
 
-// A cell has a gap_t, and a window a bound_t for it to beat. In a raw sweep `cov` is the cell's D.
-#if RAW
+// A cell has a gap_t, and a window a bound_t for it to beat. Some sweeps compare a gap's bits.
+#if RAW || JOINT
 typedef int gap_t;
 typedef int bound_t;
 #define UNBEATABLE INT_MIN
 #define ALWAYS_BEATEN INT_MAX
-#define NO_COV INFINITY
 #define looser max
-#define gap_of(cov, row_inverse, column_inverse) max(top_word(cov), 0)
-#define advanced(cov, row_df, row_dg, df, dg) \
-  ((row_df - df) * (row_df - df) + (cov - (row_dg - dg) * (row_dg - dg)))
 #else
 typedef real gap_t;
 typedef float bound_t;
 #define UNBEATABLE (-1.0f)
 #define ALWAYS_BEATEN INFINITY
-#define NO_COV 0
 #define looser fmax
+#endif
+
+// In a raw sweep `cov` is the cell's D.
+#if RAW
+#define NO_COV INFINITY
+#define gap_of(cov, row_inverse, column_inverse) max(top_word(cov), 0)
+#define advanced(cov, row_df, row_dg, df, dg) \
+  ((row_df - df) * (row_df - df) + (cov - (row_dg - dg) * (row_dg - dg)))
+#else
+#define NO_COV 0
 #define gap_of(cov, row_inverse, column_inverse) (1 - cov * row_inverse * column_inverse)
 #define advanced(cov, row_df, row_dg, df, dg) (row_dg * df + (row_df * dg + cov))
 #endif
@@ -52,10 +57,20 @@ typedef struct {
   global const real* steps;
   long stride;
   global const uchar* states;
-  volatile global uint* best;  // Index, then gap.
+  volatile global uint* best;  // Index, then gap. Of the last rank.
   int base;                    // The first window of this member of the batch.
   int count;
+  int ranks;
+#if JOINT
+  real p;
+#endif
 } Side;
+
+#if RANKED
+#define RANKS ranks
+#else
+#define RANKS 1
+#endif
 
 #define SIDE_ARGUMENTS(s)                                                                     \
   global const real *s##_samples, long s##_samples_at, global const real *s##_steps,          \
@@ -63,22 +78,23 @@ typedef struct {
       global uint *s##_best, long s##_best_at, long s##_count
 #define SIDE_SUM(s) \
   (s##_samples_at + s##_steps_at + s##_stride + s##_states_at + s##_best_at + s##_count)
-#define SIDE(s, base)                                                                      \
-  {                                                                                        \
-    s##_samples + s##_samples_at + base, s##_steps + s##_steps_at + base, s##_stride,      \
-        s##_states + s##_states_at + base, s##_best + 2 * (s##_best_at + base), (int)base, \
-        (int)s##_count                                                                     \
+#define SIDE(s, base)                                                                             \
+  {                                                                                               \
+    s##_samples + s##_samples_at + base, s##_steps + s##_steps_at + base, s##_stride,             \
+        s##_states + s##_states_at + base,                                                        \
+        s##_best + 2 * (s##_best_at + base + (RANKS - 1) * s##_count), (int)base, (int)s##_count, \
+        (int)RANKS                                                                                \
   }
 
 // A work-group sweeps a band of diagonals through a tile of rows. A launch has `bands` of them from
 // `first_band` on, and goes round from the last to the first.
-#define SWEEP_ARGUMENTS                                                                      \
-  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), long window, long min_diagonal, long period,         \
-      long with_columns, long tile_rows, long tiles, long first_band, long bands, long pass, \
-      RECEIPT_ARGUMENTS
-#define SWEEP_SEALED                                                                             \
-  sealed(SIDE_SUM(a) + SIDE_SUM(b) + window + min_diagonal + period + with_columns + tile_rows + \
-         tiles + first_band + bands + pass)
+#define SWEEP_ARGUMENTS                                                                       \
+  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), long window, long min_diagonal, long period,          \
+      long with_columns, long ranks, long tile_rows, long tiles, long first_band, long bands, \
+      long pass, RECEIPT_ARGUMENTS
+#define SWEEP_SEALED                                                                         \
+  sealed(SIDE_SUM(a) + SIDE_SUM(b) + window + min_diagonal + period + with_columns + ranks + \
+         tile_rows + tiles + first_band + bands + pass)
 #define BATCH_BASE (period * (long)(get_group_id(0) / (uint)(tiles * bands)))
 #define TILE(width) \
   tile_of(width, a_count, b_count, min_diagonal, tile_rows, tiles, first_band, bands)
@@ -110,7 +126,7 @@ uint state_of(const Side* side, int i) {
   return i == 0 ? min(state, (uint)RESTART) : state;
 }
 
-#if RAW
+#if RAW || JOINT
 #define gap_bits(gap) (uint)(gap)
 bound_t just_above(uint held) { return held + 2; }
 bound_t just_below(uint held) { return held == 0 ? UNBEATABLE : (bound_t)held; }
@@ -122,26 +138,53 @@ bound_t just_below(uint held) {
 }
 #endif
 
-// A cell counts if its gap is below this.
-bound_t gap_to_beat(const Side* side, int i, int pass) {
-  const uint held = peek(side->best + 2 * (long)i, 1);
-  if (ATOMICS_64 || pass == 0) return just_below(held);
-  return peek(side->best + 2 * (long)i, 0) == PENDING ? just_above(held) : UNBEATABLE;
+// A window's best that is this many ranks above its last.
+volatile global uint* rank_of(const Side* side, int i, int above) {
+  return side->best + 2 * (i - (long)above * side->count);
 }
 
-void offer(const Side* side, int i, gap_t gap, int index, int pass) {
-  volatile global uint* best = side->best + 2 * (long)i;
-  const uint bits = gap_bits(gap);
-#if ATOMICS_64
-  atom_min((volatile global ulong*)best, upsample(bits, (uint)(side->base + index)));
-#else
-  if (pass == 1) {
-    atomic_xchg(best, (uint)(side->base + index));
-  } else if (atomic_min(best + 1, bits) > bits) {
-    atomic_xchg(best, PENDING);
+// A cell counts if its gap is below this.
+bound_t gap_to_beat(const Side* side, int i, int pass) {
+  if (ATOMICS_64 || pass == 0) return just_below(peek(rank_of(side, i, 0), 1));
+  for (int above = 0; above < side->ranks; ++above) {
+    volatile global uint* best = rank_of(side, i, above);
+    if (peek(best, 0) == PENDING) return just_above(peek(best, 1));
   }
+  return UNBEATABLE;
+}
+
+// Each rank keeps the lesser of what it has and what it is handed, and hands on the other. With
+// 64-bit atomics, returns the bits of a gap that the last rank's is now at most.
+uint offer(const Side* side, int i, gap_t gap, int index, int pass) {
+  uint bits = gap_bits(gap);
+#if ATOMICS_64
+  ulong ours = upsample(bits, (uint)(side->base + index));
+  for (int above = side->ranks - 1; above > 0; --above) {
+    ours = max(ours, atom_min((volatile global ulong*)rank_of(side, i, above), ours));
+  }
+  atom_min((volatile global ulong*)rank_of(side, i, 0), ours);
+  return ours >> 32;
+#else
+  for (int above = side->ranks - 1; above >= 0; --above) {
+    volatile global uint* best = rank_of(side, i, above);
+    if (pass == 0) {
+      const uint held = atomic_min(best + 1, bits);
+      if (held > bits) atomic_xchg(best, PENDING);
+      bits = max(bits, held);
+    } else if ((side->ranks == 1 || gap < just_above(peek(best, 1))) &&
+               atomic_cmpxchg(best, PENDING, (uint)(side->base + index)) == PENDING) {
+      break;
+    }
+  }
+  return bits;
 #endif
 }
+
+#if POWER
+real powered(const Side* side, real x) { return side->p == 1 ? fabs(x) : pow(fabs(x), side->p); }
+#else
+real powered(const Side* side, real x) { return x * x; }
+#endif
 
 #define PARTIAL_SUM 256L  // Terms. Sums of sums keep long f32 windows exact.
 
@@ -152,7 +195,7 @@ real direct_cov(const Side* a, int i, const Side* b, int j, long window) {
   global const real* y = b->samples + j;
   real total = -(real)window * step_of(a, RESIDUAL, i) * step_of(b, RESIDUAL, j);
 #if RAW
-#define TERM(k) ((x[k] * a_scale - y[k] * b_scale) * (x[k] * a_scale - y[k] * b_scale))
+#define TERM(k) powered(a, x[k] * a_scale - y[k] * b_scale)
 #else
 #define TERM(k) ((x[k] * a_scale - a_centre) * (y[k] * b_scale - b_centre))
 #endif

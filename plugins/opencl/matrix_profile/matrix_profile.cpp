@@ -3,6 +3,7 @@
 
 #include <bit>
 
+#include "../../common/joint_program.hpp"
 #include "embedded.hpp"
 #include "kernel.hpp"
 #include "tuning.hpp"
@@ -12,22 +13,33 @@ namespace {
 
 struct Key {
   explicit Key(std::string_view program)
-      : f64(program.ends_with("/f64")),
-        raw(program.starts_with("raw_sweep/")),
-        search(program.starts_with("search/")) {
-    if (!(f64 || program.ends_with("/f32")) || !(raw || search || program.starts_with("sweep/"))) {
+      : joint(plugin::JointProgram::named(program)), f64(program.ends_with("/f64")) {
+    std::string_view stage = program.substr(0, program.rfind('/'));
+    general = stage == "general_search";
+    search = general || stage == "search";
+    ranked = joint || stage.starts_with("top_");
+    if (stage.starts_with("top_")) stage.remove_prefix(4);
+    raw = joint ? joint->raw : stage == "raw_sweep";
+    if (!(f64 || program.ends_with("/f32")) || !(joint || raw || search || stage == "sweep")) {
       throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
+    }
+    // Each series has registers and code of its own.
+    if (joint && joint->members > 64) {
+      throw plugin::Failure(LOCUM_UNSUPPORTED, "it takes at most 64 series together");
     }
   }
 
+  std::optional<plugin::JointProgram> joint;
   bool f64;
-  bool raw;
-  bool search;
+  bool raw = false;
+  bool search = false;
+  bool general = false;  ///< Of a search.
+  bool ranked = false;
 };
 
-// As `launch_search` and `launch_sweep` make them.
-constexpr std::int64_t search_arguments = 9;
-constexpr std::int64_t sweep_arguments = 29;
+// As `launch_search`, `launch_sweep` and `launch_joint_sweep` make them.
+constexpr std::int64_t search_arguments = 10;
+constexpr std::int64_t sweep_arguments = 30;
 
 /// For each row of a chunk, the tiled sweep can hold this many dot products with restart columns.
 constexpr std::int64_t held_seeds = 3;
@@ -63,6 +75,16 @@ Shape tuned_shape(const Facts& facts, bool f64) {
   return shape;
 }
 
+Shape tuned_joint_shape(const Facts& facts, std::int64_t members) {
+  Shape shape{"tuned", std::min<std::int64_t>(facts.is_cpu() ? 8 : 128, facts.group_limit), 1, 32};
+  while (shape.items > 1 &&
+         4 * members * (shape.items + 2 * shape.chunk) + 256 > facts.local_bytes) {
+    shape.items /= 2;
+    shape.chunk = divide_up(shape.chunk, 2);
+  }
+  return shape;
+}
+
 bool has_64_bit_atomics(const Facts& facts) {
   return facts.has_extension("cl_khr_int64_base_atomics") &&
          facts.has_extension("cl_khr_int64_extended_atomics");
@@ -71,9 +93,11 @@ bool has_64_bit_atomics(const Facts& facts) {
 std::vector<Shape> shapes_for(const Facts& facts, const Key& key) {
   std::vector<Shape> shapes;
   const Shape tuned =
-      key.search ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
-                 : tuned_shape(facts, key.f64);
-  const bool suits_matrix_units = !key.search && !key.raw && has_64_bit_atomics(facts);
+      key.search  ? Shape{"tuned", std::min<std::int64_t>(256, facts.group_limit), 1, 0, 0.1}
+      : key.joint ? tuned_joint_shape(facts, key.joint->members)
+                  : tuned_shape(facts, key.f64);
+  const bool suits_matrix_units =
+      !key.search && !key.joint && !key.raw && has_64_bit_atomics(facts);
   if (suits_matrix_units && facts.matrix_units) shapes.push_back(on_matrix_units);
   if (tuned.items >= 8) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
@@ -96,10 +120,23 @@ Shape shape_for_window(const Facts& facts, const Shape& shape, const Key& key,
   return yields ? tuned_shape(facts, key.f64) : shape;
 }
 
+Source& add_joint_sweep(Source& source, const Shape& shape, const plugin::JointProgram& joint) {
+  source.define("MEMBERS", joint.members).define("ITEMS", shape.items).define("CHUNK", shape.chunk);
+  source.define("FLOOR", LOCUM_MP_FLOOR).define("JOINT_STEPS", LOCUM_MP_JOINT_STEPS);
+  source.define("DRIFT", joint.f64 ? LOCUM_MP_DRIFT_F64 : LOCUM_MP_DRIFT_F32).add("#define SORT");
+  for (const auto [first, second] : plugin::sorting_network(joint.members)) {
+    source.add(" EXCHANGE(" + std::to_string(first) + ", " + std::to_string(second) + ')');
+  }
+  return source.add("\n").add(embedded::matrix_profile_sweep_joint);
+}
+
 Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
   const bool f64 = key.f64;
-  if (key.search)
-    return Source(facts.has_f64()).define("F64_SAMPLES", f64).add(embedded::matrix_profile_search);
+  if (key.search) {
+    Source source(facts.has_f64());
+    source.define("F64_SAMPLES", f64).define("GENERAL", key.general);
+    return source.add(embedded::matrix_profile_search);
+  }
   const float slack = f64 ? static_cast<float>(LOCUM_MP_SLACK_F64) : LOCUM_MP_SLACK_F32;
   Source source(f64);
   source.define("ATOMICS_64", has_64_bit_atomics(facts)).define("PLAIN_READS", facts.plain_reads);
@@ -108,7 +145,9 @@ Source source_for(const Facts& facts, const Shape& shape, const Key& key) {
   source.define("RESIDUAL", LOCUM_MP_RESIDUAL).define("INVERSE", LOCUM_MP_INVERSE);
   source.define("DF", LOCUM_MP_DF).define("DG", LOCUM_MP_DG).define("ABSENT", LOCUM_MP_ABSENT);
   source.define("RESTART", LOCUM_MP_RESTART).define("FOLLOWS", LOCUM_MP_FOLLOWS);
-  source.add(embedded::matrix_profile_common);
+  source.define("RANKED", key.ranked).define("JOINT", key.joint.has_value());
+  source.define("POWER", key.joint && key.joint->power).add(embedded::matrix_profile_common);
+  if (key.joint) return add_joint_sweep(source, shape, *key.joint);
   if (!shape.tiled()) return source.add(embedded::matrix_profile_sweep_portable);
   if (shape.name == on_matrix_units.name) {
     source.define("PTX", facts.matrix_units).define("SPAN", 8);
@@ -153,13 +192,13 @@ void add_side(Arguments& arguments, const plugin::Task& task, int first, std::in
 }
 
 /// Each tile starts with costly dot products, which favours tall tiles; but there must be enough
-/// tiles to keep every compute unit busy.
+/// tiles to keep every compute unit busy. A row takes a work-item up to `turns_per_row` loop turns,
+/// unless it has a long dot product.
 std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, std::int64_t height,
-                           std::int64_t bands) {
+                           std::int64_t bands, std::int64_t turns_per_row) {
   constexpr std::int64_t groups_per_unit = 48;
   std::int64_t tallest = std::max<std::int64_t>(16384, 32 * params.window);
-  // A row takes a work-item up to 128 loop turns, unless it has a long dot product.
-  if (facts.loop_limit != 0) tallest = divide_up(facts.loop_limit, 128);
+  if (facts.loop_limit != 0) tallest = divide_up(facts.loop_limit, turns_per_row);
   const std::int64_t wanted =
       divide_up(groups_per_unit * facts.compute_units, bands * params.batch);
   const std::int64_t rows =
@@ -167,32 +206,29 @@ std::int64_t tile_rows_for(const Facts& facts, const locum_mp_params& params, st
   return divide_up(height, divide_up(height, std::min(rows, tallest)));
 }
 
-void launch_search(Launcher& device, const plugin::Task& task, std::int64_t items) {
-  const auto params = task.params<locum_mp_params>();
+void launch_search(Launcher& device, const plugin::Task& task, const Key& key, std::int64_t items) {
+  const auto [params, p] = key.general ? task.params<locum_mp_search_params>()
+                                       : locum_mp_search_params{task.params<locum_mp_params>(), 2};
   const std::int64_t windows = task.operand(2).shape[0];
   Arguments arguments;
   arguments.operand(task.operand(0)).operand(task.operand(1)).operand(task.operand(2));
-  device.launch(arguments.numbers({windows, params.window, params.raw}), divide_up(windows, items),
-                items);
+  arguments.numbers({windows, params.window, params.raw, std::bit_cast<std::int64_t>(p)});
+  device.launch(arguments, divide_up(windows, items), items);
 }
 
-void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape,
-                  std::int64_t items) {
+/// Launches bands of `items * span` diagonals. `common` has the arguments before `tile_rows`.
+void launch_bands(Launcher& device, const locum_mp_params& params, const Arguments& common,
+                  std::int64_t items, std::int64_t span, std::int64_t turns_per_row) {
   const Facts& facts = device.facts();
-  const auto params = task.params<locum_mp_params>();
-  const std::int64_t width = items * shape.span;
+  const std::int64_t width = items * span;
   const std::int64_t bands =
       std::max<std::int64_t>(1, divide_up(params.columns - params.min_diagonal, width));
   const std::int64_t height = std::min(params.rows, params.columns + width);
   const auto launch = [&](std::int64_t first_band, std::int64_t count, std::int64_t pass) {
-    const std::int64_t tile_rows = tile_rows_for(facts, params, height, count);
+    const std::int64_t tile_rows = tile_rows_for(facts, params, height, count, turns_per_row);
     const std::int64_t tiles = divide_up(height, tile_rows);
-    Arguments arguments;
-    add_side(arguments, task, 0, params.rows);
-    add_side(arguments, task, LOCUM_MP_SIDE, params.columns);
-    arguments.numbers({params.window, params.min_diagonal, params.period,
-                       task.operand_count() == 2 * LOCUM_MP_SIDE, tile_rows, tiles, first_band,
-                       count, pass});
+    Arguments arguments = common;
+    arguments.numbers({tile_rows, tiles, first_band, count, pass});
     device.launch(arguments, tiles * count * params.batch, items);
   };
   // Where no best is known, every cell takes the slow path. So the longest band goes first, alone.
@@ -204,18 +240,57 @@ void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape
   }
 }
 
+void launch_sweep(Launcher& device, const plugin::Task& task, const Shape& shape,
+                  std::int64_t items) {
+  const auto params = task.params<locum_mp_params>();
+  const std::int64_t ranks =
+      task.operand(LOCUM_MP_BEST_AT).shape[0] / task.operand(LOCUM_MP_STATES_AT).shape[0];
+  Arguments arguments;
+  add_side(arguments, task, 0, params.rows);
+  add_side(arguments, task, LOCUM_MP_SIDE, params.columns);
+  arguments.numbers({params.window, params.min_diagonal, params.period,
+                     task.operand_count() == 2 * LOCUM_MP_SIDE, ranks});
+  launch_bands(device, params, arguments, items, shape.span, 112 + 16 * ranks);
+}
+
+void add_joint_side(Arguments& arguments, const plugin::Task& task, int first, std::int64_t count) {
+  for (const int table : {LOCUM_MP_SAMPLES_AT, LOCUM_MP_STEPS_AT}) {
+    arguments.operand(task.operand(first + table))
+        .numbers({task.operand(first + table).strides[0]});
+  }
+  const int best = first + LOCUM_MP_JOINT_BEST_AT;
+  arguments.operand(task.operand(best < task.operand_count() ? best : LOCUM_MP_JOINT_BEST_AT));
+  arguments.numbers({count});
+}
+
+void launch_joint_sweep(Launcher& device, const plugin::Task& task, std::int64_t members,
+                        std::int64_t items) {
+  const auto [block, fixed, falling, p] = task.params<locum_mp_joint_params>();
+  const std::int64_t ranks = task.operand(LOCUM_MP_JOINT_BEST_AT).shape[0] / block.rows / members;
+  Arguments arguments;
+  add_joint_side(arguments, task, 0, block.rows);
+  add_joint_side(arguments, task, LOCUM_MP_JOINT_SIDE, block.columns);
+  arguments.numbers({block.window, block.min_diagonal,
+                     task.operand_count() == 2 * LOCUM_MP_JOINT_SIDE, ranks, fixed, falling,
+                     std::bit_cast<std::int64_t>(p)});
+  launch_bands(device, block, arguments, items, 1, 112 + 16 * ranks * members);
+}
+
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Facts& facts = device.facts();
   const Key key(task.program());
-  const Shape shape = shape_for_window(facts, named(shapes_for(facts, key), variant), key,
-                                       task.params<locum_mp_params>().window);
+  Shape shape = named(shapes_for(facts, key), variant);
+  if (!key.search && !key.joint) {
+    shape = shape_for_window(facts, shape, key, task.params<locum_mp_params>().window);
+  }
   if (shape.name != variant) device.ran_as(shape.name);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
   // Only the matrix units' kernel cannot adapt to a smaller group.
   if (shape.name == on_matrix_units.name && items < shape.items) {
     throw groups_too_small(shape.items, items);
   }
-  if (key.search) return launch_search(device, task, items);
+  if (key.search) return launch_search(device, task, key, items);
+  if (key.joint) return launch_joint_sweep(device, task, key.joint->members, items);
   launch_sweep(device, task, shape, items);
 }
 

@@ -123,14 +123,11 @@ double settle_cell(const Run* run, int period, int t, int stream, bool breaks) {
   const double cov = excess - minus_bar, norms = row_norm * column_norm;
   if (excess < 0 || norms - cov > as_float(max(bounds.x, bounds.y)) * norms) return excess;
   const double gap = 1 - cov * reciprocal(norms);
-  const int bound = bound_from(gap_bits(gap));
   if (gap < as_float(bounds.x)) {
-    offer(&run->rows, i, gap, j, 0);
-    tables->row_bound[row] = bound;
+    tables->row_bound[row] = min(bounds.x, bound_from(offer(&run->rows, i, gap, j, 0)));
   }
   if (gap < as_float(bounds.y)) {
-    offer(&run->columns, j, gap, i, 0);
-    atomic_min(column_bound, bound);
+    atomic_min(column_bound, bound_from(offer(&run->columns, j, gap, i, 0)));
   }
   return excess;
 }

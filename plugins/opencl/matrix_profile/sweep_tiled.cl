@@ -145,7 +145,9 @@ void careful_row(const Chunk* chunk, const Side* rows, const Side* columns, long
     gap_t gap = 0;
     EACH(d) gap = d == at ? gaps[d] : gap;
     if (gap < chunk->gap[c + at]) offer(columns, j + at, gap, i, pass);
-    if (gap < best) {
+    if (RANKED && gap < best) {
+      offer(rows, i, gap, j + at, pass);
+    } else if (gap < best) {
       best = gap;
       nearest = j + at;
     }

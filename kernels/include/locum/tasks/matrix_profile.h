@@ -74,6 +74,38 @@ enum {
  * A gap is the top 32 bits of max(0, D) as a T, which order as D does. There is no slack. */
 #define LOCUM_MP_NO_RAW_GAP 0x7F700000u /* Beaten by every cell. */
 
+/* ---- "top_sweep/T", "top_raw_sweep/T": the k best of each row and column ---------------------
+ * As above, in a batch of 1, except that a side's bests are k runs of w, one for each rank. All of
+ * a window's ranks arrive alike. They leave with its k best cells that beat that gap, in order of
+ * their gaps, and unchanged where there are fewer. */
+
+/* ---- "joint_sweep/KIND/d/T": d series together, in a batch of 1 ------------------------------
+ * Operands 0 to 2 are the rows', and 3 to 5 the columns'. Without 5, columns' bests are not wanted.
+ *   0, 3  samples  T    read    [d][w + window - 1]
+ *   1, 4  steps    T    read    [7 d][w]  Each series' six rows as above, and then its FLOOR.
+ *   2, 5  best     u64  update  [d k w]   For each of d layers, k ranks as above.
+ * There are no states: DF is NaN for a RESTART, and INVERSE is 0 if a window is ABSENT.
+ *
+ * In each series a cell has a distance, which is infinite if either FLOOR is. By KIND, it is
+ *   z      sqrt(max(0, FLOOR[i] + FLOOR[j] - r)), where r is 0 if either INVERSE is;
+ *   raw    sqrt(D);
+ *   power  D^(1 / p), where D sums |difference|^p and not squares. T is f64.
+ * D must be summed afresh before its values along the diagonal add up to DRIFT times the latest.
+ *
+ * The first `fixed` distances keep their places, and the rest are sorted. A cell's gap in layer l
+ * is the sum of the first l + 1, as a float, and is below LOCUM_MP_NO_RAW_GAP if it is finite. */
+typedef struct locum_mp_joint_params {
+  locum_mp_params block;
+  int64_t fixed;
+  int64_t falling; /* 1 to sort the greatest first. */
+  double p;
+} locum_mp_joint_params;
+
+enum { LOCUM_MP_FLOOR = LOCUM_MP_STEPS, LOCUM_MP_JOINT_STEPS };
+enum { LOCUM_MP_JOINT_BEST_AT = LOCUM_MP_STEPS_AT + 1, LOCUM_MP_JOINT_SIDE };
+#define LOCUM_MP_DRIFT_F32 4096
+#define LOCUM_MP_DRIFT_F64 8388608
+
 /* ---- "finish/T": the distance from each row to its neighbour, directly, in f64 --------------
  *   0, 2  samples   T    read   The rows', then the neighbours'.
  *   1, 3  moments   f64  read
@@ -87,5 +119,13 @@ enum {
  *                                      Otherwise its x / NORM, or zeros if it is constant.
  *   2  distance  f64  write  [w]       Infinite for a window that is not finite.
  * It is computed in f64. For f32 samples, a device without f64 may use f32. */
+
+/* ---- "general_search/T": the same for a query with gaps, or another power --------------------
+ * Where the query is NaN, both it and the window are taken to have no sample. A raw distance is
+ * the p-th root of the sum of |difference|^p. For f32, p is 2. */
+typedef struct locum_mp_search_params {
+  locum_mp_params search;
+  double p;
+} locum_mp_search_params;
 
 #endif /* LOCUM_TASKS_MATRIX_PROFILE_H */

@@ -1,0 +1,237 @@
+// Finds copies in two passes. A glance at three samples clears nearly every window of ordinary
+// data. The rest are sorted by two random projections of all their samples, which agree for
+// different windows with a chance of about the square of `same_shape` over their distance.
+#include "matrix_profile/copies.hpp"
+
+#include <bit>
+#include <cmath>
+
+#include "internal/host_work.hpp"
+#include "random.hpp"
+
+namespace locum::mp {
+namespace {
+
+constexpr double same_shape = 3e-11;
+
+struct Fingerprint {
+  double first = 0;
+  double second = 0;
+  std::int64_t window = 0;
+};
+
+std::uint64_t scrambled(std::uint64_t bits) { return detail::Random(bits).bits(); }
+/// The same for 0 and -0.
+std::uint64_t bits_of(double value) { return std::bit_cast<std::uint64_t>(value + 0.0); }
+
+/// Gives windows that are copies the same numbers.
+template <class T>
+class Summaries {
+ public:
+  explicit Summaries(const Series& series)
+      : raw_(series.metric().raw),
+        window_(series.window()),
+        windows_(series.windows()),
+        samples_(series.samples().data<T>()),
+        moments_(series.moments().data<double>()) {}
+
+  /// Gaps have no copies, and normalised constants need no search.
+  bool counts(std::int64_t i) const {
+    return raw_ ? moment(LOCUM_MP_NORM, i) >= 0 : moment(LOCUM_MP_NORM, i) > 0;
+  }
+
+  // The grid is offset, so that round numbers do not lie on its lines.
+  std::uint64_t glance(std::int64_t i) const {
+    const double norm = moment(LOCUM_MP_NORM, i);
+    const double factor = raw_ ? 0 : 0x1p17 / norm;
+    std::uint64_t hash = raw_ ? bits_of(static_cast<float>(norm)) : 0;
+    for (const std::int64_t k : {std::int64_t{0}, window_ / 2, window_ - 1}) {
+      hash = scrambled(hash) +
+             (raw_ ? bits_of(samples_[i + k])
+                   : static_cast<std::uint32_t>(centred(i, k) * factor + 0x1p18 + 0.318309886));
+    }
+    return scrambled(hash);
+  }
+
+  /// `weights` has two for each sample.
+  Fingerprint fingerprint(std::int64_t i, const double* weights) const {
+    if (raw_) return hash_of_samples(i);
+    double first = 0;
+    double second = 0;
+    for (std::int64_t k = 0; k < window_; ++k) {
+      first += weights[2 * k] * centred(i, k);
+      second += weights[2 * k + 1] * centred(i, k);
+    }
+    return {first / moment(LOCUM_MP_NORM, i), second / moment(LOCUM_MP_NORM, i), i};
+  }
+
+ private:
+  double moment(int row, std::int64_t i) const { return moments_[row * windows_ + i]; }
+  double centred(std::int64_t i, std::int64_t k) const {
+    return samples_[i + k] * moment(LOCUM_MP_SCALE, i) - moment(LOCUM_MP_CENTRE, i) -
+           moment(LOCUM_MP_RESIDUAL, i);
+  }
+
+  Fingerprint hash_of_samples(std::int64_t i) const {
+    std::uint64_t hash = 0;
+    for (std::int64_t k = 0; k < window_; ++k) {
+      hash = std::rotl(hash, 23) * 0x9E3779B97F4A7C15 + scrambled(bits_of(samples_[i + k]));
+    }
+    return {static_cast<double>(hash >> 32), static_cast<double>(hash & 0xFFFFFFFF), i};
+  }
+
+  bool raw_;
+  std::int64_t window_;
+  std::int64_t windows_;
+  const T* samples_;
+  const double* moments_;
+};
+
+/// Tells which hashes were added more than once. Several threads may add.
+class Repeats {
+ public:
+  explicit Repeats(std::int64_t most)
+      : slots_(std::bit_ceil(static_cast<std::uint64_t>(most + most / 2 + 1))) {}
+
+  void add(std::uint64_t hash) {
+    for (std::uint64_t at = hash;; ++at) {
+      std::atomic<std::uint32_t>& slot = slots_[at & (slots_.size() - 1)];
+      std::uint32_t held = slot.load(std::memory_order_relaxed);
+      if (held == 0 && slot.compare_exchange_strong(held, tag(hash))) return;
+      if (held == (tag(hash) | twice)) return;
+      if (held != tag(hash)) continue;
+      slot = held | twice;
+      any_ = true;
+      return;
+    }
+  }
+
+  bool any() const { return any_; }
+  /// The hash must have been added.
+  bool has(std::uint64_t hash) const {
+    for (std::uint64_t at = hash;; ++at) {
+      const std::uint32_t held = slots_[at & (slots_.size() - 1)];
+      if ((held & ~twice) == tag(hash)) return (held & twice) != 0;
+    }
+  }
+
+ private:
+  static constexpr std::uint32_t twice = 1;
+  static std::uint32_t tag(std::uint64_t hash) {
+    return (static_cast<std::uint32_t>(hash >> 32) | 2) & ~twice;
+  }
+
+  std::vector<std::atomic<std::uint32_t>> slots_;
+  std::atomic<bool> any_ = false;
+};
+
+/// Of the windows that may have a copy, in order.
+template <class T>
+std::vector<Fingerprint> fingerprints_of(Job& job, const Series& series) {
+  const Summaries<T> summaries(series);
+  Repeats repeats(series.windows());
+  detail::share_on_host(job, series.windows(), 20, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = first; i < first + count; ++i) {
+      if (summaries.counts(i)) repeats.add(summaries.glance(i));
+    }
+  });
+  if (!repeats.any()) return {};
+
+  std::vector<Fingerprint> prints;
+  for (std::int64_t i = 0; i < series.windows(); ++i) {
+    if (summaries.counts(i) && repeats.has(summaries.glance(i))) prints.push_back({.window = i});
+  }
+  std::vector<double> weights(static_cast<std::size_t>(2 * series.window()));
+  detail::Random random(1);
+  for (double& weight : weights) weight = random.signed_unit();
+  const auto each = static_cast<double>(weights.size());
+  detail::share_on_host(job, std::ssize(prints), each, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t k = first; k < first + count; ++k) {
+      prints[k] = summaries.fingerprint(prints[k].window, weights.data());
+    }
+  });
+  // A stable sort is quick on the many that are equal, and leaves their windows rising.
+  std::stable_sort(prints.begin(), prints.end(), [](const Fingerprint& a, const Fingerprint& b) {
+    return std::pair(a.first, a.second) < std::pair(b.first, b.second);
+  });
+  return prints;
+}
+
+}  // namespace
+
+Copies::Copies(Job& job, const Series& series) : job_(job) {
+  const std::vector<Fingerprint> prints = series.type() == DType::f32
+                                              ? fingerprints_of<float>(job, series)
+                                              : fingerprints_of<double>(job, series);
+  for (auto next = prints.begin(); next != prints.end();) {
+    const Fingerprint& head = *next;
+    std::vector<std::int64_t> windows;
+    for (; next != prints.end() && next->first - head.first <= same_shape &&
+           std::abs(next->second - head.second) <= same_shape;
+         ++next) {
+      windows.push_back(next->window);
+    }
+    add_family(std::move(windows));
+  }
+  if (!series.metric().raw && series.has_constants()) {
+    std::vector<std::int64_t> constant;
+    for (std::int64_t i = 0; i < series.windows(); ++i) {
+      if (series.norm(i) == 0) constant.push_back(i);
+    }
+    add_family(std::move(constant));
+  }
+  if (!any()) return;
+  family_.assign(static_cast<std::size_t>(series.windows()), -1);
+  for (std::int64_t family = 0; family + 1 < std::ssize(starts_); ++family) {
+    for (const std::int64_t window : members(family)) family_[window] = family;
+  }
+}
+
+void Copies::add_family(std::vector<std::int64_t> windows) {
+  if (windows.size() < 2) return;
+  std::ranges::sort(windows);
+  members_.insert(members_.end(), windows.begin(), windows.end());
+  starts_.push_back(std::ssize(members_));
+}
+
+void Copies::prefer_nearest(const Block& block, Reach reach, bool own, Nearest& nearest) const {
+  if (!any()) return;
+  const auto settle = [&](std::int64_t first, std::int64_t count) {
+    std::vector<Candidate> chosen;
+    std::vector<std::int64_t> used;
+    for (std::int64_t i = block.row + first; i < block.row + first + count; ++i) {
+      const auto choose_from = [&](std::int64_t number, float gap) {
+        if (std::ranges::find(used, number) != used.end()) return;
+        used.push_back(number);
+        ByTime copies(between(members(number), block.column, block.column + block.columns), i,
+                      reach);
+        for (std::int64_t j = copies.next(); j >= 0 && std::ssize(chosen) < nearest.ranks;
+             j = copies.next()) {
+          chosen.push_back({gap, j});
+        }
+      };
+      chosen.clear();
+      used.clear();
+      if (own && family(i) >= 0) choose_from(family(i), 0);
+      for (std::int64_t rank = 0; std::ssize(chosen) < nearest.ranks && rank < nearest.ranks;
+           ++rank) {
+        const Candidate found = nearest.get(block.slot + i, rank);
+        if (found.index < 0 || family(found.index) < 0) {
+          chosen.push_back(found);
+        } else {
+          choose_from(family(found.index), found.gap);
+        }
+      }
+      for (std::int64_t rank = 0; rank < std::ssize(chosen); ++rank) {
+        nearest.set(block.slot + i, rank, chosen[rank]);
+      }
+    }
+  };
+  detail::share_on_host(job_, block.rows, 50 * static_cast<double>(nearest.ranks), settle);
+}
+
+double copy_rounding(bool raw, std::int64_t window) {
+  return raw ? 0 : 1e-10 * std::sqrt(static_cast<double>(window));
+}
+
+}  // namespace locum::mp
