@@ -5,3 +5,6 @@ install(DIRECTORY include/ TYPE INCLUDE)
 
 target_sources(locum PRIVATE chains.cpp findings.cpp regimes.cpp search.cpp)
 target_sources(locum PRIVATE stream.cpp stream_metric.cpp)
+target_sources(locum PRIVATE
+  anomalies/anomalies.cpp anomalies/describe.cpp anomalies/detectors.cpp anomalies/peaks.cpp
+  anomalies/rolling.cpp anomalies/signal.cpp anomalies/verdicts.cpp anomalies/work.cpp)

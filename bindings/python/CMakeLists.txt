@@ -11,6 +11,7 @@ file(WRITE ${license_folder}/robin-map.txt "${license}")
 
 # From Python 3.12, one wheel serves every later version.
 nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS STABLE_ABI
+  native/anomalies.cpp
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/own_kernels.cpp
   native/stream.cpp native/time_series.cpp)
 foreach(library IN ITEMS nanobind-static nanobind-static-abi3)

@@ -1,6 +1,7 @@
 // All that a host application needs.
 #pragma once
 
+#include "locum/anomalies.hpp"
 #include "locum/array.hpp"
 #include "locum/doctor.hpp"
 #include "locum/elementwise.hpp"

@@ -7,6 +7,7 @@ release the GIL, and stop on Ctrl-C. Every result has a `report`.
 
 from . import _native
 from . import _numpy as _numpy
+from ._anomalies import Anomalies, Anomaly, anomalies
 from ._array import (
     evaluate,
     evaluate_into,
@@ -48,6 +49,8 @@ from ._time_series import (
 __version__ = _native.version
 
 __all__ = [
+    "Anomalies",
+    "Anomaly",
     "ArgumentError",
     "Attempt",
     "DeadlineError",
@@ -69,6 +72,7 @@ __all__ = [
     "Search",
     "Stream",
     "StumpResult",
+    "anomalies",
     "devices",
     "distance_profile",
     "doctor",

@@ -125,6 +125,12 @@ def series_in(data: Any) -> Any:
     return values[0]
 
 
+def table_in(data: Any) -> tuple[Any, list[Any]]:
+    """The columns of a DataFrame that are not times or text, and their names. Others have none."""
+    kept = [k for k, (_, column) in enumerate(_columns(data)) if not _holds_labels(column)]
+    return (data.iloc[:, kept], [data.columns[k] for k in kept]) if kept else (data, [])
+
+
 def as_output(out: Any) -> NDArray[Any]:
     if getattr(out, "_like_numpy", False):
         out = out._writable()

@@ -134,4 +134,5 @@ NB_MODULE(_native, module) {
   bind_own_kernels(module);
   bind_stream(module);
   bind_time_series(module);
+  bind_anomalies(module);
 }

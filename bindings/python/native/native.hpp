@@ -86,6 +86,7 @@ void define(nb::module_& module, const char* name, Function function, const Extr
   module.def(name, std::move(function), extra..., nb::call_guard<ModuleEntry>());
 }
 
+void bind_anomalies(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_own_kernels(nb::module_& module);

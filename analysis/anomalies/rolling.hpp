@@ -1,0 +1,35 @@
+// Statistics of each window of a run of values, in which NaN is a gap.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <vector>
+#include "/tmp/an/dbg.hpp"
+
+namespace locum::anomaly {
+
+using Values = std::vector<double>;
+using ValueSpan = std::span<const double>;
+
+constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+
+/// These have a value for each whole window, which is a gap if the window holds one.
+Values rolling_mean(ValueSpan values, std::int64_t width);
+Values rolling_range(ValueSpan values, std::int64_t width);
+Values rolling_deviation(ValueSpan values, std::int64_t width);
+
+/// The mean of each `count` values in turn.
+Values pooled(ValueSpan values, std::int64_t count);
+/// Each value less the mean of those within `reach`. The ends become gaps.
+Values centred(ValueSpan values, std::int64_t reach);
+/// The mean of the known values within `reach` of each. Gaps stay gaps.
+Values smoothed(ValueSpan values, std::int64_t reach);
+/// The size of each second difference.
+Values bends(ValueSpan values);
+
+/// These pass over gaps, and are 0 if there is nothing else. A quantile is of a sample.
+double mean(ValueSpan values);
+double quantile(ValueSpan values, double share);
+
+}  // namespace locum::anomaly
