@@ -16,6 +16,7 @@ namespace locum {
 namespace {
 
 constexpr std::int64_t margin_in_windows = 5;
+constexpr const char* needs_self_join = "regimes need the profile of a whole series against itself";
 
 /// The draws of NumPy's legacy generator, seeded with 0.
 class Draws {
@@ -124,30 +125,40 @@ std::vector<double> arcs_by_chance(std::int64_t rows) {
 
 }  // namespace
 
-Regimes regimes(const Profile& profile, std::int64_t count) {
-  mp::require(mp::check_whole_profile(profile));
-  if (count < 1) mp::require(detail::concat("cannot cut a series into ", count, " regimes"));
-  const std::int64_t rows = std::ssize(profile.neighbor);
-  if (!profile.self_join ||
-      std::ranges::any_of(profile.neighbor, [&](auto j) { return j >= rows; })) {
-    mp::require("regimes need the profile of a whole series against itself");
+Regimes regimes_of(std::span<const std::int64_t> neighbor, const RegimeOptions& options) {
+  using detail::concat;
+  const std::int64_t rows = std::ssize(neighbor);
+  const std::int64_t margin = options.margin;
+  if (options.count < 1) mp::require(concat("cannot cut a series into ", options.count, " regimes"));
+  if (margin < 0) mp::require(concat("the margin is ", margin, ", and must not be negative"));
+  if (std::ranges::any_of(neighbor, [&](auto j) { return j >= rows; })) {
+    mp::require(needs_self_join);
   }
-  Regimes found{{}, std::vector<double>(profile.neighbor.size(), 1)};
-  if (rows == 0 || rows <= 2 * margin_in_windows * profile.window) return found;
-  const std::int64_t margin = margin_in_windows * profile.window;
-  const auto arcs = arcs_over(rows, [&](std::int64_t row) { return profile.neighbor[row]; });
-  const auto expected = arcs_by_chance(rows);
+  if (!options.expected.empty() && options.expected.size() != neighbor.size()) {
+    mp::require(concat("the expected curve has ", options.expected.size(), " rows, not ", rows));
+  }
+  Regimes found{{}, std::vector<double>(neighbor.size(), 1)};
+  if (rows - margin <= margin) return found;
+  const auto arcs = arcs_over(rows, [&](std::int64_t row) { return neighbor[row]; });
+  const auto expected = options.expected.empty() ? arcs_by_chance(rows) : options.expected;
   for (std::int64_t row = margin; row < rows - margin; ++row) {
-    found.arc_curve[row] = std::min(arcs[row] / expected[row], 1.0);
+    found.arc_curve[row] = std::min(arcs[row] / (expected[row] == 0 ? 1e-10 : expected[row]), 1.0);
   }
 
   std::vector<double> open = found.arc_curve;
   const auto eligible = [&](std::int64_t row) { return open[row] < 1; };
-  analysis::take_best_rows(found.arc_curve, 1, count - 1, eligible, [&](std::int64_t row) {
+  analysis::take_best_rows(found.arc_curve, 1, options.count - 1, eligible, [&](std::int64_t row) {
     found.boundaries.push_back(row);
-    std::fill_n(open.begin() + (row - margin), 2 * margin, 1);
+    std::fill_n(open.begin() + (row - margin), std::max<std::int64_t>(2 * margin, 1), 1);
   });
   return found;
+}
+
+Regimes regimes(const Profile& profile, std::int64_t count) {
+  mp::require(mp::check_whole_profile(profile));
+  if (!profile.self_join) mp::require(needs_self_join);
+  const std::int64_t window = profile.neighbor.empty() ? 0 : profile.window;
+  return regimes_of(profile.neighbor, {count, margin_in_windows * window});
 }
 
 }  // namespace locum

@@ -32,7 +32,7 @@ ALLOWED = {
     "kernels/include": PUBLIC[:2],
     "kernels": OF_THE_CORE,
     "analysis/include": PUBLIC[:3],
-    "analysis": ["platform", "core/include", "kernels"],
+    "analysis": [*OF_THE_CORE, "kernels"],
     "plugins/common": PLUGIN_HEADERS,
     "plugins/cpu": [*PLUGIN_HEADERS, "plugins/common"],
     "plugins/opencl": [*PLUGIN_HEADERS, "plugins/common"],

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "locum/export.hpp"
@@ -26,6 +27,12 @@ LOCUM_API std::vector<Finding> discords(const Profile& profile, std::int64_t cou
 /// that one as its left. Longest first, then earliest. The profile needs `left_right`.
 LOCUM_API std::vector<std::vector<std::int64_t>> chains(const Profile& profile);
 
+/// The chain that starts at window `first`, given each window's left and right neighbour. It may
+/// be that window alone.
+LOCUM_API std::vector<std::int64_t> chain_from(std::span<const std::int64_t> left,
+                                               std::span<const std::int64_t> right,
+                                               std::int64_t first);
+
 struct Regimes {
   std::vector<std::int64_t> boundaries{};  ///< The clearest first.
   /// For each window, the links between neighbours that pass over it, as a share of those expected
@@ -36,5 +43,16 @@ struct Regimes {
 /// Cuts a self-join's series into up to `count` regimes, at the dips of its corrected arc curve.
 /// Boundaries are at least five windows' length apart.
 LOCUM_API Regimes regimes(const Profile& profile, std::int64_t count);
+
+struct RegimeOptions {
+  std::int64_t count = 2;
+  /// The rows at each end in which the curve is 1, and the least distance between boundaries.
+  std::int64_t margin = 0;
+  /// For each row, the links expected to pass over it. If empty, those of random neighbours.
+  std::vector<double> expected{};
+};
+
+/// The same from each window's neighbour alone.
+LOCUM_API Regimes regimes_of(std::span<const std::int64_t> neighbor, const RegimeOptions& options);
 
 }  // namespace locum

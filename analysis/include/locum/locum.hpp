@@ -10,6 +10,7 @@
 #include "locum/gemm.hpp"
 #include "locum/launch.hpp"
 #include "locum/matrix_profile.hpp"
+#include "locum/mining.hpp"
 #include "locum/neighbors.hpp"
 #include "locum/reduce.hpp"
 #include "locum/report.hpp"

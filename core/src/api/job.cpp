@@ -1,6 +1,7 @@
 // `Job`: a kernel's way into dispatch and the resident arrays.
 #include "dispatch/dispatch.hpp"
 #include "internal/host_work.hpp"
+#include "internal/host_threads.hpp"
 #include "resident/job_state.hpp"
 #include "resident/late_spot_check.hpp"
 #include "resident/produce.hpp"
@@ -44,6 +45,11 @@ void detail::throw_if_cancelled(Job& job) {
 }
 
 detail::ThreadTeam& Job::thread_team() { return state_->team; }
+
+int detail::host_threads(Runtime& runtime) {
+  const Settings& settings = Engine::of(runtime).settings;
+  return settings.threads > 0 ? std::min(settings.threads, settings.cores) : settings.cores;
+}
 
 detail::Crew& Job::crew() { return thread_team(); }
 
