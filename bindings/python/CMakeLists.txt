@@ -14,6 +14,8 @@ nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS STABLE_ABI
   native/anomalies.cpp
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/own_kernels.cpp
   native/stream.cpp native/time_series.cpp)
+  native/time_series.cpp)
+target_sources(locum_native PRIVATE native/mining.cpp)
 foreach(library IN ITEMS nanobind-static nanobind-static-abi3)
   if(TARGET ${library})
     target_compile_options(${library} PRIVATE -w)

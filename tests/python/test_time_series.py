@@ -63,10 +63,22 @@ def test_where_a_spike_misleads_the_recurrence_brute_force_decides():
     assert_allclose(locum.stump(spiky, 16).P_, distances.min(1), rtol=1e-6)
 
 
-def test_other_norms_and_more_neighbours_raise():
-    for keywords in ({"p": 1}, {"k": 2}):
-        with pytest.raises(NotImplementedError):
-            locum.stump(A, 12, **keywords)
+def test_stump_takes_other_norms_and_more_neighbours():
+    ours = locum.stump(A, 12, normalize=False, p=1, k=2)
+    theirs = stumpy.stump(A, 12, normalize=False, p=1, k=2)
+    assert_allclose(ours.P_, theirs.P_)
+    assert_array_equal(ours[:, 2:], theirs[:, 2:])
+    with pytest.raises(NotImplementedError):
+        locum.stump(A, 12, p=1)
+
+
+def test_stump_takes_a_runtime_a_timeout_and_progress():
+    shares = []
+    runtime = locum.Runtime("opencl:pthread", strict=True)
+    assert locum.stump(A, 12, runtime=runtime, progress=shares.append).report.device != "cpu:0"
+    assert shares[-1] == 1
+    with pytest.raises(locum.DeadlineError):
+        locum.stump(A, 12, timeout=0)
 
 
 def test_findings_match_stumpy():

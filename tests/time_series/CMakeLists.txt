@@ -6,3 +6,4 @@ target_include_directories(test_time_series PRIVATE ${PROJECT_SOURCE_DIR}/kernel
 if(LOCUM_TEST_SIZE STREQUAL "small")
   target_compile_definitions(test_time_series PRIVATE LOCUM_SMALL_TESTS)
 endif()
+target_sources(test_time_series PRIVATE mining_test.cpp)

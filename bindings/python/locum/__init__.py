@@ -98,8 +98,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    if name != "dask":
+    if name not in ("dask", "stumpy"):
         raise AttributeError(f"module 'locum' has no attribute {name!r}")
     import importlib
 
-    return importlib.import_module(".dask", __name__)
+    return importlib.import_module(f".{name}", __name__)

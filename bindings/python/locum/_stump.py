@@ -6,12 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ._convert import as_array, series_in
+from ._neighbors import LayeredProfile, nearest_neighbors
 from ._report import Report
-from ._time_series import Floats, Indices, matrix_profile
+from ._runtime import Progress, Runtime
+from ._time_series import Floats, Indices
 
 
 class StumpResult(np.ndarray[Any, Any]):
-    """An array of objects: the distance, and the nearest, left and right neighbours."""
+    """An array of objects: k distances, their k neighbours, and the left and right neighbour."""
 
     report: Report
 
@@ -20,29 +22,46 @@ class StumpResult(np.ndarray[Any, Any]):
             self.report = source.report
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return np.ndarray.view, (np.asarray(self), StumpResult), vars(self)
+        return np.ndarray.view, (np.asarray(self), type(self)), vars(self)
 
     def __setstate__(self, attributes: Any) -> None:
         vars(self).update(attributes)
 
     @property
     def P_(self) -> Floats:
-        return self._column(0, np.float64)
+        return self._nearest(0, np.float64)
 
     @property
     def I_(self) -> Indices:
-        return self._column(1, np.int64)
+        return self._nearest(1, np.int64)
 
     @property
     def left_I_(self) -> Indices:
-        return self._column(2, np.int64)
+        return self._column(-2, np.int64)
 
     @property
     def right_I_(self) -> Indices:
-        return self._column(3, np.int64)
+        return self._column(-1, np.int64)
 
     def _column(self, number: int, dtype: type) -> NDArray[Any]:
         return np.asarray(self)[:, number].astype(dtype)
+
+    def _nearest(self, part: int, dtype: type) -> NDArray[Any]:
+        k = max(self.shape[-1] // 2 - 1, 1)
+        if k == 1:
+            return self._column(part, dtype)
+        return np.asarray(self)[:, part * k : (part + 1) * k].astype(dtype)
+
+
+def table_of(profile: LayeredProfile) -> NDArray[np.object_]:
+    """The elements of a `StumpResult`."""
+    k, windows = profile.distance.shape
+    table = np.empty((windows, 2 * k + 2), dtype=object)
+    table[:, :k] = profile.distance.T
+    table[:, k:-2] = profile.neighbor.T
+    table[:, -2] = -1 if profile.left is None else profile.left.neighbor
+    table[:, -1] = -1 if profile.right is None else profile.right.neighbor
+    return table
 
 
 def _series(data: ArrayLike) -> NDArray[Any]:
@@ -58,24 +77,34 @@ def stump(
     normalize: bool = True,
     p: float = 2.0,
     k: int = 1,
+    *,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
 ) -> StumpResult:
     """The profile in STUMPY's form, with `.P_`, `.I_`, `.left_I_`, `.right_I_` and `.report`.
 
     As there, it is a self-join if `T_B` is left out, or equals `T_A` and `ignore_trivial` is set.
-    Only p = 2 and k = 1 are supported.
+    It takes any series that locum does. `locum.stumpy` has STUMPY's own rules and other functions.
     """
-    if p != 2 or k != 1:
-        raise NotImplementedError(f"locum.stump needs p=2 and k=1, and got p={p} and k={k}")
+    if normalize and p != 2:
+        raise NotImplementedError(f"p={p} needs normalize=False")
     rows = _series(T_A)
     columns = None if T_B is None else _series(T_B)
     if columns is not None and ignore_trivial and np.array_equal(rows, columns, equal_nan=True):
         columns = None
-    profile = matrix_profile(rows, m, columns, raw=not normalize, left_right=columns is None)
-    result = np.full((len(profile.distance), 4), -1, dtype=object).view(StumpResult)
-    result[:, 0] = profile.distance
-    result[:, 1] = profile.neighbor
-    if columns is None:
-        result[:, 2] = profile.left_neighbor
-        result[:, 3] = profile.right_neighbor
+    profile = nearest_neighbors(
+        rows,
+        m,
+        k,
+        against=columns,
+        left_right=columns is None,
+        raw=not normalize,
+        p=p,
+        runtime=runtime,
+        timeout=timeout,
+        progress=progress,
+    )
+    result = table_of(profile).view(StumpResult)
     result.report = profile.report
     return result

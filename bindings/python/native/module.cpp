@@ -131,6 +131,7 @@ NB_MODULE(_native, module) {
   bind_exit(module);
   bind_arrays(module);
   bind_kernels(module);
+  bind_mining(module);
   bind_own_kernels(module);
   bind_stream(module);
   bind_time_series(module);

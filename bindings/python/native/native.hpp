@@ -89,6 +89,7 @@ void define(nb::module_& module, const char* name, Function function, const Extr
 void bind_anomalies(nb::module_& module);
 void bind_arrays(nb::module_& module);
 void bind_kernels(nb::module_& module);
+void bind_mining(nb::module_& module);
 void bind_own_kernels(nb::module_& module);
 void bind_stream(nb::module_& module);
 void bind_time_series(nb::module_& module);
