@@ -2,9 +2,9 @@
 #include "composite_job.hpp"
 
 #include <algorithm>
-#include <cmath>
+#include <tuple>
 
-#include "internal/host_threads.hpp"
+#include "internal/host_work.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 #include "mining_support.hpp"

@@ -2,7 +2,7 @@
 //
 // Each round joins the windows that can still win against one series, in one call. Then the most
 // promising is measured against all, and its radius rules out many of the rest.
-#include <numeric>
+#include <utility>
 
 #include "composite_job.hpp"
 #include "matrix_profile/arguments.hpp"

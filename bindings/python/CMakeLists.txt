@@ -13,9 +13,7 @@ file(WRITE ${license_folder}/robin-map.txt "${license}")
 nanobind_add_module(locum_native NB_SUPPRESS_WARNINGS STABLE_ABI
   native/anomalies.cpp
   native/arrays.cpp native/calls.cpp native/exit.cpp native/module.cpp native/own_kernels.cpp
-  native/stream.cpp native/time_series.cpp)
-  native/time_series.cpp)
-target_sources(locum_native PRIVATE native/mining.cpp)
+  native/mining.cpp native/stream.cpp native/time_series.cpp)
 foreach(library IN ITEMS nanobind-static nanobind-static-abi3)
   if(TARGET ${library})
     target_compile_options(${library} PRIVATE -w)

@@ -6,6 +6,9 @@
 
 namespace locum::detail {
 
+/// How many threads the runtime's settings and the process's limits allow: at least 1.
+int host_threads(Runtime& runtime);
+
 /// Throws the job's `Error` if it is cancelled or out of time. Only the job's thread may call this.
 void throw_if_cancelled(Job& job);
 

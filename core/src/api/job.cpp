@@ -1,7 +1,6 @@
 // `Job`: a kernel's way into dispatch and the resident arrays.
 #include "dispatch/dispatch.hpp"
 #include "internal/host_work.hpp"
-#include "internal/host_threads.hpp"
 #include "resident/job_state.hpp"
 #include "resident/late_spot_check.hpp"
 #include "resident/produce.hpp"
