@@ -44,7 +44,7 @@ Fault fault_in(const MatchRule& rule) {
 }  // namespace motif_set
 }  // namespace
 
-std::vector<Match> best_matches(std::span<const double> distance, const MatchRule& rule,
+std::vector<Match> matches_in(std::span<const double> distance, const MatchRule& rule,
                                 std::optional<std::int64_t> first) {
   using namespace motif_set;
   const std::int64_t rows = std::ssize(distance);
@@ -97,7 +97,7 @@ MotifSets motif_sets(Runtime& runtime, const Input& series, std::span<const doub
                                               comparison, call.part(done, done));
     call.add(to_row.report);
     to_row.distance[row] = 0;
-    std::vector<Match> matches = best_matches(to_row.distance, options.matches, row);
+    std::vector<Match> matches = matches_in(to_row.distance, options.matches, row);
     taken.add(row);
     for (const Match& match : matches) taken.add(match.index);
     if (std::ssize(matches) > options.least_neighbors) found.sets.push_back(std::move(matches));

@@ -159,7 +159,7 @@ TEST(Mining, BadArgumentsAreRefusedByName) {
       {"steps of 0", [&] { pan_profile(cpu, x, {.longest = 9, .step = 0}); }},
       {"starts at 17", [&] { subspace(table, {.window = 4, .index = 17}); }},
       {"repeated", [&] { description_length(table, links, {.window = 4}); }},
-      {"no window 40", [&] { best_matches(x, {}, 40); }},
+      {"no window 40", [&] { matches_in(x, {}, 40); }},
       {"window is 1", [&] { motif_sets(cpu, x, x, {}); }},
       {"no window 2", [&] { chain_from(links, links, 2); }},
       {"margin", [&] { regimes_of(links, {.margin = -1}); }},

@@ -152,7 +152,7 @@ struct MatchRule {
 
 /// The matches in a distance profile, best first. `first`, if given, is the query's own place: it
 /// comes first, and there is no match unless it is one.
-LOCUM_API std::vector<Match> best_matches(std::span<const double> distance, const MatchRule& rule,
+LOCUM_API std::vector<Match> matches_in(std::span<const double> distance, const MatchRule& rule,
                                           std::optional<std::int64_t> first = {});
 
 struct MotifSetOptions {

@@ -152,11 +152,11 @@ double run_description_length(nb::handle array, const std::vector<std::int64_t>&
   return without_gil([&] { return description_length(series, rows, options); });
 }
 
-MatchRows run_best_matches(nb::handle array, const RuleTuple& given,
+MatchRows run_matches_in(nb::handle array, const RuleTuple& given,
                            std::optional<std::int64_t> first) {
   const std::span<const double> distance = span_of<double>(array);
   const MatchRule rule = rule_from(given);
-  return rows_of(without_gil([&] { return best_matches(distance, rule, first); }));
+  return rows_of(without_gil([&] { return matches_in(distance, rule, first); }));
 }
 
 nb::tuple run_motif_sets(nb::handle call, nb::handle array, nb::handle values, std::int64_t count,
@@ -197,7 +197,7 @@ void bind_mining(nb::module_& module) {
   define(module, "pan_image", run_pan_image);
   define(module, "subspace", run_subspace, any, any, any);
   define(module, "description_length", run_description_length, any, any, any, any);
-  define(module, "best_matches", run_best_matches, any, any, any);
+  define(module, "matches_in", run_matches_in, any, any, any);
   define(module, "motif_sets", run_motif_sets, any, any, any, any, any, any, any, any);
   define(module, "regimes_of", run_regimes_of, any, any, any, any);
   define(module, "chain_from", run_chain_from);

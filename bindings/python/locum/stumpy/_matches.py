@@ -160,7 +160,7 @@ def match(
     )
     rule = _rule(queries.shape[1], max_distance, max_matches, atol)
     first = None if query_idx is None else operator.index(query_idx)
-    found = _native.best_matches(np.divide(total, len(series)), rule, first)
+    found = _native.matches_in(np.divide(total, len(series)), rule, first)
     return np.array([(np.float64(far), np.int64(index)) for far, index in found], dtype=object)
 
 
