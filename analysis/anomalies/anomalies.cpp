@@ -48,7 +48,9 @@ void check_options(Job& job, const AnomalyOptions& options, std::int64_t rows) {
 }
 
 /// The evidence that noise seldom reaches. More columns give it more chances.
-double bar_for(std::size_t columns) { return 0.7 * (1 + std::log(static_cast<double>(columns)) / 8); }
+double bar_for(std::size_t columns) {
+  return 0.7 * (1 + std::log(static_cast<double>(columns)) / 8);
+}
 
 std::vector<Anomaly> examine(const Signal& signal, std::span<const Detector> detectors,
                              std::optional<std::int64_t> top, double bar, Work& work) {

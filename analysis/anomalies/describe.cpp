@@ -91,7 +91,8 @@ class Difference {
       cost += squared(values_[i] - before_) - squared(values_[i] - after_);
       best = std::min(best, {cost, rows_.start + i + 1});
     }
-    const double allowed = static_cast<double>(rows_.length()) * (2 * noise_ + squared(step()) / 32);
+    const double allowed =
+        static_cast<double>(rows_.length()) * (2 * noise_ + squared(step()) / 32);
     const bool clear = squared(step()) > 9 * noise_ && best.first < misfit(residual_, 0) / 2;
     return clear && best.first < allowed ? std::optional(best.second) : std::nullopt;
   }

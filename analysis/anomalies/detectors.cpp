@@ -49,13 +49,14 @@ Values distances_to_parts(ValueSpan samples, std::int64_t width, std::int64_t kn
   Values result(static_cast<std::size_t>(windows), gap);
   if (step < 3 * width) return result;
   const std::vector<float> all = narrowed(samples, std::ssize(samples));
-  const ArrayView parts(all.data(), {reference_parts, std::min(step, longest_reference)}, {step, 1});
+  const ArrayView parts(all.data(), {reference_parts, std::min(step, longest_reference)},
+                        {step, 1});
   // In slices, since each of the parts has a profile of its own.
   constexpr std::int64_t slice = 1 << 19;
   for (std::int64_t first = 0; first < windows; first += slice) {
     const std::int64_t count = std::min(slice, windows - first);
-    const std::vector<Profile> found = work.profiles(
-        ArrayView(&all[first], {count + width - 1}), parts, {.window = width, .raw = true});
+    const std::vector<Profile> found = work.profiles(ArrayView(&all[first], {count + width - 1}),
+                                                     parts, {.window = width, .raw = true});
     std::array<double, reference_parts> distances{};
     for (std::int64_t i = 0; i < count; ++i) {
       for (std::size_t k = 0; k < distances.size(); ++k) distances[k] = found[k].distance[i];
@@ -75,12 +76,12 @@ Values profile_curve(const Detector& detector, const Signal& signal, Work& work)
 
   // A window's own part is nearest, and without a normal beginning a few more may hold twins.
   const bool told = signal.normal_until > 0;
-  Values curve = CACHED(ValueSpan(samples),width,raw,detector.is_self_join()?-1:signal.normal_until,[&]{ return
+  Values curve =
       detector.is_self_join()
           ? nearest_distances(samples, width, raw, work)
           : distances_to_parts(samples, width,
                                (told ? signal.normal_until : signal.size()) / detector.pool,
-                               told ? 1 : reference_parts / 2, work);});
+                               told ? 1 : reference_parts / 2, work);
 
   const Values deviation = rolling_deviation(samples, width);
   const double usual = std::max(quantile(deviation, raw ? 0.75 : 0.5), signal.quantum / 4);
@@ -117,7 +118,7 @@ Values rolling_curve(const Detector& detector, const Signal& signal) {
 
 double Detector::weight(std::int64_t rows) const {
   // In the order of `Measure`. A z-normalised distance is bounded, so its ratios are small.
-  const std::array weights{PP("W0",1.3), PP("W1",0.7), PP("W2",0.5), PP("W3",0.5), PP("W4",1.1), PP("W5",1.2), PP("W6",0.9), PP("W7",0.7)};
+  const std::array weights{1.3, 0.7, 0.5, 0.5, 1.1, 1.2, 0.9, 0.7};
   return weights.at(static_cast<std::size_t>(measure)) /
          (1 + 5 * std::sqrt(static_cast<double>(window) / static_cast<double>(rows)));
 }
@@ -146,7 +147,8 @@ std::vector<Detector> detectors_for(std::int64_t rows) {
     // These two take turns.
     const bool even = std::countr_zero(static_cast<std::uint64_t>(window)) % 2 == 0;
     if (even) all.push_back({Measure::level, window, pool});
-    if (window >= 16) all.push_back({Measure::rarity, window, std::max<std::int64_t>(2, window / 16)});
+    if (window >= 16)
+      all.push_back({Measure::rarity, window, std::max<std::int64_t>(2, window / 16)});
   }
   return all;
 }

@@ -123,8 +123,8 @@ bool is_cycle(std::span<const Peak> group, std::int64_t rows) {
 bool may_stand_out(std::span<const Peak> group, const Detector& detector, std::int64_t rows) {
   std::int64_t covered = 0;
   for (const Peak& peak : group) covered += peak.windows.length();
-  const double most = detector.measure == Measure::rarity ? 0.15
-                      : group.size() > 1                  ? 0.25
+  const double most = detector.measure == Measure::rarity  ? 0.15
+                      : group.size() > 1                   ? 0.25
                       : detector.measure == Measure::stuck ? 0.75
                                                            : 0.5;
   return group.size() <= largest_group &&
@@ -151,7 +151,7 @@ Values drops_after(std::span<const Peak> highest, const Peaks& peaks, std::int64
 void add_clues(std::span<const Peak> highest, const Peaks& peaks, std::int64_t rows,
                std::vector<Clue>& clues) {
   // Of several anomalies, only the least has a drop after it. The others share in that.
-  const double shared = PP("SH",0.6);
+  const double shared = 0.6;
   const Values drops = drops_after(highest, peaks, rows);
   double later = 0;
   for (std::size_t k = highest.size(); k-- > 0;) {

@@ -54,10 +54,9 @@ Values rolling_deviation(ValueSpan values, std::int64_t width) {
   Values squares(values.begin(), values.end());
   for (double& value : squares) value *= value;
   Values result = rolling_mean(squares, width);
-  std::ranges::transform(result, rolling_mean(values, width), result.begin(),
-                         [](double square, double middle) {
-                           return std::sqrt(std::abs(square - middle * middle));
-                         });
+  std::ranges::transform(
+      result, rolling_mean(values, width), result.begin(),
+      [](double square, double middle) { return std::sqrt(std::abs(square - middle * middle)); });
   return result;
 }
 

@@ -5,7 +5,6 @@
 #include <limits>
 #include <span>
 #include <vector>
-#include "/tmp/an/dbg.hpp"
 
 namespace locum::anomaly {
 

@@ -55,8 +55,10 @@ Description description_of(const Signal& signal, std::span<const Clue> clues, do
 Verdict take_verdict(const Signal& signal, std::vector<Clue>& clues, double bar) {
   const Clue leader = clues.front();
   Verdict verdict{description_of(signal, clues, bar), 0, leader.detector.window};
-  verdict.rows.start = std::max(verdict.rows.start, std::min(signal.normal_until, verdict.rows.end - 1));
-  const Rows seen = verdict.rows.joined(leader.core().within(verdict.rows.widened(leader.detector.window)));
+  verdict.rows.start =
+      std::max(verdict.rows.start, std::min(signal.normal_until, verdict.rows.end - 1));
+  const Rows seen =
+      verdict.rows.joined(leader.core().within(verdict.rows.widened(leader.detector.window)));
   double evidence = std::pow(std::max(leader.strength, 0.0), 2);
   clues.erase(clues.begin());
   std::erase_if(clues, [&](const Clue& clue) {
@@ -80,13 +82,13 @@ std::vector<Verdict> merged(const Signal& signal, std::vector<Verdict> all) {
   std::ranges::stable_sort(all, {}, [](const Verdict& one) { return one.rows.start; });
   for (auto step = all.begin(); step != all.end(); ++step) {
     if (step->step == 0 || step->score < 1) continue;
-    const auto back = std::find_if(step + 1, all.end(), [](const Verdict& one) {
-      return one.step != 0 && one.score >= 1;
-    });
+    const auto back = std::find_if(
+        step + 1, all.end(), [](const Verdict& one) { return one.step != 0 && one.score >= 1; });
     if (back == all.end() || !steps_back(*step, *back)) continue;
     const Rows between{step->rows.middle(), back->rows.middle()};
     if (between.length() < 1 || between.length() > signal.size() / 3) continue;
-    static_cast<Description&>(*step) = describe_level(signal, between, (step->step - back->step) / 2);
+    static_cast<Description&>(*step) =
+        describe_level(signal, between, (step->step - back->step) / 2);
     step->score = std::max(step->score, back->score);
     all.erase(back);
   }
@@ -107,9 +109,6 @@ std::vector<Verdict> verdicts(const Signal& signal, std::span<const Peaks> peaks
   const std::int64_t warm_up = signal.normal_until > 0 ? 0 : warm_up_of(clues, signal.size(), bar);
   if (warm_up > 0) clues = strongest_first(peaks, signal.size(), warm_up);
 
-  if (const char* f=getenv("DUMP")) { FILE*h=fopen(f,"w"); for (auto&pk:peaks) for (auto&c:pk.highest) fprintf(h,"%d %ld %g %g %ld %ld\n",(int)pk.detector.measure,pk.detector.window,pk.normal_height,c.height,c.windows.start,c.windows.end); fclose(h);}
-  if (getenv("CL")) for (int i=0;i<PP("CL",0)&&i<(int)clues.size();++i) printf("  m%d w%ld [%ld,%ld) %.2f\n",(int)clues[i].detector.measure,clues[i].detector.window,clues[i].windows.start,clues[i].windows.end,clues[i].strength);
-  fflush(stdout);
   // Some more than are wanted, since a weaker clue may have more support.
   const std::int64_t least = wanted > 0 ? wanted + wanted / 4 + 8 : 0;
   std::vector<Verdict> found;

@@ -15,7 +15,8 @@ void Work::begin(double cost) {
 }
 
 void Work::check() {
-  if (control_.progress) control_.progress(std::min(0.999, (before_ + step_ * step_share_) / total_));
+  if (control_.progress)
+    control_.progress(std::min(0.999, (before_ + step_ * step_share_) / total_));
   if (control_.stop.stop_requested()) {
     throw Error(Outcome::cancelled, "the call was cancelled", report({.kernel = "anomalies"}));
   }
