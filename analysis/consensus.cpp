@@ -161,7 +161,7 @@ class Contest {
   std::int64_t window_;
   std::vector<std::int64_t> starts_{0};
   Array samples_;
-  std::vector<bool> constant_;  ///< By place. Empty without a mask.
+  std::vector<bool> constant_;   ///< By place. Empty without a mask.
   std::vector<Candidate> open_;  ///< By rising place.
   std::vector<Candidate> finished_;
   double best_ = no_distance;

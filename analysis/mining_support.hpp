@@ -48,7 +48,8 @@ inline std::int64_t rank_among(const MpdistRank& rank, std::int64_t samples,
 inline double largest_finite(std::span<const double> distances) {
   double largest = -1;
   for (const double one : distances) largest = one < no_distance ? std::max(largest, one) : largest;
-  return largest < 0 ? no_distance : largest;
+  if (largest < 0) return no_distance;
+  return largest;
 }
 
 /// The samples of a real series.

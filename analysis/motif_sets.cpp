@@ -45,7 +45,7 @@ Fault fault_in(const MatchRule& rule) {
 }  // namespace
 
 std::vector<Match> matches_in(std::span<const double> distance, const MatchRule& rule,
-                                std::optional<std::int64_t> first) {
+                              std::optional<std::int64_t> first) {
   using namespace motif_set;
   const std::int64_t rows = std::ssize(distance);
   mp::require(fault_in(rule));

@@ -21,8 +21,8 @@ class MpdistProfiles {
  private:
   void describe_window(std::int64_t index);
   void add_terms(std::int64_t first, std::int64_t anchor, std::int64_t offset, double* sums) const;
-  void finish_costs(std::int64_t first, std::int64_t anchor, std::int64_t column, const double* sums,
-                    double* costs) const;
+  void finish_costs(std::int64_t first, std::int64_t anchor, std::int64_t column,
+                    const double* sums, double* costs) const;
   double distance_of(double cost) const;
 
   CompositeJob& call_;

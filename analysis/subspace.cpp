@@ -15,8 +15,8 @@ using namespace analysis;
 
 Fault fault_in(const Input& series, const SubspaceOptions& options) {
   if (series.rank() != 2 || series.dtype() == DType::c64 || series.dtype() == DType::c128) {
-    return concat("the series must be the rows of a real array, and are ", to_string(series.dtype()),
-                  " of the shape ", to_string(series.shape()));
+    return concat("the series must be the rows of a real array, and are ",
+                  to_string(series.dtype()), " of the shape ", to_string(series.shape()));
   }
   if (options.window < 3) return concat("the window is ", options.window, ", and the least is 3");
   for (const std::int64_t first : {options.index, options.neighbor}) {
@@ -28,7 +28,8 @@ Fault fault_in(const Input& series, const SubspaceOptions& options) {
   if (options.bits < 1 || options.bits > 52) {
     return concat("levels have ", options.bits, " bits, and must have from 1 to 52");
   }
-  return comparison_fault(options.comparison, 0, 0);
+  const std::int64_t windows = series.shape()[1] - options.window + 1;
+  return comparison_fault(options.comparison, series.shape()[0] * windows, 0);
 }
 
 void z_normalize(std::span<double> window) {
@@ -77,11 +78,14 @@ std::vector<double> level_differences(const Input& series, const SubspaceOptions
   const ArrayView all = series.view();
   if (all.data() == nullptr && all.size() > 0) mp::require("the series is a null pointer");
   const auto discretize = options.discretize ? options.discretize : default_levels(all, options);
+  const std::vector<bool>& constant = options.comparison.constant;
+  const std::int64_t windows = all.shape()[1] - options.window + 1;
   const auto levels_at = [&](std::int64_t first) {
     std::vector<double> levels;
     for (std::int64_t row = 0; row < all.shape()[0]; ++row) {
       std::vector<double> window = as_doubles(all.slice(0, row, 1).slice(1, first, options.window));
-      for (double& sample : window) sample = std::isfinite(sample) ? sample : 0;
+      const bool masked = !constant.empty() && constant[row * windows + first];
+      for (double& sample : window) sample = std::isfinite(sample) && !masked ? sample : 0;
       if (!options.comparison.raw) z_normalize(window);
       levels.insert(levels.end(), window.begin(), window.end());
     }
@@ -130,7 +134,8 @@ double description_length(const Input& series, std::span<const std::int64_t> row
   // A difference is an index into a table of the distinct ones. All else is stored plainly.
   const auto count = static_cast<double>(coded.size());
   std::ranges::sort(coded);
-  const auto distinct = static_cast<double>(std::unique(coded.begin(), coded.end()) - coded.begin());
+  const auto distinct =
+      static_cast<double>(std::unique(coded.begin(), coded.end()) - coded.begin());
   const double plain = 2 * static_cast<double>(differences.size()) - count + distinct;
   return plain * options.bits + count * std::log2(std::max(distinct, 1.0));
 }

@@ -92,7 +92,9 @@ class Row(NamedTuple):
 ROWS = [
     Row("stump, k = 5, n = 2^16, m = 256", 20, top_five, 2**16),
     Row("mstump, 8 columns, n = 2^14, m = 128", 20, columns, 2**14),
-    Row("stumpi, a sample into 10^4, m = 100", 10, one_sample, 10**4, lambda a, b: equal(a.P_, b.P_)),
+    Row(
+        "stumpi, a sample into 10^4, m = 100", 10, one_sample, 10**4, lambda a, b: equal(a.P_, b.P_)
+    ),
     Row("mpdist, n = 2^15, m = 128", 10, mpdist, 2**15),
     Row("ostinato, 8 series, n = 2^13, m = 128", 10, ostinato, 2**13),
     Row("snippets, n = 2^14, m = 200", 10, partial(snippets, 1.0), 2**14, on_a_device=False),

@@ -20,6 +20,7 @@ X = RANDOM.normal(size=(4, 48))
 Q = T[5:13].copy()
 GAPS = T.copy()
 GAPS[[20, 55]] = np.nan, np.inf
+INFINITE = np.where(np.isnan(GAPS), np.inf, GAPS)
 FLAT = np.r_[T[:30], np.ones(8), T[38:]]
 QUIET = np.r_[T[:30], T[30:38] / 100, T[38:]]
 X_GAPS, X_FLAT = X.copy(), X.copy()
@@ -55,6 +56,7 @@ def assert_same(mine, expected):
         assert not isinstance(mine, type), mine
         assert isinstance(mine, np.ndarray) == isinstance(expected, np.ndarray)
         mine, expected = np.asarray(mine), np.asarray(expected)
+        assert mine.flags.writeable or not expected.flags.writeable
         assert (mine.shape, mine.dtype) == (expected.shape, expected.dtype)
         assert_allclose(mine.astype(float), expected.astype(float), rtol=1e-9, atol=1e-6)
 
@@ -79,7 +81,9 @@ def panned(pan, updates):
     for _ in range(updates):
         pan.update()
     # Two windows that are each other's nearest tie, so their ranks are a matter of rounding.
-    contrast = np.sort(pan.pan(0.3, binary=False)[pan.M_[0] - pan.M_.min()]).round(1).mean().round(1)
+    contrast = (
+        np.sort(pan.pan(0.3, binary=False)[pan.M_[0] - pan.M_.min()]).round(1).mean().round(1)
+    )
     plain = pan.pan(contrast=False, binary=False), pan.pan(3, False, False, False, False)
     return pan.M_, pan.P_, *plain, pan.pan(0.3, contrast=False), contrast, pan.PAN_.mean().round(2)
 
@@ -103,7 +107,6 @@ s.stump(QUIET, 8, T_A_subseq_isconstant=quiet).P_
 s.stump(T, 8, T_A_subseq_isconstant=partial(quiet, below=0.6)).P_
 s.stump(T, 8, B, False, T_B_subseq_isconstant=quiet(B, 8, 0.8)).P_
 s.stump(GAPS, 8, T_A_subseq_isconstant=np.arange(65) < 15).P_
-s.stump(T, 8, None, True, False)
 s.stump(GAPS, 8, normalize=False, p=3, k=2)
 columns(s.aamp(T, 8, p=0.5))
 s.aamp(T, 8, B, False)
@@ -164,7 +167,7 @@ s.motifs(X, P[:, 0])
 s.mstump(X, 8)
 s.mstump(pd.DataFrame(X.T), 8, discords=True)
 s.mstump(X, 8, include=[3, 1, 3])
-s.mstump(X, 8, np.array([2]), True, False, 1)
+s.mstump(X, 8, np.array([2]), True, normalize=False, p=1)
 s.mstump(X_GAPS, 8)
 s.mstump(X_GAPS, 8, normalize=False)
 s.mstump(X_FLAT, 8).P_
@@ -184,6 +187,7 @@ s.mdl(X, 8, np.arange(4), np.arange(4) + 30)
 s.mdl(X_FLAT, 8, [3] * 4, [30] * 4, [1], True, n_bit=4)
 s.mdl(X, 8, [3] * 4, [30] * 4, discretize_func=np.round)
 s.mdl(X_GAPS, 8, [3] * 4, [30] * 4, normalize=False)
+s.mdl(X, 8, [3] * 4, [30] * 4, discords=True, T_subseq_isconstant=partial(quiet, below=0.9))
 s.mdl(X, 8, [3] * 2, [30] * 2)
 streamed(s.stumpi(B, 8), T[:60])
 streamed(s.stumpi(B, 8, egress=False, k=2), GAPS[:30])
@@ -212,7 +216,7 @@ s.mpdist(T, B, 51)
 s.ostinato([T, B, C], 8)
 s.ostinato([*X, pd.Series(T), B], 5)
 s.ostinato([GAPS, B, C], 8, normalize=False)
-s.ostinato([T, B, C], 8, False, 1)
+s.ostinato([T, B, C], 8, normalize=False, p=1)
 s.ostinato([T, B, C], 8, Ts_subseq_isconstant=[partial(quiet, below=0.8), None, quiet(C, 8, 0.8)])
 s.ostinato([T, B], 8)[0]
 s.ostinato((T, B), 8)
@@ -225,12 +229,12 @@ s.snippets(GAPS, 12, 2)
 s.snippets(FLAT, 12, 2, s=7, mpdist_k=2)[:3]
 s.snippets(QUIET, 12, 2, s=8, mpdist_k=2, mpdist_T_subseq_isconstant=quiet)[:3]
 s.snippets(T, 12, 6, normalize=False)
-s.snippets(GAPS, 14, 2, 0.5, normalize=False, p=1)[:3]
+s.snippets(INFINITE, 14, 2, 0.5, normalize=False, p=1)[:3]
 s.snippets(T, 14, 2, 0.5, normalize=False, p=3)[:3]
 s.snippets(T, 37, 2)
 s.snippets(T, 12, 0)
 panned(s.stimp(T, 5, 14, percentage=1), 4)
-panned(s.stimp(GAPS, 9, 6, percentage=1, normalize=False, p=1), 9)
+panned(s.stimp(GAPS, 9, 6, percentage=1, normalize=False), 9)
 panned(s.stimp(QUIET, 7, 9, percentage=1, T_subseq_isconstant_func=quiet), 2)[:2]
 [s.stimp(T, *range).M_ for range in [(), (1,), (60,), (1, 500, 7)]]
 s.stimp(T).PAN_
@@ -279,6 +283,16 @@ def test_what_is_not_supported_raises():
         ours.config.STUMPY_STDDEV_THRESHOLD = 1e-3
     with pytest.raises(ValueError, match="p is"):
         ours.aamp(T, 8, p=np.inf)
+
+
+@pytest.mark.filterwarnings("ignore:All-NaN")
+def test_what_stumpy_overlooks_counts():
+    assert_same(ours.stump(T, 8, None, True, False), theirs.aamp(T, 8))
+    pan = ours.stimp(T, 8, 8, normalize=False, p=1)
+    pan.update()
+    assert_same(pan.P_[0], theirs.aamp(T, 8, p=1).P_)
+    expected = theirs.snippets(INFINITE, 14, 2, 0.5, normalize=False)
+    assert_same(ours.snippets(GAPS, 14, 2, 0.5, normalize=False), expected)
 
 
 def test_a_warning_points_at_the_users_line():

@@ -87,7 +87,8 @@ TEST(Mining, TheConsensusHasTheLeastRadius) {
     }
     const auto radius = [&](const Values& shape) {
       double farthest = 0;
-      for (const Shapes& other : shapes) farthest = std::max(farthest, nearest_square(shape, other));
+      for (const Shapes& other : shapes)
+        farthest = std::max(farthest, nearest_square(shape, other));
       return farthest;
     };
     double least = inf;

@@ -113,7 +113,8 @@ struct PanImageOptions {
 /// A missing distance ranks last, and is NaN if there is neither `contrast` nor `binary`.
 LOCUM_API Array pan_image(std::span<const Profile> profiles, const PanImageOptions& options = {});
 
-// ---- Which series a multi-dimensional motif lies in ----------------------------------------------
+// ---- Which series a multi-dimensional motif lies in
+// ----------------------------------------------
 
 /// A pair of times, whose windows in each series are compared as whole numbers of `bits` bits.
 struct SubspaceOptions {
@@ -121,7 +122,7 @@ struct SubspaceOptions {
   std::int64_t index = 0;
   std::int64_t neighbor = 0;
   int bits = 8;
-  Comparison comparison{};  ///< Without `constant`.
+  Comparison comparison{};  ///< `constant` has the windows of each series in turn.
   /// Replaces the samples of one time's windows, series after series, by their levels. They are
   /// z-normalised unless raw, and a missing sample is 0. By default levels are equally likely under
   /// a normal law or, if raw, evenly spaced over the range of all the series.
@@ -138,12 +139,13 @@ LOCUM_API std::vector<std::int64_t> subspace(const Input& series, const Subspace
 LOCUM_API double description_length(const Input& series, std::span<const std::int64_t> rows,
                                     const SubspaceOptions& options);
 
-// ---- Matches and motifs, with a radius that the distances suggest --------------------------------
+// ---- Matches and motifs, with a radius that the distances suggest
+// --------------------------------
 
 struct MatchRule {
   std::optional<std::int64_t> most{};  ///< Matches to find.
   std::int64_t exclusion = 0;          ///< Matches are more than this many rows apart.
-  std::optional<double> radius{};  ///< The farthest that a match may be.
+  std::optional<double> radius{};      ///< The farthest that a match may be.
   /// Gives the radius if that is unset, from the distance to every window. By default it is two
   /// deviations below the mean of the finite ones, or their least if that is more.
   std::function<double(std::span<const double>)> radius_from{};
@@ -153,7 +155,7 @@ struct MatchRule {
 /// The matches in a distance profile, best first. `first`, if given, is the query's own place: it
 /// comes first, and there is no match unless it is one.
 LOCUM_API std::vector<Match> matches_in(std::span<const double> distance, const MatchRule& rule,
-                                          std::optional<std::int64_t> first = {});
+                                        std::optional<std::int64_t> first = {});
 
 struct MotifSetOptions {
   std::int64_t count = 1;

@@ -59,7 +59,8 @@ SubspaceOptions subspace_options(const PairTuple& pair, const ComparisonTuple& c
   SubspaceOptions options{window, index, neighbor, bits, comparison_from(comparison)};
   if (discretize.is_none()) return options;
   options.discretize = [function = discretize](std::span<double> samples) {
-    call_back(function, samples, [&](nb::handle levels) { copy(input_of(levels).view(), samples); });
+    call_back(function, samples,
+              [&](nb::handle levels) { copy(input_of(levels).view(), samples); });
   };
   return options;
 }
@@ -112,12 +113,12 @@ nb::list run_snippets(nb::handle call, nb::handle array, std::int64_t length, st
                          {rank.first, rank.second},
                          comparison_from(comparison)};
   nb::list list;
-  for (Snippet& one : Call(call).run([&](Runtime& runtime, const Control& control) {
+  for (Snippet& one : Call(call).run([&](Runtime&runtime, const Control&control) {
          options.control = control;
          return snippets(runtime, series, options);
        })) {
-    list.append(
-        nb::make_tuple(one.index, to_numpy(std::move(one.distance)), one.share, one.area, one.runs));
+    list.append(nb::make_tuple(one.index, to_numpy(std::move(one.distance)), one.share, one.area,
+                               one.runs));
   }
   return list;
 }
@@ -153,7 +154,7 @@ double run_description_length(nb::handle array, const std::vector<std::int64_t>&
 }
 
 MatchRows run_matches_in(nb::handle array, const RuleTuple& given,
-                           std::optional<std::int64_t> first) {
+                         std::optional<std::int64_t> first) {
   const std::span<const double> distance = span_of<double>(array);
   const MatchRule rule = rule_from(given);
   return rows_of(without_gil([&] { return matches_in(distance, rule, first); }));

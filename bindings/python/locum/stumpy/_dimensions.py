@@ -77,17 +77,19 @@ class _Pairs:
         self.table = _table(T)
         self.m = check.self_join_window(m, self.table.shape[1])
         self.how, self.bits, self.discretize = how, operator.index(bits), discretize
-        # Levels come from the samples alone, here as in STUMPY, so a mask can only be wrong.
-        check.constant_mask(self.table, self.m, masks)
+        self.mask = check.constant_mask(self.table, self.m, masks)
 
     def subspace(self, times: tuple[int, int], include: list[int], discords: bool) -> list[int]:
         # For discords STUMPY numbers the series from the last, and still puts the nearest first.
         step = -1 if discords else 1
-        rows = _native.subspace(self.table[::step], self._pair(times, step), self.how)
+        rows = _native.subspace(self.table[::step], self._pair(times, step), self._how(step))
         return sorted(rows, key=lambda row: row not in include)
 
     def bits_for(self, times: tuple[int, int], rows: list[int]) -> float:
-        return _native.description_length(self.table, rows, self._pair(times, 1), self.how)
+        return _native.description_length(self.table, rows, self._pair(times, 1), self._how(1))
+
+    def _how(self, step: int) -> Comparison:
+        return self.how._replace(constant=None if self.mask is None else self.mask[::step].ravel())
 
     def _pair(self, times: tuple[int, int], step: int) -> tuple[Any, ...]:
         def levels(samples: Floats) -> Floats:

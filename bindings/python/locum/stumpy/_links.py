@@ -51,4 +51,4 @@ def fluss(
     boundaries[: len(dips)] = dips
     if margin == 0:
         boundaries[1:] = boundaries[:1]
-    return curve, boundaries
+    return curve.copy(), boundaries

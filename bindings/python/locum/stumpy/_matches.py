@@ -53,7 +53,7 @@ def _distances(Q: Floats, T: Floats, how: Comparison) -> Floats:
         runtime=config.RUNTIME,
     )
     check.record(found.report)
-    return found.distance
+    return found.distance.copy()
 
 
 def mass(
@@ -85,7 +85,8 @@ def mass(
     )
     distances = _distances(query, series, how)
     if query_idx is not None:
-        if not 0 <= operator.index(query_idx) < len(distances):
+        query_idx = int(query_idx)
+        if not 0 <= query_idx < len(distances):
             raise ValueError(f"query_idx is {query_idx}, and T has {len(distances)} windows")
         if not np.allclose(query, series[query_idx : query_idx + m], equal_nan=True):
             check.warn("Q differs from the window of T at query_idx")

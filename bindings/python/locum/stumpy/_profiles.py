@@ -14,7 +14,9 @@ from ._arguments import Comparison, Constants
 from .mparray import mparray
 
 
-def join(A: Floats, m: int, B: Floats | None, k: int, how: Comparison, sides: bool) -> LayeredProfile:
+def join(
+    A: Floats, m: int, B: Floats | None, k: int, how: Comparison, sides: bool
+) -> LayeredProfile:
     """A self-join if `B` is None."""
     profile = nearest_neighbors(
         A,

@@ -56,29 +56,29 @@ class stumpi:
             self._stream.push(t)
             return
         latest = np.append(self._latest[1:], float(t))
-        finite = np.isfinite(latest).all()
+        finite = bool(np.isfinite(latest).all())
         self._stream.push(t, finite and check.full_mask(latest, len(latest), self._constants)[0])
         self._latest = latest
 
     @property
     def P_(self) -> Floats:
         """Each window's distance to its nearest, or a row of them if k > 1."""
-        return self._stream.distance
+        return self._stream.distance.copy()
 
     @property
     def I_(self) -> Indices:
         """Those neighbours, counted from the first sample of the first `T`."""
-        return self._stream.neighbor
+        return self._stream.neighbor.copy()
 
     @property
     def left_P_(self) -> Floats:
         """Each window's distance to its nearest earlier one."""
-        return self._stream.left_distance
+        return self._stream.left_distance.copy()
 
     @property
     def left_I_(self) -> Indices:
         """Those neighbours."""
-        return self._stream.left_neighbor
+        return self._stream.left_neighbor.copy()
 
     @property
     def T_(self) -> Floats:

@@ -20,7 +20,7 @@ def z_norm(a: ArrayLike, axis: int = 0, threshold: float = 1e-7) -> Any:
 
 def rolling_window(a: ArrayLike, window: int) -> NDArray[Any]:
     """A view of every window along the last axis."""
-    return np.lib.stride_tricks.sliding_window_view(np.asarray(a), window, axis=-1)
+    return np.lib.stride_tricks.sliding_window_view(np.asarray(a), window, -1, writeable=True)
 
 
 def apply_exclusion_zone(a: NDArray[Any], idx: int, excl_zone: int, val: float) -> None:
