@@ -6,9 +6,7 @@
 namespace locum::mp {
 
 const Program& PlainPairs::program(std::int64_t ranks) const {
-  const bool raw = metric().raw;
-  if (ranks > 1) return program_for(raw ? Step::top_raw_sweep : Step::top_sweep, metric().type);
-  return program_for(raw ? Step::raw_sweep : Step::sweep, metric().type);
+  return sweep_program(metric(), window(), ranks);
 }
 
 Pairs::Windows PlainPairs::windows_at(Axis axis, std::int64_t index) const {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "internal/program_parts.hpp"
 #include "locum/text.hpp"
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/joint_pairs.hpp"
@@ -193,34 +194,37 @@ Metric sweep_metric(DType type, bool raw) {
   return {type, raw, !raw ? 1 : type == DType::f32 ? 0x1p20 : 0x1p460};
 }
 
+// Each case is long in one direction only, so that a simulator can afford them.
 template <bool Raw>
 std::vector<Case> sweep_cases(DType type) {
   const SweepForm form{sweep_metric(type, Raw)};
-  // Each is long in one direction only, so that a simulator can afford them.
-  std::vector cases{sweep_case("wide block", form, {0, 9, 0, 1901, -8}, true),
-                    sweep_case("tall block", form, {0, 341, 0, 23, -340}, true),
-                    sweep_case("triangle", form, {0, 97, 0, 97, 4}, true),
-                    sweep_case("batch of joins", form, {0, 37, 0, 45, -36, 3, 50}, false)};
-  if (Raw) return cases;
-  cases.push_back(
-      sweep_case("wide block of long windows", form, {0, 3, 0, 541, -2}, true, long_window));
-  cases.push_back(
-      sweep_case("triangle of long windows", form, {0, 67, 0, 67, 4}, true, long_window));
-  cases.push_back(sweep_case("batch of joins of long windows", form, {0, 5, 0, 37, -4, 2, 40},
-                             false, long_window));
+  return {sweep_case("wide block", form, {0, 9, 0, 1901, -8}, true),
+          sweep_case("tall block", form, {0, 341, 0, 23, -340}, true),
+          sweep_case("triangle", form, {0, 97, 0, 97, 4}, true),
+          sweep_case("batch of joins", form, {0, 37, 0, 45, -36, 3, 50}, false)};
+}
+
+std::vector<Case> long_sweep_cases(DType type) {
+  const SweepForm form{sweep_metric(type, false)};
+  return {sweep_case("wide block of long windows", form, {0, 3, 0, 901, -2}, true, long_window),
+          sweep_case("tall block of long windows", form, {0, 261, 0, 3, -260}, true, long_window),
+          sweep_case("triangle of long windows", form, {0, 67, 0, 67, 4}, true, long_window),
+          sweep_case("batch of joins of long windows", form, {0, 5, 0, 37, -4, 2, 40}, false,
+                     long_window)};
+}
+
+std::vector<Case> all_sweep_cases(DType type) {
+  std::vector<Case> cases = sweep_cases<false>(type);
+  std::ranges::move(long_sweep_cases(type), std::back_inserter(cases));
   return cases;
 }
 
-template <bool Raw>
+template <bool Raw, std::int64_t Window = short_window>
 std::vector<Case> top_sweep_cases(DType type) {
   const Metric metric = sweep_metric(type, Raw);
-  std::vector cases{sweep_case("wide block", {metric, 2}, {0, 3, 0, 931, -2}, true),
-                    sweep_case("tall join", {metric, 3}, {0, 261, 0, 7, -260}, false),
-                    sweep_case("triangle", {metric, 5}, {0, 71, 0, 71, 4}, true)};
-  if (Raw) return cases;
-  cases.push_back(
-      sweep_case("triangle of long windows", {metric, 3}, {0, 41, 0, 41, 4}, true, long_window));
-  return cases;
+  return {sweep_case("wide block", {metric, 2}, {0, 3, 0, 931, -2}, true, Window),
+          sweep_case("tall join", {metric, 3}, {0, 261, 0, 7, -260}, false, Window),
+          sweep_case("triangle", {metric, 5}, {0, 71, 0, 71, 4}, true, Window)};
 }
 
 std::vector<Case> joint_cases(const Metric& like, std::int64_t members) {
@@ -304,13 +308,15 @@ std::vector<Case> general_search_cases(DType type) {
 /// One stage's programs, for f32 and f64. They are never destroyed.
 class Programs {
  public:
-  Programs(const char* stage, std::vector<Case> (*cases)(DType), bool helper,
-           bool registered = true) {
+  enum Flags { examined = 1, helper = 2 };  ///< The first is for those that `doctor` lists.
+
+  Programs(const char* stage, std::vector<Case> (*cases)(DType), int flags = 0,
+           std::string_view part = {}) {
     for (const DType type : {DType::f32, DType::f64}) {
       Program& program = programs_[type == DType::f64];
-      program = {LOCUM_MP_KERNEL, concat(stage, '/', to_string(type)), [=] { return cases(type); },
-                 helper};
-      if (registered) register_program(program);
+      program = {LOCUM_MP_KERNEL, detail::key_of_part(concat(stage, '/', to_string(type)), part),
+                 [=] { return cases(type); }, (flags & helper) != 0};
+      if ((flags & examined) != 0) register_program(program);
     }
   }
 
@@ -323,19 +329,32 @@ class Programs {
 // In the order of `Step`. Those that only vary another are proved on first use, and not by
 // `doctor`.
 const auto& programs =
-    *new std::array<Programs, 8>{{{"prepare", prepare_cases, true},
-                                  {"sweep", sweep_cases<false>, false},
-                                  {"raw_sweep", sweep_cases<true>, false},
-                                  {"finish", finish_cases, true},
-                                  {"search", search_cases, false},
-                                  {"top_sweep", top_sweep_cases<false>, false, false},
-                                  {"top_raw_sweep", top_sweep_cases<true>, false, false},
-                                  {"general_search", general_search_cases, false, false}}};
+    *new std::array<Programs, 7>{{{"prepare", prepare_cases, Programs::examined | Programs::helper},
+                                  {"sweep", all_sweep_cases, Programs::examined},
+                                  {"raw_sweep", sweep_cases<true>, Programs::examined},
+                                  {"finish", finish_cases, Programs::examined | Programs::helper},
+                                  {"search", search_cases, Programs::examined},
+                                  {"top_raw_sweep", top_sweep_cases<true>},
+                                  {"general_search", general_search_cases}}};
+
+// A variant may have other code for long windows, and a job should not wait for both to be built.
+const auto& normalised_sweeps =
+    *new std::array<Programs, 4>{{{"sweep", sweep_cases<false>, 0, "short"},
+                                  {"sweep", long_sweep_cases, 0, "long"},
+                                  {"top_sweep", top_sweep_cases<false>, 0, "short"},
+                                  {"top_sweep", top_sweep_cases<false, long_window>, 0, "long"}}};
 
 }  // namespace
 
 const Program& program_for(Step step, DType type) {
   return programs[static_cast<std::size_t>(step)].of(type);
+}
+
+const Program& sweep_program(const Metric& metric, std::int64_t window, std::int64_t ranks) {
+  if (metric.raw)
+    return program_for(ranks > 1 ? Step::top_raw_sweep : Step::raw_sweep, metric.type);
+  return normalised_sweeps[(ranks > 1 ? 2 : 0) + (window >= LOCUM_MP_LONG_WINDOW ? 1 : 0)].of(
+      metric.type);
 }
 
 Program joint_program(const Metric& metric, std::int64_t members) {

@@ -6,19 +6,12 @@
 
 namespace locum::mp {
 
-enum class Step {
-  prepare,
-  sweep,
-  raw_sweep,
-  finish,
-  search,
-  top_sweep,
-  top_raw_sweep,
-  general_search
-};
+enum class Step { prepare, sweep, raw_sweep, finish, search, top_raw_sweep, general_search };
 
 /// `type` is f32 or f64. Each comes with its known-answer cases.
 const Program& program_for(Step step, DType type);
+/// The sweep that finds `ranks` neighbours for each window of one series.
+const Program& sweep_program(const Metric& metric, std::int64_t window, std::int64_t ranks);
 /// Each number of series has a program of its own.
 Program joint_program(const Metric& metric, std::int64_t members);
 

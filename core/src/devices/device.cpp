@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "devices/backend.hpp"
+#include "internal/program_parts.hpp"
 
 namespace locum::detail {
 
@@ -110,7 +111,9 @@ std::shared_ptr<ProgramRecord> Device::make_record(const Program& program, Monit
   std::vector<ListedVariant> listed;
   try {
     listed = session->variants(index, program.kernel.c_str(), program.key.c_str(), monitor);
-    if (listed.empty()) throw Failure{Outcome::unsupported, "no variant for " + program.key};
+    if (listed.empty()) {
+      throw Failure{Outcome::unsupported, "no variant for " + std::string(shown_key(program))};
+    }
   } catch (const Failure& failure) {
     if (failure.outcome != Outcome::unsupported) throw;
     record->known_failure.set(failure);

@@ -1,6 +1,7 @@
 // The errors that end a call.
 #include "dispatch/call.hpp"
 
+#include "internal/program_parts.hpp"
 #include "locum/error.hpp"
 #include "locum/text.hpp"
 
@@ -21,8 +22,9 @@ void Call::fail_for_want_of_a_device(const Stage& stage, const StageOptions& opt
   const Program& program = stage.program();
   const auto* const users_stage = dynamic_cast<const UsersStage*>(&stage);
   const bool users = users_stage != nullptr;
-  std::string message = users ? concat("no device could run the kernel ", report.so_far().kernel)
-                              : concat("no device could run ", program.kernel, ' ', program.key);
+  std::string message =
+      users ? concat("no device could run the kernel ", report.so_far().kernel)
+            : concat("no device could run ", program.kernel, ' ', shown_key(program));
   Outcome outcome = Outcome::unsupported;
   if (report.so_far().attempts.empty()) message += ": no plugin was found";
   for (const Attempt& attempt : report.so_far().attempts) {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "dispatch/one_at_a_time.hpp"
+#include "internal/program_parts.hpp"
 #include "locum/text.hpp"
 
 namespace locum::detail {
@@ -126,7 +127,7 @@ void Runner::prove(const Target& target) {
   if (!ran_any) return;
   if (!target.variant.listed.fingerprint.empty()) engine_.proofs.store(proof_key(target), "ok");
   engine_.log.write(LogLevel::info,
-                    concat("proved ", target.program.kernel, ' ', target.program.key, " on ",
+                    concat("proved ", target.program.kernel, ' ', shown_key(target.program), " on ",
                            target.device.id(), " (", target.variant.listed.name, ") in ",
                            static_cast<int>(seconds_since(start) * 1e3), " ms"));
 }
