@@ -1,5 +1,8 @@
 // Matrix profiles of easy and hard series, and their kin: extending, batches and search.
 #include "locum/tasks/matrix_profile.h"
+
+#include <numeric>
+
 #include "bench.hpp"
 #include "locum/text.hpp"
 #include "support/series.hpp"
@@ -83,6 +86,76 @@ void add_many(std::int64_t count, std::int64_t length) {
   });
 }
 
+/// Checks one row of each layer. `distances(i, j)` gives a pair's distance in each of them.
+template <class Distances>
+void check_layers(const LayeredProfile& profile, bool ranked, const Distances& distances) {
+  const std::int64_t count = std::ssize(profile.distance);
+  const std::int64_t row = count / 3;
+  std::vector<std::size_t> nearer(profile.layers());
+  for (std::int64_t j = 0; j < count; j += 1 + count / 8192) {
+    if (std::abs(j - row) <= profile.exclusion) continue;
+    const Values rival = distances(row, j);
+    for (std::size_t k = 0; k < nearer.size(); ++k) {
+      nearer[k] += rival[k] < profile.layer(k).distance[row] - 1e-4 ? 1 : 0;
+    }
+  }
+  for (std::size_t k = 0; k < nearer.size(); ++k) {
+    const Neighbors& layer = profile.layer(k);
+    if (nearer[k] > (ranked ? k : 0) || layer.neighbor[row] < 0 ||
+        !is_near(layer.distance[row], std::pow(distances(row, layer.neighbor[row])[k], 2))) {
+      throw Wrong{concat("layer ", k, " is wrong")};
+    }
+  }
+}
+
+double distance_between(const Values& series, std::int64_t window, std::int64_t i, std::int64_t j) {
+  const auto shape = [&](std::int64_t at) {
+    return test::Windows(Values(series.begin() + at, series.begin() + at + window), window)
+        .shape(0);
+  };
+  return std::sqrt(test::squared_distance(shape(i), shape(j)));
+}
+
+void add_neighbors(int power, std::int64_t count) {
+  add(concat("neighbors/k=", count, "/n=2^", power, "/m=256"), [=] {
+    const auto series =
+        std::make_shared<Values>(test::make_series("walk", std::int64_t{1} << power, 256));
+    const auto found = std::make_shared<LayeredProfile>();
+    const auto call = [=] {
+      return (*found = nearest_neighbors(runtime(), *series, {256, count})).report;
+    };
+    const auto check = [=] {
+      check_layers(*found, true, [&](std::int64_t i, std::int64_t j) {
+        return Values(found->layers(), distance_between(*series, 256, i, j));
+      });
+    };
+    return Subject{call, check, 0, true};
+  });
+}
+
+void add_columns(int power, std::int64_t columns) {
+  add(concat("columns/d=", columns, "/n=2^", power, "/m=128"), [=] {
+    const std::int64_t length = std::int64_t{1} << power;
+    const auto table = std::make_shared<Values>(test::make_series("walk", columns * length, 128));
+    const auto found = std::make_shared<LayeredProfile>();
+    const auto call = [=] {
+      const ArrayView rows(table->data(), {columns, length});
+      return (*found = multi_profile(runtime(), rows, {.window = 128})).report;
+    };
+    const auto means = [=](std::int64_t i, std::int64_t j) {
+      Values all;
+      for (std::int64_t first = 0; first < columns * length; first += length) {
+        all.push_back(distance_between(*table, 128, first + i, first + j));
+      }
+      std::ranges::sort(all);
+      std::partial_sum(all.begin(), all.end(), all.begin());
+      for (std::size_t k = 0; k < all.size(); ++k) all[k] /= static_cast<double>(k + 1);
+      return all;
+    };
+    return Subject{call, [=] { check_layers(*found, false, means); }};
+  });
+}
+
 void add_search(std::int64_t window) {
   add(concat("search/n=10^7/m=", window), [=] {
     constexpr std::int64_t length = 10'000'000;
@@ -122,6 +195,10 @@ void add_matrix_profile() {
   }
   for (const std::int64_t more : {1, 1000, 10'000}) add_extend(17, more);
   add_many(4096, 512);
+  for (const int power : {16, 20}) {
+    for (const std::int64_t count : {1, 5}) add_neighbors(power, count);
+  }
+  for (const int power : {14, 17}) add_columns(power, 8);
   add_search(64);
   add_search(1024);
 }

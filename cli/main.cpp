@@ -194,7 +194,8 @@ class CommandLine {
         ->required();
     add_window(parser, flags.window, "Samples in a pattern, or its duration, such as 1d")
         ->required();
-    parser.add_option("--column", flags.column, "A name, or a number from 1");
+    add_columns(parser, flags.columns, "A name, or a number from 1; repeat it for a joint profile");
+    add_count(parser, "--neighbors", flags.neighbors, "Nearest windows to find for each [1]");
     auto* against = parser.add_option("--against", flags.against, "Find neighbours in this file");
     parser.add_option("--against-column", flags.against_column, "Its column")->needs(against);
     add_count(parser, "--exclusion", flags.exclusion, "Ignore neighbours this close [window / 4]")

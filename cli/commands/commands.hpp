@@ -53,7 +53,8 @@ ExitStatus multiply(Context& context, const GemmFlags& flags);
 struct ProfileFlags {
   std::string file;
   std::string window;  ///< Rows, or a duration.
-  std::optional<std::string> column;
+  std::vector<std::string> columns;
+  std::int64_t neighbors = 1;
   std::optional<std::string> against;
   std::optional<std::string> against_column;
   std::optional<std::int64_t> exclusion;

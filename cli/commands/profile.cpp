@@ -87,9 +87,12 @@ void add_findings(Context& context, const ProfileFlags& flags, ProfileResults& r
   const Profile& profile = results.profile;
   const std::int64_t unasked = flags.motifs || flags.discords ? 0 : findings_by_default;
   for (const Finding& pair : motifs(profile, flags.motifs.value_or(unasked))) {
-    Search others = occurrences(context.runtime(), results.input.series.values, profile, pair,
-                                {.control = {.stop = context.control().stop}});
-    results.motifs.push_back({pair, std::move(others.matches)});
+    results.motifs.push_back({pair});
+    if (!results.columns.empty()) continue;
+    results.motifs.back().occurrences =
+        occurrences(context.runtime(), results.input.series.values, profile, pair,
+                    {.control = {.stop = context.control().stop}})
+            .matches;
   }
   results.discords = discords(profile, flags.discords.value_or(unasked));
   if (flags.chains) {
@@ -107,41 +110,115 @@ void add_findings(Context& context, const ProfileFlags& flags, ProfileResults& r
   }
 }
 
+void check_flags(const ProfileFlags& flags) {
+  if (flags.regimes == 0) refuse("--regimes must be at least 1");
+  if (flags.neighbors == 0) refuse("--neighbors must be at least 1");
+  if (flags.columns.size() < 2) return;
+  for (const auto& [given, name] : {std::pair{flags.against.has_value(), "--against"},
+                                    {flags.neighbors > 1, "--neighbors"},
+                                    {flags.left_right, "--left-right"},
+                                    {flags.chains, "--chains"}}) {
+    if (given) refuse(detail::concat(name, " works with only one --column"));
+  }
+}
+
+/// `against` is null for a self-join.
+LayeredProfile profile_of_one(Context& context, const ProfileFlags& flags, std::int64_t window,
+                              const Series& series, const Series* against) {
+  const NeighborOptions options{.window = window,
+                                .count = flags.neighbors,
+                                .exclusion = flags.exclusion,
+                                .left_right = flags.left_right || flags.chains,
+                                .comparison = {.raw = flags.raw},
+                                .control = context.control()};
+  Runtime& runtime = context.runtime();
+  if (options.count > 1) {
+    return against ? nearest_neighbors(runtime, series.values, against->values, options)
+                   : nearest_neighbors(runtime, series.values, options);
+  }
+  const ProfileOptions plain{window, options.exclusion, flags.raw, options.left_right,
+                             options.control};
+  return {against ? matrix_profile(runtime, series.values, against->values, plain)
+                  : matrix_profile(runtime, series.values, plain)};
+}
+
+/// Marks the windows that are flat in every column: one stuck sensor should not hide all motifs.
+std::vector<bool> constant_in_all(std::span<const Series> columns, const Profile& profile) {
+  std::vector<std::size_t> count(profile.distance.size());
+  for (const Series& column : columns) {
+    for (const auto [first, last] : WindowedSeries(column, profile.window).flat) {
+      for (std::int64_t i = first; i + profile.window - 1 <= last; ++i) ++count[i];
+    }
+  }
+  std::vector<bool> constant(count.size());
+  for (std::size_t i = 0; i < count.size(); ++i) constant[i] = count[i] == columns.size();
+  return constant;
+}
+
+/// The profile by all the columns comes first, and then those by the nearest 1, 2 and so on.
+LayeredProfile profile_of_several(Context& context, const ProfileFlags& flags, std::int64_t window,
+                                  std::span<const Series> columns) {
+  const std::int64_t length = columns.front().values.size();
+  Array table(columns.front().values.dtype(), {std::ssize(columns) * length});
+  for (std::int64_t at = 0; at < std::ssize(columns); ++at) {
+    copy(columns[at].values, table.view().slice(0, at * length, length));
+  }
+  const ArrayView rows(table.view().data(), Layout(table.dtype(), {std::ssize(columns), length}));
+  LayeredProfile profile = multi_profile(context.runtime(), rows,
+                                         {.window = window,
+                                          .exclusion = flags.exclusion,
+                                          .comparison = {.raw = flags.raw},
+                                          .control = context.control()});
+  for (Neighbors& layer : profile.further) std::swap(static_cast<Neighbors&>(profile), layer);
+  profile.constant = constant_in_all(columns, profile);
+  return profile;
+}
+
+void warn_if_no_neighbor(const Profile& profile, std::int64_t gaps) {
+  if (std::ranges::any_of(profile.neighbor, [](std::int64_t at) { return at >= 0; })) return;
+  tell("warning", gaps > 0 ? "no window has a neighbour, since one with a gap cannot; fill the "
+                             "gaps, or shorten --window"
+                           : "no window has a neighbour outside its exclusion zone; shorten "
+                             "--window or --exclusion");
+}
+
 }  // namespace
 
 ExitStatus profile(Context& context, const ProfileFlags& flags) {
-  if (flags.regimes == 0) refuse("--regimes must be at least 1");
+  check_flags(flags);
   OutputFile* out = context.open_output(flags.out);
   OutputFile* plot = context.open_plot(flags.plot);
-  Series series = context.read_series(flags.file, flags.column);
+  const bool several = flags.columns.size() > 1;
+  std::optional<std::string> column;
+  if (!flags.columns.empty()) column = flags.columns.front();
+  std::vector<Series> columns;
+  if (several) columns = context.read_columns(flags.file, flags.columns);
+  if (!several) columns.push_back(context.read_series(flags.file, column));
+  Series& series = columns.front();
   const std::int64_t window = window_in_rows(series, flags.window, "--window");
-  series = as_dtype(std::move(series), flags.file, flags, window);
+  for (Series& one : columns) one = as_dtype(std::move(one), flags.file, flags, window);
   Series against;
   if (flags.against) {
     against = as_dtype(context.read_second_series(*flags.against, "--against-column",
-                                                  flags.against_column, flags.column),
+                                                  flags.against_column, column),
                        *flags.against, flags, window);
   }
 
-  const ProfileOptions options{.window = window,
-                               .exclusion = flags.exclusion,
-                               .raw = flags.raw,
-                               .left_right = flags.left_right || flags.chains,
-                               .control = context.control()};
-  const Profile result =
-      flags.against ? matrix_profile(context.runtime(), series.values, against.values, options)
-                    : matrix_profile(context.runtime(), series.values, options);
+  const LayeredProfile result =
+      several ? profile_of_several(context, flags, window, columns)
+              : profile_of_one(context, flags, window, series, flags.against ? &against : nullptr);
   context.set_report(result.report);
-  if (std::ranges::all_of(result.neighbor, [](std::int64_t at) { return at < 0; })) {
-    tell("warning", series.gaps + against.gaps > 0
-                        ? "no window has a neighbour, since one with a gap cannot; fill the gaps, "
-                          "or shorten --window"
-                        : "no window has a neighbour outside its exclusion zone; shorten --window "
-                          "or --exclusion");
+  // The first column stands for them all.
+  WindowedSeries input(series, window);
+  for (const Series& other : std::span(columns).subspan(1)) {
+    series.gaps += other.gaps;
+    input.add_flat_stretches({other, window});
   }
-  const WindowedSeries input(series, window);
+  warn_if_no_neighbor(result, series.gaps + against.gaps);
   const WindowedSeries second(against, window);
   ProfileResults results{input, flags.against ? second : input, result};
+  results.layers = result.further;
+  if (several) results.columns = columns;
   add_findings(context, flags, results);
 
   if (out) write_csv(results, *out, context);

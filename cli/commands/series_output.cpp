@@ -34,7 +34,10 @@ Json matches_json(const WindowedSeries& input, const std::vector<Match>& matches
 }
 
 Json finding_json(const ProfileResults& results, const Finding& one) {
-  const Json pair{{"index", one.index}, {"neighbor", one.neighbor}, {"distance", one.distance}};
+  Json pair{{"index", one.index}, {"neighbor", one.neighbor}, {"distance", one.distance}};
+  if (const std::vector<Match> nearest = results.neighbors_of(one.index); !nearest.empty()) {
+    pair["neighbors"] = matches_json(results.neighbors, nearest);
+  }
   return described(described(pair, results.input, one.index), results.neighbors, one.neighbor,
                    "neighbor_");
 }
@@ -75,7 +78,7 @@ void append_cell(std::string& line, std::string_view text) {
 }
 
 struct CsvColumn {
-  const char* name;
+  std::string name;
   std::span<const double> reals;
   std::span<const std::int64_t> indices = {};
 };
@@ -110,6 +113,11 @@ void write_columns(const WindowedSeries& input, const std::vector<CsvColumn>& co
 std::string as_json(const ProfileResults& results) {
   const WindowedSeries& input = results.input;
   Json findings;
+  if (!results.columns.empty()) {
+    findings["columns"] = list_of(results.columns, [](const Series& one) {
+      return Json{{"name", one.column}, {"number", one.number}};
+    });
+  }
   findings["motifs"] = list_of(results.motifs, [&](const Motif& motif) {
     Json object = finding_json(results, motif);
     if (results.overlaps(motif)) object["overlap"] = true;
@@ -131,6 +139,13 @@ void write_csv(const ProfileResults& results, OutputFile& file, const Context& c
   const Profile& profile = results.profile;
   std::vector<CsvColumn> columns{{"distance", profile.distance},
                                  {"neighbor", {}, profile.neighbor}};
+  for (std::size_t at = 0; at < results.layers.size(); ++at) {
+    const std::string end = results.columns.empty()
+                                ? detail::concat('_', at + 2)
+                                : detail::concat('_', at + 1, "_of_", results.columns.size());
+    columns.push_back({"distance" + end, results.layers[at].distance});
+    columns.push_back({"neighbor" + end, {}, results.layers[at].neighbor});
+  }
   if (!profile.left.distance.empty()) {
     columns.insert(columns.end(), {{"left_distance", profile.left.distance},
                                    {"left_neighbor", {}, profile.left.neighbor},

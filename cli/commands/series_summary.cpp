@@ -14,9 +14,14 @@ std::string counted(std::int64_t count, std::string_view noun) {
   return concat(count, ' ', noun, count == 1 ? "" : "s");
 }
 
-std::string heading(const WindowedSeries& input, bool raw) {
+std::string heading(const WindowedSeries& input, bool raw, std::span<const Series> columns = {}) {
   const Series& series = input.series;
-  return concat(series.column.empty() ? "" : printable(series.column) + ": ",
+  std::string names = columns.empty() ? series.column : "";
+  for (const Series& one : columns) {
+    names += concat(&one == columns.data() ? "" : ", ",
+                    one.column.empty() ? concat("column ", one.number) : one.column);
+  }
+  return concat(names.empty() ? "" : printable(names) + ": ",
                 counted(series.values.size(), "sample"), ", ", counted(series.gaps, "gap"),
                 ", window ", input.window, raw ? ", raw distance" : "", "\n\n");
 }
@@ -102,6 +107,22 @@ std::string findings_table(const ProfileResults& results) {
   return rows.size() > 1 ? table(rows) : "No motifs or discords.\n";
 }
 
+template <class Findings>
+std::string neighbor_lists(const ProfileResults& results, const char* kind,
+                           const Findings& findings) {
+  std::string text;
+  for (int rank = 0; const Finding& one : findings) {
+    ++rank;
+    Row items;
+    for (const Match& next : results.neighbors_of(one.index)) {
+      items.push_back(
+          concat(place(results.neighbors, next.index), " at ", significant(next.distance, 4)));
+    }
+    if (!items.empty()) text += listed(concat("Nearest to ", kind, ' ', rank, ':'), items);
+  }
+  return text;
+}
+
 std::string without_neighbor(const Profile& profile) {
   const auto count = std::ranges::count(profile.neighbor, -1);
   if (count == 0) return {};
@@ -125,12 +146,14 @@ std::string as_summary(const ProfileResults& results) {
     if (!windows.empty())
       notes += listed(concat("Motif ", rank, " also occurs at"), input, windows);
   }
+  notes += neighbor_lists(results, "motif", results.motifs) +
+           neighbor_lists(results, "discord", results.discords);
   if (results.chain) notes += listed("Longest chain:", input, *results.chain);
   if (results.regimes) notes += listed("Regime boundaries:", input, results.regimes->boundaries);
   notes += without_neighbor(results.profile) + flat_stretches(input, "");
   if (!results.profile.self_join)
     notes += flat_stretches(results.neighbors, " in the second series");
-  return heading(input, results.profile.raw) + findings_table(results) +
+  return heading(input, results.profile.raw, results.columns) + findings_table(results) +
          ending(notes, results.profile.report);
 }
 

@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "io/input.hpp"
+#include "locum/neighbors.hpp"
 #include "locum/search.hpp"
 
 namespace locum::cli {
@@ -17,6 +18,9 @@ struct FlatStretch {
 /// A series, as read, for windows of one length.
 struct WindowedSeries {
   WindowedSeries(const Series& read, std::int64_t length);
+
+  /// Adds the flat stretches of a series that was recorded beside this one.
+  void add_flat_stretches(const WindowedSeries& other);
 
   bool labelled() const { return !series.labels.empty(); }
   double value(std::int64_t index) const;
@@ -39,6 +43,13 @@ struct ProfileResults {
   std::vector<Finding> discords{};
   std::optional<std::vector<std::int64_t>> chain{};  ///< The longest, if asked for.
   std::optional<Regimes> regimes{};
+  std::span<const Series> columns{};  ///< If there are several. `input` is then the first.
+  /// With several columns, the profiles by the nearest 1, 2 and so on of them. Otherwise each
+  /// window's second nearest, third nearest and so on.
+  std::span<const Neighbors> layers{};
+
+  /// A window's neighbours, nearest first. Empty unless several were asked for.
+  std::vector<Match> neighbors_of(std::int64_t index) const;
 
   /// Windows that share samples are alike for that reason, and may be no repeat.
   bool overlaps(const Finding& pair) const {

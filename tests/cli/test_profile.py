@@ -221,12 +221,69 @@ class ProfileTest(CommandTest):
             plot = self.plot(self.write_series("x.txt", values), "--window", 3)
             self.assertIn("window 3", plot.find(SVG + "title").text)
 
+    def test_several_neighbours_match_brute_force(self):
+        values, other = walk(80), walk(50, 2)
+        series, second = self.write_series("x.txt", values), self.write_series("y.txt", other)
+        for rivals, exclusion, more in [(values, 2, []), (other, -1, ["--against", second])]:
+            flags = [series, "--window", 8, "--raw", "--neighbors", 3, *more]
+            best = [
+                sorted(
+                    (math.dist(values[i : i + 8], rivals[j : j + 8]), j)
+                    for j in range(len(rivals) - 7)
+                    if abs(i - j) > exclusion
+                )[:3]
+                for i in range(73)
+            ]
+            for row, three in zip(self.out(*flags), best, strict=True):
+                for end, (distance, index) in zip(["", "_2", "_3"], three, strict=True):
+                    self.assertEqual(int(row["neighbor" + end]), index)
+                    self.assertAlmostEqual(float(row["distance" + end]), distance)
+            discord = self.json("profile", *flags)["discords"][0]
+            expected = [index for _, index in best[discord["index"]]]
+            self.assertEqual([one["index"] for one in discord["neighbors"]], expected)
+            summary = self.locum("profile", *flags).stdout
+            self.assertIn(f"Nearest to discord 1: {expected[0]} at ", summary)
+
+    def test_several_columns_match_brute_force(self):
+        table = [walk(60, seed) for seed in (1, 2, 3)]
+        lines = [",".join(map(repr, row)) for row in zip(*table, strict=True)]
+        name = self.write("in.csv", "\n".join(["a,b,c", *lines]))
+        flags = ["--column", "c", "--column", 1, "--column", "b", name, "--window", 8, "--raw"]
+        rows = self.out(*flags)
+        self.assertEqual(len(rows), 53)
+        for i, row in enumerate(rows):
+            for count, end in enumerate(["_1_of_3", "_2_of_3", ""], 1):
+                total, index = min(
+                    (sum(sorted(math.dist(x[i : i + 8], x[j : j + 8]) for x in table)[:count]), j)
+                    for j in range(53)
+                    if abs(i - j) > 2
+                )
+                self.assertEqual(int(row["neighbor" + end]), index)
+                self.assertAlmostEqual(float(row["distance" + end]), total / count)
+        found = self.json("profile", *flags)
+        self.assertEqual([one["name"] for one in found["columns"]], ["c", "a", "b"])
+        self.assertEqual(found["discords"][0]["distance"], max(float(r["distance"]) for r in rows))
+        self.assertIn("c, a, b: 60 samples", self.locum("profile", *flags).stdout)
+        self.plot(*flags)
+        for more in (["--chains"], ["--left-right"], ["--neighbors", 2], ["--against", name]):
+            self.refused("profile", *flags, *more, naming=f"{more[0]} works with only one")
+
+    def test_a_stuck_column_hides_no_motif(self):
+        values = walk(100)
+        values[70:80] = values[20:30]
+        name = self.write("in.csv", "a,b\n" + "".join(f"{value!r},5\n" for value in values))
+        motif = self.json("profile", name, "--column", "a", "--column", "b", "--window", 10)
+        self.assertEqual([motif["motifs"][0][key] for key in ("index", "neighbor")], [20, 70])
+        self.assertEqual(motif["flat_stretches"], [{"first": 0, "last": 99}])
+
     def test_bad_requests_are_refused_and_write_nothing(self):
         series = self.write_series("x.txt", X)
         for flags, cause in [
             (["--window", 14], "does not fit"),
             (["--window", 2], "at least 3"),
             (["--window", 3, "--regimes", 0], "--regimes"),
+            (["--window", 3, "--neighbors", 0], "--neighbors"),
+            (["--window", 3, "--neighbors", 5000], "1 to 4096"),
             (["--window", 3, "--chains", "--against", series], "--against"),
             (["--window", 3, "--plot", "out.csv"], "another name"),
             (["--window", 3, "--plot", "./x.txt"], "another name"),
