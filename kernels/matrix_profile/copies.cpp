@@ -1,10 +1,13 @@
-// Finds copies in two passes. A glance at three samples clears nearly every window of ordinary
-// data. The rest are sorted by two random projections of all their samples, which agree for
-// different windows with a chance of about the square of `same_shape` over their distance.
+// Finds copies in three passes. A glance at three samples clears nearly every window of ordinary
+// data, and plain repeats are matched sample by sample. The rest are sorted by two random
+// projections of all their samples, which agree for different windows with a chance of about the
+// square of `same_shape` over their distance.
 #include "matrix_profile/copies.hpp"
 
 #include <bit>
 #include <cmath>
+#include <numeric>
+#include <utility>
 
 #include "internal/host_work.hpp"
 #include "random.hpp"
@@ -56,13 +59,29 @@ class Summaries {
   /// `weights` has two for each sample.
   Fingerprint fingerprint(std::int64_t i, const double* weights) const {
     if (raw_) return hash_of_samples(i);
-    double first = 0;
-    double second = 0;
-    for (std::int64_t k = 0; k < window_; ++k) {
-      first += weights[2 * k] * centred(i, k);
-      second += weights[2 * k + 1] * centred(i, k);
+    // Sums that do not wait for each other are several times as fast.
+    constexpr std::int64_t ways = 8;
+    double first[ways]{};
+    double second[ways]{};
+    const auto add = [&](std::int64_t k, std::int64_t way) {
+      const double x = centred(i, k + way);
+      first[way] += weights[k + way] * x;
+      second[way] += weights[window_ + k + way] * x;
+    };
+    std::int64_t k = 0;
+    for (; k + ways <= window_; k += ways) {
+      for (std::int64_t way = 0; way < ways; ++way) add(k, way);
     }
-    return {first / moment(LOCUM_MP_NORM, i), second / moment(LOCUM_MP_NORM, i), i};
+    for (; k < window_; ++k) add(k, 0);
+    const double norm = moment(LOCUM_MP_NORM, i);
+    return {std::accumulate(first, first + ways, 0.0) / norm,
+            std::accumulate(second, second + ways, 0.0) / norm, i};
+  }
+
+  /// Whether two windows have the same samples, if all but the last `unknown` are known to be.
+  bool are_equal(std::int64_t i, std::int64_t j, std::int64_t unknown) const {
+    const T* ends = samples_ + window_;
+    return std::equal(ends + i - unknown, ends + i, ends + j - unknown);
   }
 
  private:
@@ -125,73 +144,101 @@ class Repeats {
   std::atomic<bool> any_ = false;
 };
 
-/// Of the windows that may have a copy, in order.
+/// For each window that may have a copy, itself or an earlier one with the same samples; -1 for
+/// the others. Empty if there are none.
 template <class T>
-std::vector<Fingerprint> fingerprints_of(Job& job, const Series& series) {
+std::vector<std::int64_t> originals_of(Job& job, const Series& series) {
   const Summaries<T> summaries(series);
-  Repeats repeats(series.windows());
-  detail::share_on_host(job, series.windows(), 20, [&](std::int64_t first, std::int64_t count) {
+  const std::int64_t windows = series.windows();
+  Repeats repeats(windows);
+  detail::share_on_host(job, windows, 20, [&](std::int64_t first, std::int64_t count) {
     for (std::int64_t i = first; i < first + count; ++i) {
       if (summaries.counts(i)) repeats.add(summaries.glance(i));
     }
   });
   if (!repeats.any()) return {};
 
+  std::vector<std::int64_t> original(static_cast<std::size_t>(windows), -1);
+  detail::share_on_host(job, windows, 20, [&](std::int64_t first, std::int64_t count) {
+    for (std::int64_t i = first; i < first + count; ++i) {
+      if (summaries.counts(i) && repeats.has(summaries.glance(i))) original[i] = i;
+    }
+  });
+  std::vector<std::int64_t> by_glance(std::bit_ceil(original.size() / 16 + 1), -1);
+  // A repeat mostly goes on, and then only its newest sample needs comparing.
+  for (std::int64_t i = 0, twin = -1; i < windows; ++i) {
+    if (original[i] < 0) {
+      twin = -1;
+      continue;
+    }
+    if (twin < 0 || original[++twin] < 0 || !summaries.are_equal(i, twin, 1)) {
+      twin = std::exchange(by_glance[summaries.glance(i) & (by_glance.size() - 1)], i);
+      if (twin >= 0 && !summaries.are_equal(i, twin, series.window())) twin = -1;
+    }
+    if (twin >= 0) original[i] = original[twin];
+  }
+  return original;
+}
+
+/// For each window that may have a copy, the one that stands for its family; -1 for the others.
+template <class T>
+std::vector<std::int64_t> heads_of(Job& job, const Series& series) {
+  std::vector<std::int64_t> head = originals_of<T>(job, series);
+  if (head.empty()) return head;
   std::vector<Fingerprint> prints;
-  for (std::int64_t i = 0; i < series.windows(); ++i) {
-    if (summaries.counts(i) && repeats.has(summaries.glance(i))) prints.push_back({.window = i});
+  for (std::int64_t i = 0; i < std::ssize(head); ++i) {
+    if (head[i] == i) prints.push_back({.window = i});
   }
   std::vector<double> weights(static_cast<std::size_t>(2 * series.window()));
   detail::Random random(1);
   for (double& weight : weights) weight = random.signed_unit();
+  const Summaries<T> summaries(series);
   const auto each = static_cast<double>(weights.size());
   detail::share_on_host(job, std::ssize(prints), each, [&](std::int64_t first, std::int64_t count) {
     for (std::int64_t k = first; k < first + count; ++k) {
       prints[k] = summaries.fingerprint(prints[k].window, weights.data());
     }
   });
-  // A stable sort is quick on the many that are equal, and leaves their windows rising.
-  std::stable_sort(prints.begin(), prints.end(), [](const Fingerprint& a, const Fingerprint& b) {
-    return std::pair(a.first, a.second) < std::pair(b.first, b.second);
-  });
-  return prints;
+  std::ranges::sort(prints, {},
+                    [](const Fingerprint& one) { return std::pair(one.first, one.second); });
+  const Fingerprint* leader = prints.data();
+  for (const Fingerprint& print : prints) {
+    if (print.first - leader->first > same_shape ||
+        std::abs(print.second - leader->second) > same_shape) {
+      leader = &print;
+    }
+    head[print.window] = leader->window;
+  }
+  for (std::int64_t& one : head) one = one < 0 ? -1 : head[one];
+  return head;
 }
 
 }  // namespace
 
-Copies::Copies(Job& job, const Series& series) : job_(job) {
-  const std::vector<Fingerprint> prints = series.type() == DType::f32
-                                              ? fingerprints_of<float>(job, series)
-                                              : fingerprints_of<double>(job, series);
-  for (auto next = prints.begin(); next != prints.end();) {
-    const Fingerprint& head = *next;
-    std::vector<std::int64_t> windows;
-    for (; next != prints.end() && next->first - head.first <= same_shape &&
-           std::abs(next->second - head.second) <= same_shape;
-         ++next) {
-      windows.push_back(next->window);
-    }
-    add_family(std::move(windows));
-  }
+Copies::Copies(Job& job, const Series& series)
+    : job_(job),
+      family_(series.type() == DType::f32 ? heads_of<float>(job, series)
+                                          : heads_of<double>(job, series)) {
   if (!series.metric().raw && series.has_constants()) {
-    std::vector<std::int64_t> constant;
-    for (std::int64_t i = 0; i < series.windows(); ++i) {
-      if (series.norm(i) == 0) constant.push_back(i);
+    family_.resize(static_cast<std::size_t>(series.windows()), -1);
+    for (std::int64_t i = 0, head = -1; i < series.windows(); ++i) {
+      if (series.norm(i) == 0) family_[i] = head = head < 0 ? i : head;
     }
-    add_family(std::move(constant));
   }
-  if (!any()) return;
-  family_.assign(static_cast<std::size_t>(series.windows()), -1);
-  for (std::int64_t family = 0; family + 1 < std::ssize(starts_); ++family) {
-    for (const std::int64_t window : members(family)) family_[window] = family;
+  if (family_.empty()) return;
+  // A counting sort. Each family's start is first its size, and then its end.
+  starts_.resize(family_.size() + 1);
+  for (const std::int64_t family : family_) {
+    if (family >= 0) ++starts_[family];
   }
-}
-
-void Copies::add_family(std::vector<std::int64_t> windows) {
-  if (windows.size() < 2) return;
-  std::ranges::sort(windows);
-  members_.insert(members_.end(), windows.begin(), windows.end());
-  starts_.push_back(std::ssize(members_));
+  for (std::int64_t& family : family_) {
+    if (family >= 0 && starts_[family] == 1) starts_[std::exchange(family, -1)] = 0;
+  }
+  std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
+  members_.resize(static_cast<std::size_t>(starts_.back()));
+  for (std::int64_t i = std::ssize(family_); i-- > 0;) {
+    if (family_[i] >= 0) members_[--starts_[family_[i]]] = i;
+  }
 }
 
 void Copies::prefer_nearest(const Block& block, Reach reach, bool own, Nearest& nearest) const {
@@ -231,7 +278,7 @@ void Copies::prefer_nearest(const Block& block, Reach reach, bool own, Nearest& 
 }
 
 double copy_rounding(bool raw, std::int64_t window) {
-  return raw ? 0 : 1e-10 * std::sqrt(static_cast<double>(window));
+  return raw ? 0 : 1e-12 * std::sqrt(static_cast<double>(window));
 }
 
 }  // namespace locum::mp

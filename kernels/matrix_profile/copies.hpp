@@ -28,12 +28,10 @@ class Copies {
   void prefer_nearest(const Block& block, Reach reach, bool own, Nearest& nearest) const;
 
  private:
-  void add_family(std::vector<std::int64_t> windows);
-
   Job& job_;
   std::vector<std::int64_t> family_;
   std::vector<std::int64_t> members_;  ///< Family by family.
-  std::vector<std::int64_t> starts_{0};
+  std::vector<std::int64_t> starts_;
 };
 
 /// How far apart rounding may put the distances to two copies.

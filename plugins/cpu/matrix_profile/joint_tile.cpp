@@ -121,6 +121,11 @@ class JointTile {
   static HWY_INLINE void store_as_floats(V value, float* to) {
     if constexpr (std::is_same_v<T, float>) {
       hn::StoreU(value, D(), to);
+    } else if constexpr (HWY_TARGET >= HWY_EMU128) {
+      // Their DemoteTo makes infinity finite.
+      T wide[lanes];
+      hn::StoreU(value, D(), wide);
+      for (std::int64_t k = 0; k < lanes; ++k) to[k] = static_cast<float>(wide[k]);
     } else {
       const hn::Rebind<float, D> narrow;
       hn::StoreU(hn::DemoteTo(narrow, value), narrow, to);

@@ -261,12 +261,30 @@ class Strip {
     };
     T& threshold = tile_.rows[row].threshold;
     const std::int64_t skipped = i + task_.min_diagonal - columns_.begin;
-    for (std::int64_t c = std::max<std::int64_t>(skipped, 0); c < columns_.size(); ++c) {
-      const std::size_t at = place(c);
-      const T r = cov_[at] * inverse_[at] * inverse;
-      if (r > threshold_[at]) threshold_[at] = offer(task_.columns, columns_.begin + c, r, i);
-      if (r > threshold) threshold = offer(task_.rows, i, r, columns_.begin + c);
+    HWY_ALIGN T hits[lanes];
+    hn::Store(hits_by_lane(inverse, threshold), D(), hits);
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      for (std::size_t v = 0; hits[lane] != 0 && v < Depth; ++v) {
+        const auto c = static_cast<std::int64_t>(lane * Depth + v);
+        if (c < skipped || c >= columns_.size()) continue;
+        const std::size_t at = place(c);
+        const T r = cov_[at] * inverse_[at] * inverse;
+        if (r > threshold_[at]) threshold_[at] = offer(task_.columns, columns_.begin + c, r, i);
+        if (r > threshold) threshold = offer(task_.rows, i, r, columns_.begin + c);
+      }
     }
+  }
+
+  /// 1 in each lane that has a cell above its column's threshold or the row's, and otherwise 0.
+  HWY_INLINE V hits_by_lane(T row_inverse, T row_threshold) const {
+    const D d;
+    V hits = hn::Zero(d);
+    for (std::size_t v = 0; v < Depth; ++v) {
+      const V r = load(cov_, v) * load(inverse_, v) * hn::Set(d, row_inverse);
+      const V bar = hn::Min(load(threshold_, v), hn::Set(d, row_threshold));
+      hits = hn::IfThenElse(r > bar, hn::Set(d, 1), hits);
+    }
+    return hits;
   }
 
   HWY_ALIGN T cov_[width];
