@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <queue>
@@ -27,10 +28,22 @@ class TakenWindows {
   std::set<std::int64_t> indices_;
 };
 
+/// The least `sign * value`, NaN aside. Several minima at once let the loop use vectors.
+inline double least_of(std::span<const double> values, double sign) {
+  std::array<double, 8> least{};
+  least.fill(std::numeric_limits<double>::infinity());
+  for (; values.size() >= least.size(); values = values.subspan(least.size())) {
+    for (std::size_t k = 0; k < least.size(); ++k) least[k] = std::min(least[k], sign * values[k]);
+  }
+  for (const double value : values) least[0] = std::min(least[0], sign * value);
+  return std::ranges::min(least);
+}
+
 /// Gives `take` up to `count` rows by rising `sign * values[row]`, and then by index. A row is
 /// skipped unless it is `eligible` at its turn. Once ineligible, a row must stay so.
 ///
-/// Only the best row of each group waits in the queue, so ten million rows cost one pass.
+/// Only the best row of each group waits in the queue, so ten million rows cost one pass. Until
+/// a group first comes up, its first row stands in for that, with the group's least value.
 template <class Eligible, class Take>
 void take_best_rows(std::span<const double> values, double sign, std::int64_t count,
                     const Eligible& eligible, const Take& take) {
@@ -46,12 +59,14 @@ void take_best_rows(std::span<const double> values, double sign, std::int64_t co
     if (best.second >= 0) queue.push(best);
   };
   for (std::int64_t first = 0; count > 0 && first < std::ssize(values); first += group) {
-    enqueue_best(first);
+    const double least =
+        least_of(values.subspan(first, std::min(group, std::ssize(values) - first)), sign);
+    if (least < std::numeric_limits<double>::infinity()) queue.emplace(least, first);
   }
   while (count > 0 && !queue.empty()) {
-    const std::int64_t row = queue.top().second;
+    const auto [key, row] = queue.top();
     queue.pop();
-    if (eligible(row)) {
+    if (sign * values[row] == key && eligible(row)) {
       take(row);
       --count;
     }

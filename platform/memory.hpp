@@ -11,7 +11,11 @@ void* allocate(std::size_t bytes);
 /// The same, for a block that must stay in the processor's cache. It starts on a cache line.
 void* allocate_for_cache(std::size_t bytes);
 
-/// Frees what either function returned.
+/// Says that a block from any allocator is about to be filled, which a system may then make
+/// quicker.
+void expect_filling(void* data, std::size_t bytes);
+
+/// Frees what `allocate` or `allocate_for_cache` returned.
 void release(void* data) noexcept;
 
 }  // namespace locum::os

@@ -1,6 +1,7 @@
 // Chooses a series' type, origin and scale, and converts its samples.
 #include "matrix_profile/encoding.hpp"
 
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -17,12 +18,26 @@ void for_each_sample(const ArrayView& series, const Function& function) {
   for (std::int64_t i = 0, count = series.size(); i < count; ++i) function(i, data[i * stride]);
 }
 
+/// Subtracts where it would compare, which lets any processor keep up with memory.
+template <class T>
+bool has_subnormals(const T* samples, std::int64_t count) {
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  constexpr auto least_normal = std::bit_cast<Bits>(std::numeric_limits<T>::min());
+  Bits signs = 0;
+  for (std::int64_t i = 0; i < count; ++i) {
+    const Bits size = std::bit_cast<Bits>(samples[i]) & std::numeric_limits<Bits>::max();
+    signs |= (size - least_normal) & -size;
+  }
+  return signs < 0;
+}
+
 /// Some devices flush subnormal numbers, so a series that has them is multiplied by a power of two,
 /// which changes no normalised distance. Returns that factor, or 0 if the largest leaves no room.
 template <class T>
 double subnormal_factor(const ArrayView& series) {
   using Limits = std::numeric_limits<T>;
   constexpr T factor = 2 / Limits::epsilon();
+  if (series.contiguous() && !has_subnormals(series.data<T>(), series.size())) return 1;
   std::int64_t subnormal = 0;
   std::int64_t large = 0;
   for_each_sample<T>(series, [&](std::int64_t, T value) {

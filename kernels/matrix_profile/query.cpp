@@ -8,6 +8,7 @@
 #include "matrix_profile/arguments.hpp"
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/phases.hpp"
+#include "platform/memory.hpp"
 
 namespace locum {
 namespace mp {
@@ -38,7 +39,10 @@ Query::Query(Job& job, const ArrayView& series, const ArrayView& query, bool raw
 
 std::vector<double> Query::distances() const {
   const std::int64_t windows = series_.view().size() - query_.view().size() + 1;
-  std::vector<double> distances(static_cast<std::size_t>(windows));
+  std::vector<double> distances;
+  distances.reserve(static_cast<std::size_t>(windows));
+  os::expect_filling(distances.data(), distances.capacity() * sizeof(double));
+  distances.resize(static_cast<std::size_t>(windows));
   SearchStage stage(series_.view(), query_.view(), encoding_.metric, distances);
   job_.run(stage, {"search"});
   return distances;

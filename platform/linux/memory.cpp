@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include <cstdlib>
+#include <memory>
 #include <new>
 
 namespace locum::os {
@@ -32,6 +33,12 @@ void* allocate_for_cache(std::size_t bytes) {
   // On small pages, a block lands unevenly in the cache that it was sized for.
   const std::size_t alignment = bytes >= huge_page / 8 ? huge_page : 64;
   return allocate_aligned((bytes + alignment - 1) / alignment * alignment, alignment);
+}
+
+void expect_filling(void* data, std::size_t bytes) {
+  if (bytes >= 2 * huge_page && std::align(huge_page, huge_page, data, bytes) != nullptr) {
+    madvise(data, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+  }
 }
 
 void release(void* data) noexcept { std::free(data); }

@@ -15,6 +15,8 @@ void* allocate(std::size_t bytes) {
 
 void* allocate_for_cache(std::size_t bytes) { return allocate(bytes); }
 
+void expect_filling(void*, std::size_t) {}
+
 void release(void* data) noexcept { _aligned_free(data); }
 
 }  // namespace locum::os

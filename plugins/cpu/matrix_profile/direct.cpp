@@ -321,35 +321,65 @@ class Searcher {
           [](auto x, auto q, auto sum) HWY_ATTR { return hn::MulAdd(x, q, sum); });
 
     Sums before = sums_about(centre, core, core_size);
-    for (std::int64_t i = count - 1; i >= 0; --i) {
-      heads_[i] = before;
-      if (i > 0) before.add(samples[i - 1] - centre);
-    }
-    const auto length = static_cast<double>(window_);
-    const double share = 1 / length;
     Sums after;
-    for (std::int64_t i = 0; i < count; ++i) {
-      if (i > 0) after.add(samples[i + window_ - 1] - centre);
-      const double plain = heads_[i].plain + after.plain;
-      const double norm = std::sqrt(heads_[i].squares + after.squares - plain * plain * share);
-      const double squared = 1 + query_squares_ - 2 * totals_[i] / norm;
-      double& distance = task_.distance[first + i];
-      if (!(norm > 0)) {
-        distance = norm == 0 ? from_constant() : infinity;
-      } else if (squared > 1e-3) {
-        distance = std::sqrt(length * squared);
-      } else {  // So near a match, the dot product has cancelled too much.
-        distance = from_shape({samples + i, 1, centre, plain * share, 1 / norm});
-      }
+    for (std::int64_t i = 0, back = count - 1;; ++i, --back) {
+      heads_.set(back, before);
+      tails_.set(i, after);
+      if (back == 0) break;
+      before.add(samples[back - 1] - centre);
+      after.add(samples[i + window_] - centre);
+    }
+    std::int64_t i = 0;
+    for (; i + lanes <= count; i += lanes) write_distances(Wide(), first, i, centre);
+    for (; i < count; ++i) write_distances(Single(), first, i, centre);
+  }
+
+  /// For a vector of the block's windows, from its i-th on.
+  template <class D>
+  HWY_INLINE void write_distances(D d, std::int64_t first, std::int64_t i, double centre) {
+    const auto length = static_cast<double>(window_);
+    const auto plain = hn::LoadU(d, heads_.plain + i) + hn::LoadU(d, tails_.plain + i);
+    const auto mean = plain * hn::Set(d, share_);
+    const auto norm = hn::Sqrt(hn::LoadU(d, heads_.squares + i) + hn::LoadU(d, tails_.squares + i) -
+                               plain * mean);
+    const auto product = hn::LoadU(d, totals_ + i);
+    const auto squared = hn::Set(d, 1 + query_squares_) - (product + product) / norm;
+    double* distances = task_.distance + first + i;
+    hn::StoreU(hn::Sqrt(hn::Set(d, length) * squared), d, distances);
+    // Nearer a match, the dot product has cancelled too much.
+    const auto sound = hn::And(norm > hn::Zero(d), squared > hn::Set(d, 1e-3));
+    if (HWY_LIKELY(hn::AllTrue(d, sound))) return;
+    double norms[lanes];
+    double means[lanes];
+    hn::StoreU(hn::IfThenElse(sound, hn::Set(d, -1), norm), d, norms);
+    hn::StoreU(mean, d, means);
+    for (std::size_t k = 0; k < hn::Lanes(d); ++k) {
+      if (norms[k] < 0) continue;
+      distances[k] =
+          norms[k] > 0
+              ? from_shape({task_.samples + first + i + k, 1, centre, means[k], 1 / norms[k]})
+          : norms[k] == 0 ? from_constant()
+                          : infinity;
     }
   }
 
+  struct BlockSums {
+    void set(std::int64_t i, Sums sums) {
+      plain[i] = sums.plain;
+      squares[i] = sums.squares;
+    }
+    double plain[longest_block];
+    double squares[longest_block];
+  };
+
   const Search<T>& task_;
   std::int64_t window_;
+  double share_ = 1 / static_cast<double>(window_);
   double query_squares_;
   double centred_[2 * longest_block]{};
   double totals_[longest_block];
-  Sums heads_[longest_block];  ///< From each window's start to the core's end.
+  BlockSums heads_;  ///< From each window's start to the core's end.
+  BlockSums tails_;  ///< From there to its own end.
 };
 
 template <class T>
