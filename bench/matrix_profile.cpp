@@ -185,7 +185,7 @@ void add_matrix_profile() {
   for (const int power : {10, 14, 16, 17, 19, 20, 22}) {
     for (const std::int64_t window : {8, 32, 64, 128, 256, 4096}) {
       if (window > std::int64_t{1} << power) continue;
-      for (const std::string_view kind : std::span(test::series_kinds).first(7)) {
+      for (const std::string_view kind : test::series_kinds) {
         for (const std::string_view form : {"profile", "left-right", "raw"}) {
           add_profile<double>(form, kind, power, window);
           add_profile<float>(form, kind, power, window);

@@ -5,6 +5,7 @@
 
 #include "internal/host_work.hpp"
 #include "locum/text.hpp"
+#include "matrix_profile/backwards.hpp"
 #include "matrix_profile/constants.hpp"
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/merge.hpp"
@@ -100,6 +101,8 @@ void prepare(Job& job, Series& series, std::int64_t length, const std::vector<bo
 
 void sweep(Job& job, const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
            Nearest* of_columns) {
+  const auto* plain = dynamic_cast<const PlainPairs*>(&pairs);
+  if (plain != nullptr && sweep_backwards(job, *plain, blocks, of_rows, of_columns)) return;
   SweepStage stage(pairs, blocks, of_rows, of_columns);
   job.run(stage, {"sweep"});
 }

@@ -17,7 +17,8 @@ class TimeSeries : public OnDevice {
 
   static Typed any_series(std::int64_t length, std::int64_t window, bool f32, bool raw) {
     std::string_view kind = series_kinds[Draw::between(0, std::ssize(series_kinds) - 1)];
-    if (kind == "scales" && raw && f32) kind = "levels";  // That would be swept in f64.
+    // Those could be swept in f64.
+    if ((kind == "scales" || kind == "bursts") && raw && f32) kind = "levels";
     return {make_series(kind, length, window, Draw::between(1, 1000)), f32};
   }
 
@@ -125,6 +126,35 @@ TEST_P(TimeSeries, RawStaysExactOnLongDiagonals) {
       expect_join(matrix_profile(runtime(), few.view(), many.view(), options), few, many, options);
     }
   }
+}
+
+TEST_P(TimeSeries, DecayingBurstsAreRightInEveryForm) {
+  LOCUM_NEEDS(sized(false, true, true));
+  const ProfileOptions both{.window = 16, .left_right = true};
+  const ProfileOptions plain{.window = 16};
+  const Typed a(make_series("bursts", 210, 16), !has_f64());
+  const Typed b(make_series("bursts", 150, 16, 2), a.f32);
+  const auto part = [](const Typed& all, std::int64_t first, std::int64_t length) {
+    return Typed(Values(all.values.begin() + first, all.values.begin() + first + length), all.f32);
+  };
+  const auto rows = [](const Typed& all, std::int64_t count) {
+    return ArrayView(all.view().data(), Layout(all.view().dtype(), {count, all.size() / count}));
+  };
+  check(a, plain);
+  const Profile earlier = matrix_profile(runtime(), a.part(0, 130), both);
+  expect_self_join(extend(runtime(), earlier, a.view()), a, both);
+  expect_self_join(matrix_profiles(runtime(), rows(a, 3), both)[2], part(a, 140, 70), both);
+  expect_join(matrix_profiles(runtime(), rows(a, 3), rows(b, 2), plain)[1], part(a, 0, 70),
+              part(b, 75, 75), plain);
+  Profile merged;
+  for (const auto& [row, column] : {std::pair{0, 0}, {0, 70}, {70, 70}}) {
+    const auto slice = [&](int first) { return a.part(first, first == 0 ? 85 : 140); };
+    const BlockProfile block =
+        profile_block(runtime(), slice(row), slice(column), {row, column}, both);
+    merge(merged, block.rows);
+    merge(merged, block.columns);
+  }
+  expect_self_join(merged, a, both);
 }
 
 TEST_P(TimeSeries, PublishedLeftAndRightNeighboursAndChains) {

@@ -17,6 +17,11 @@ double shaped(std::string_view kind, std::int64_t i, std::int64_t count, double 
   return kind == "steps" ? std::floor(walk / 3) : walk;
 }
 
+/// Falls by 25 powers of ten in a window, and stays there.
+double fading(std::int64_t age, std::int64_t window) {
+  return std::pow(1e-25, std::min(1.0, static_cast<double>(age) / static_cast<double>(window)));
+}
+
 double gap_for(double noise) {
   if (noise > 1) return inf;
   return nan;
@@ -49,6 +54,7 @@ std::vector<double> make_series(std::string_view kind, std::int64_t count, std::
     level += stuck ? 0 : noise;
     double& value = values[i] =
         kind == "levels" ? offset + noise : shaped(kind, i, count, noise, level * scale);
+    if (kind == "bursts") value = noise * fading(i % (2 * window), window);
     if (kind == "spiky" && one_in(3 * window)) value = 1e9 * noise;
     if (kind == "gaps" && one_in(3 * window)) value = gap_for(noise);
   }

@@ -16,9 +16,9 @@ inline constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 /// The minimal standard generator's first `count` values, in (0, 1).
 std::vector<double> uniform(std::int64_t count);
 
-inline constexpr std::string_view series_kinds[] = {"walk",     "noise",  "sine",  "flat",
-                                                    "periodic", "spiky",  "gaps",  "decay",
-                                                    "steps",    "scales", "levels"};
+inline constexpr std::string_view series_kinds[] = {"walk",     "noise",  "sine",   "flat",
+                                                    "periodic", "spiky",  "gaps",   "decay",
+                                                    "steps",    "scales", "levels", "bursts"};
 
 std::vector<double> make_series(std::string_view kind, std::int64_t count, std::int64_t window,
                                 std::uint64_t seed = 1);
