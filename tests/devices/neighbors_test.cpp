@@ -280,6 +280,7 @@ TEST_P(Layers, ManyTilesMergeToThePlantedAnswer) {
 }
 
 TEST_P(Layers, AmongCopiesTheNearestInTimeWins) {
+  LOCUM_NEEDS(sized(false, true, true) || all_programs());
   LOCUM_NEEDS(GetParam() != "mma");
   // The last window is no copy, and its nearest has many.
   Values values = cycles(70);

@@ -17,9 +17,11 @@ class TimeSeries : public OnDevice {
 
   static Typed any_series(std::int64_t length, std::int64_t window, bool f32, bool raw) {
     std::string_view kind = series_kinds[Draw::between(0, std::ssize(series_kinds) - 1)];
-    // Those could be swept in f64.
-    if ((kind == "scales" || kind == "bursts") && raw && f32) kind = "levels";
-    return {make_series(kind, length, window, Draw::between(1, 1000)), f32};
+    if (kind == "scales" && raw && f32) kind = "levels";  // That would be swept in f64.
+    Values values = make_series(kind, length, window, Draw::between(1, 1000));
+    // So would a join of a spiky series with one that fades from a lower start.
+    for (double& value : values) value *= kind == "decay" || kind == "bursts" ? 0x1p30 : 1;
+    return {values, f32};
   }
 
   static ProfileOptions any_options(bool self_join) {
