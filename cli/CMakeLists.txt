@@ -6,6 +6,7 @@ add_executable(locum_cli
   commands/gemm.cpp commands/paths.cpp commands/profile.cpp commands/reduce.cpp commands/search.cpp
   commands/series_output.cpp commands/series_summary.cpp
   commands/time_flags.cpp)
+target_sources(locum_cli PRIVATE commands/watch.cpp)
 target_sources(locum_cli PRIVATE
   plot/profile_plot.cpp plot/search_plot.cpp plot/sheet.cpp plot/svg.cpp plot/ticks.cpp)
 target_link_libraries(locum_cli PRIVATE locum_io locum_main nlohmann_json::nlohmann_json)

@@ -39,6 +39,7 @@ Paths paths_of(const ProfileFlags& f) {
 Paths paths_of(const SearchFlags& f) {
   return {{f.file, f.query}, {f.out, f.plot, stream_for(f.json)}};
 }
+Paths paths_of(const WatchFlags& f) { return {{f.file}, {stream_for(true)}}; }
 Paths paths_of(const GemmFlags& f) { return {{f.a, f.b, f.c}, {f.out}, true}; }
 Paths paths_of(const ReduceFlags& f) { return {{f.file, f.second_file}, {f.out}, true}; }
 
@@ -82,6 +83,7 @@ class CommandLine {
     add_eval();
     add_profile();
     add_search();
+    add_watch();
     add_gemm();
     add_reduce();
   }
@@ -115,6 +117,7 @@ class CommandLine {
         ->type_name("LIST");
     parser.add_option("--report", common_.report, "Write what was tried, even on failure")
         ->type_name("FILE.json");
+    if constexpr (!std::is_same_v<Flags, bool>) add_reading_flags(parser);
     parser.preparse_callback([this, kernel, &flags, command](std::size_t) {
       kernel_ = kernel;
       start_ = [this, &flags, command] {
@@ -123,6 +126,38 @@ class CommandLine {
       };
     });
     return parser;
+  }
+
+  void add_reading_flags(CLI::App& parser) {
+    ReadOptions& reading = common_.reading;
+    const auto separator = [&reading](std::string text) {
+      if (text == "tab" || text == "\\t") text = "\t";
+      if (text == "space") text = " ";
+      if (text.size() != 1 || text.find_first_of("\"\r\n") == 0 || (text[0] & 0x80) != 0) {
+        throw CLI::ValidationError("--separator", "give one ASCII character, tab or space");
+      }
+      reading.separator = text[0];
+    };
+    const auto decimal = [&reading](const std::string& text) {
+      if (text != "." && text != ",") throw CLI::ValidationError("--decimal", "give . or ,");
+      reading.decimal = text[0];
+    };
+    for (CLI::Option* option :
+         {add_count(parser, "--skip", reading.skip, "Lines to pass over at the top"),
+          parser.add_option("--missing", reading.missing, "A cell that marks a gap; repeatable")
+              ->allow_extra_args(false),
+          parser
+              .add_option_function<std::string>("--separator", separator,
+                                                "Between cells: a character, tab or space")
+              ->type_name("C"),
+          parser
+              .add_option_function<std::string>("--decimal", decimal,
+                                                "The decimal mark; thousands may then be separated")
+              ->type_name("C"),
+          parser.add_option("--encoding", reading.encoding, "Such as CP1252 or UTF-16 [UTF-8]")
+              ->type_name("NAME")}) {
+      option->group("Text tables");
+    }
   }
 
   template <class Number>
@@ -248,6 +283,23 @@ class CommandLine {
     parser.add_flag("--json", flags.json, "Print JSON");
   }
 
+  void add_watch() {
+    WatchFlags& flags = watch_;
+    CLI::App& parser =
+        add("watch", "stream", "Alert when the latest rows are unlike their past", flags, watch);
+    parser.add_option("FILE", flags.file, "A text table to follow as it grows [standard input]");
+    add_window(parser, flags.window, "Samples in a pattern, or its duration, such as 1h")
+        ->required();
+    parser
+        .add_option("--history", flags.history,
+                    "Rows, or time, to compare with [10000, or 20 windows]")
+        ->check([](const std::string& text) { return fault_in_window(text); })
+        ->type_name("N|DURATION");
+    parser.add_option("--column", flags.column, "A name, or a number from 1");
+    parser.add_flag("--raw", flags.raw, "Plain Euclidean distance: level and scale matter");
+    parser.add_flag("--json", flags.json, "Print each alert as a line of JSON");
+  }
+
   void add_gemm() {
     GemmFlags& flags = gemm_;
     CLI::App& parser =
@@ -291,6 +343,7 @@ class CommandLine {
   EvalFlags eval_;
   ProfileFlags profile_;
   SearchFlags search_;
+  WatchFlags watch_;
   GemmFlags gemm_;
   ReduceFlags reduce_;
 };

@@ -27,12 +27,14 @@ set(library_spdlog https://github.com/gabime/spdlog/archive/refs/tags/v1.10.0.ta
   697f91700237dbae2326b90469be32b876b2b44888302afbc7aceb68bcfe8224 LICENSE libspdlog-dev)
 set(library_TBB https://github.com/oneapi-src/oneTBB/archive/refs/tags/v2021.8.0.tar.gz
   eee380323bb7ce864355ed9431f85c43955faaae9e9bce35c62b372d7ffd9f8b LICENSE.txt libtbb-dev)
+set(library_ZLIB https://github.com/madler/zlib/releases/download/v1.2.13/zlib-1.2.13.tar.gz
+  b3a24de97a8fdbc835b9833169501030b8977031bcb54b3b3ac13740f846ab30 LICENSE zlib1g-dev)
 
 # Takes the licence of an installed library from where vcpkg or Debian keeps it.
 function(locum_use_installed name)
   list(GET library_${name} 3 package)
   file(GLOB of_debian /usr/share/doc/${package}/copyright)
-  locum_add_license(${name} ${${name}_DIR}/copyright ${of_debian})
+  locum_add_license(${name} ${${name}_DIR}/copyright ${of_debian} ${ARGN})
 endfunction()
 
 # Sets `sources` to the library's folder. FETCHCONTENT_SOURCE_DIR_LOCUM_<NAME> names a local copy.
@@ -103,6 +105,22 @@ locum_need_headers(Boost Boost::headers . 1.74)
 locum_need_headers(nlohmann_json nlohmann_json::nlohmann_json include)
 if(LOCUM_COMMAND)
   locum_need_headers(CLI11 CLI11::CLI11 include)
+  locum_find(ZLIB ZLIB::ZLIB)
+  if(found)
+    # Where nothing else has zlib's licence, its header does.
+    locum_use_installed(ZLIB ${ZLIB_INCLUDE_DIR}/../share/zlib/copyright ${ZLIB_INCLUDE_DIR}/zlib.h)
+  else()
+    # zlib's own build changes its source folder, and the command needs only these files.
+    locum_fetch(ZLIB)
+    set(files adler32.c crc32.c inffast.c inflate.c inftrees.c zutil.c)
+    list(TRANSFORM files PREPEND ${sources}/)
+    add_library(locum_zlib STATIC ${files})
+    target_include_directories(locum_zlib SYSTEM PUBLIC ${sources})
+    # Or else it defines fdopen away on macOS, which breaks stdio.h.
+    target_compile_definitions(locum_zlib PRIVATE $<$<PLATFORM_ID:Darwin>:fdopen=fdopen>)
+    target_compile_options(locum_zlib PRIVATE -w)
+    add_library(ZLIB::ZLIB ALIAS locum_zlib)
+  endif()
 endif()
 
 # spdlog is compiled in and hidden, so that a host's own copy is undisturbed. Each of its versions

@@ -4,6 +4,16 @@ target_include_directories(locum_platform PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(locum_platform PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 install(DIRECTORY include/ TYPE INCLUDE)
 
+# Apart, so that only the command needs iconv, which macOS keeps outside its C library.
+add_library(locum_decoder STATIC EXCLUDE_FROM_ALL)
+target_include_directories(locum_decoder PUBLIC ${PROJECT_SOURCE_DIR})
+if(WIN32)
+  target_sources(locum_decoder PRIVATE windows/decoder.cpp)
+else()
+  target_sources(locum_decoder PRIVATE posix/decoder.cpp)
+  target_link_libraries(locum_decoder PRIVATE $<$<PLATFORM_ID:Darwin>:iconv>)
+endif()
+
 if(WIN32 OR LOCUM_PLAIN_POSIX)
   target_sources(locum_platform PRIVATE complex_math.cpp)
   target_compile_definitions(locum_platform PUBLIC LOCUM_OWN_COMPLEX_MATH)

@@ -46,7 +46,7 @@ ALLOWED = {
 
 # The C++ library's headers have no suffix, so any other must be named here.
 PORTABLE = re.compile(
-    r"(?!csignal)\w+|(stddef|stdint|jni|Python|arm_sve)\.h"
+    r"(?!csignal)\w+|(stddef|stdint|jni|Python|arm_sve|zlib)\.h"
     r"|(CL|CLI|hwy|nanobind|nlohmann|oneapi|spdlog|boost/container|locum)/.*|boost/crc\.hpp"
 )
 # MSVC has none of these. The files that may use them test for the compiler, or speak of OpenCL C.

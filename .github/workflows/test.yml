@@ -45,7 +45,7 @@ jobs:
       - uses: ilammy/msvc-dev-cmd@v1
       - name: Install the libraries
         run: |
-          vcpkg install --triplet x64-windows boost-container boost-crc cli11 gtest highway nlohmann-json opencl spdlog tbb
+          vcpkg install --triplet x64-windows boost-container boost-crc cli11 gtest highway nlohmann-json opencl spdlog tbb zlib
       - name: Configure
         run: >
           cmake --preset release -DLOCUM_TEST_SIZE=small

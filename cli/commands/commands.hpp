@@ -90,4 +90,15 @@ struct SearchFlags {
 
 ExitStatus find_matches(Context& context, const SearchFlags& flags);
 
+struct WatchFlags {
+  std::string file = "-";
+  std::string window;                  ///< Rows, or a duration.
+  std::optional<std::string> history;  ///< Likewise.
+  std::optional<std::string> column;
+  bool raw = false;
+  bool json = false;
+};
+
+ExitStatus watch(Context& context, const WatchFlags& flags);
+
 }  // namespace locum::cli

@@ -50,6 +50,7 @@ Context::Context(const std::string& kernel) : report_{.kernel = kernel} {
 ExitStatus Context::run(const CommonFlags& flags, const std::string& kernel, const Paths& paths,
                         const Command& command) {
   Context context(kernel);
+  context.reading_ = flags.reading;
   ExitStatus status = done;
   context.attempt([&] {
     context.open_report(flags, paths);
@@ -148,20 +149,20 @@ void Context::finish_outputs() {
 }
 
 Series Context::read_series(const std::string& path, const std::optional<std::string>& column) {
-  Series series = cli::read_series(path, column, control_.stop);
+  Series series = cli::read_series(path, column, control_.stop, reading_);
   for (const std::string& warning : series.warnings) tell("warning", warning);
   return series;
 }
 
 std::vector<Series> Context::read_columns(const std::string& path,
                                           const std::vector<std::string>& columns) {
-  std::vector<Series> all = cli::read_columns(path, columns, control_.stop);
+  std::vector<Series> all = cli::read_columns(path, columns, control_.stop, reading_);
   for (const std::string& warning : all.front().warnings) tell("warning", warning);
   return all;
 }
 
 Array Context::read_array(const std::string& path) {
-  LoadedArray loaded = cli::read_array(path, control_.stop);
+  LoadedArray loaded = cli::read_array(path, control_.stop, reading_);
   for (const std::string& warning : loaded.warnings) tell("warning", warning);
   return std::move(loaded.values);
 }

@@ -17,6 +17,7 @@ namespace locum::cli {
 struct CommonFlags {
   std::optional<std::string> backend;
   std::optional<std::string> report;
+  ReadOptions reading;
 };
 
 enum ExitStatus { done = 0, other_failure = 1, bad_input = 2, no_device = 3, interrupted = 130 };
@@ -40,6 +41,7 @@ class Context {
   /// What --report will write.
   void set_report(Report report) { report_ = std::move(report); }
 
+  const ReadOptions& reading() const { return reading_; }
   /// These show the reader's warnings.
   Series read_series(const std::string& path, const std::optional<std::string>& column);
   /// Every numeric column if `columns` is empty.
@@ -76,6 +78,7 @@ class Context {
 
   ProgressBar bar_;
   Control control_;
+  ReadOptions reading_;
   std::optional<Runtime> runtime_;
   std::list<OutputFile> outputs_;
   Report report_;

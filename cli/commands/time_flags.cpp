@@ -46,6 +46,7 @@ std::string as_iso(std::string_view label, bool day_first) {
     label.remove_prefix(1);
     date.at(part) = take_number();
   }
+  if (date[2].empty() && date[0].size() < 4) date[2] = "2001";  // As in a typical year's weather.
   if (date[0].size() < 4) date = {date[2], date[day_first ? 1 : 0], date[day_first ? 0 : 1]};
   label = trim(label);
   const std::string hour = take_number();

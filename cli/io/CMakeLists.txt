@@ -2,10 +2,12 @@
 add_library(locum_io STATIC
   cell.cpp
   column_choice.cpp
+  formats.cpp
   input.cpp
   label_column.cpp
   labels.cpp
   lines.cpp
+  live_series.cpp
   npy.cpp
   npy_header.cpp
   number_column.cpp
@@ -16,8 +18,9 @@ add_library(locum_io STATIC
   survey.cpp
   table.cpp
   table_layout.cpp
+  table_rows.cpp
   terminal.cpp
   times.cpp
   utf8.cpp)
 target_include_directories(locum_io PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/..)
-target_link_libraries(locum_io PUBLIC locum::locum locum_platform)
+target_link_libraries(locum_io PUBLIC locum::locum locum_platform PRIVATE locum_decoder ZLIB::ZLIB)

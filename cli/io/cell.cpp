@@ -18,15 +18,9 @@ constexpr std::string_view digits = "0123456789";
 constexpr std::string_view minus_sign = "\u2212";
 constexpr double gap_value = std::numeric_limits<double>::quiet_NaN();
 
-bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
-
-bool is_one_of(std::string_view cell, std::initializer_list<std::string_view> lower_case_words) {
-  const auto lower = [](char letter) {
-    return letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter;
-  };
-  return std::ranges::any_of(lower_case_words, [&](std::string_view word) {
-    return std::ranges::equal(cell, word, {}, lower);
-  });
+bool is_missing(std::string_view cell) {
+  return is_one_of(cell, "n/a #n/a n.a. none nil missing ? ?? - -- --- \u2013 \u2014 . .. ... :") ||
+         cell.find_first_not_of('*') == npos;
 }
 
 /// Removes the first of `prefixes` that `text` starts with, and returns it.
@@ -66,15 +60,27 @@ bool starts_like_a_value(std::string_view cell) {
   while (!take_prefix(cell, symbols).empty()) {
   }
   const bool full_width_digit = cell >= "\uff10" && cell < "\uff1a";
-  return cell.empty() || is_digit(cell.front()) || full_width_digit;
+  return !cell.empty() && (is_digit(cell.front()) || full_width_digit);
 }
 
 }  // namespace
 
+bool is_one_of(std::string_view cell, std::string_view words) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  for (std::size_t at = 0, end = 0; end != npos; at = end + 1) {
+    end = words.find(' ', at);
+    if (std::ranges::equal(cell, words.substr(at, end - at), {}, lower)) return true;
+  }
+  return false;
+}
+
 Number parse_number(std::string_view cell) {
   const Number plain = parse_with_point(cell);
   if (plain.status != Number::Status::not_a_number) return plain;
-  if (is_one_of(cell, {"", "na", "null"})) return {Number::Status::ok, gap_value, 0};
+  const bool has_digit = std::ranges::any_of(cell, is_digit);
+  if (!has_digit && (is_one_of(cell, "na null") || is_missing(cell))) {
+    return {Number::Status::ok, gap_value, 0};
+  }
   std::string ascii(cell);
   if (cell.starts_with(minus_sign)) ascii.erase(0, minus_sign.size() - 1).front() = '-';
   const std::size_t comma = ascii.find(',');
@@ -86,26 +92,32 @@ Number parse_number(std::string_view cell) {
   return number;
 }
 
-CellKind classify(std::string_view cell) {
-  if (const Number number = parse_number(cell); number.status != Number::Status::not_a_number) {
-    return std::isnan(number.value) ? CellKind::gap : CellKind::number;
-  }
-  if (has_thousands_groups(cell)) return CellKind::number;
-  if (cell.find('_') != npos && may_be_name(cell)) return CellKind::word;  // As in "2m_temp".
-  const bool placeholder = is_one_of(cell, {"n/a", "none", "?", "#n/a", "#div/0!", "#value!",
-                                            "#ref!", "#num!", "#name?", "#null!"});
-  return placeholder || starts_like_a_value(cell) ? CellKind::figure : CellKind::word;
+std::string_view without_footnote(std::string_view cell) {
+  const std::string_view rest = cell.substr(0, cell.find_last_not_of("*#bcdepuz") + 1);
+  const bool is_footnote = rest.ends_with(' ') || cell.find_first_of("*#") == rest.size();
+  return is_footnote && !rest.empty() ? trim(rest) : cell;
 }
 
-bool is_amount(std::string_view figure) {
-  const std::size_t first = figure.find_first_of(digits);
-  if (first == npos) return true;
-  return classify(figure.substr(first, figure.find_last_of(digits) + 1 - first)) ==
-         CellKind::number;
+CellKind classify(std::string_view cell, std::span<const std::string> missing) {
+  const Number number = parse_number(without_footnote(cell));
+  if (number.status != Number::Status::not_a_number) {
+    if (!std::isnan(number.value)) return CellKind::number;
+    return !cell.empty() && is_missing(without_footnote(cell)) ? CellKind::missing : CellKind::gap;
+  }
+  if (std::ranges::count(missing, cell) > 0) return CellKind::missing;
+  if (has_thousands_groups(cell)) return CellKind::number;
+  if (is_one_of(cell, "#div/0! #value! #ref! #num! #name? #null!")) return CellKind::amount;
+  const bool name_with_digits = cell.find('_') != npos && may_be_name(cell);  // As in "2m_temp".
+  if (name_with_digits || !starts_like_a_value(cell)) return CellKind::word;
+  cell.remove_suffix(cell.size() - (cell.find_last_of(digits) + 1));
+  cell.remove_prefix(std::min(cell.find_first_of(digits), cell.size()));
+  const bool one_number = parse_number(cell).status == Number::Status::ok;
+  return one_number || has_thousands_groups(cell) ? CellKind::amount : CellKind::figure;
 }
 
 bool may_be_name(std::string_view figure) {
-  return take_digits(figure) > 0 && std::ranges::any_of(figure, is_letter) &&
+  const auto is_ascii_letter = [](unsigned char byte) { return byte < 0x80 && is_letter(byte); };
+  return take_digits(figure) > 0 && std::ranges::any_of(figure, is_ascii_letter) &&
          figure.find_first_of(".,;\t") != 0 && figure.find(':') == npos;
 }
 
@@ -119,18 +131,22 @@ bool is_unit(std::string_view word) {
   if (bracketed || word.find(' ') != npos) return bracketed;
   if (word.size() < 8 && word.find('/') != npos) return true;
   return common.find(std::string(" ").append(word).append(" ")) != npos ||
-         is_one_of(word, {"deg", "degc", "degf"}) ||
+         is_one_of(word, "deg degc degf volt volts seconds mmhg") ||
          !take_prefix(word, {"%", "\u00b0", "\u00b5"}).empty();
 }
 
 bool is_fault(std::string_view word) {
-  return is_one_of(word, {"err", "error", "fail", "failed", "fault", "bad", "invalid", "missing",
-                          "offline", "timeout", "overflow", "nil", "nodata", "no data"});
+  return is_one_of(word, "err error fail failed fault bad invalid offline timeout overflow nodata");
 }
 
 bool is_name_of_time(std::string_view name) {
   return name == "t" || is_one_of(name.substr(0, name.find_first_of(" _([/")),
-                                  {"time", "timestamp", "date", "datetime", "epoch", "year"});
+                                  "time timestamp date datetime epoch year");
+}
+
+bool is_name_of_total(std::string_view label) {
+  return is_one_of(label.substr(0, label.find_first_of(" :")),
+                   "total totals sum summe gesamt grand overall mean average");
 }
 
 bool has_thousands_groups(std::string_view cell) {
@@ -144,6 +160,13 @@ bool has_thousands_groups(std::string_view cell) {
   } while (!take_prefix(cell, {separator}).empty());
   if (!take_prefix(cell, {".", ","}).empty()) take_digits(cell);
   return cell.empty();
+}
+
+std::string without_groups(std::string_view cell, char decimal) {
+  const std::size_t mark = std::min(cell.find(decimal), cell.size());
+  std::string whole(cell.substr(0, mark));
+  std::erase_if(whole, [](char letter) { return !is_digit(letter) && letter != '-'; });
+  return whole.append(cell.substr(mark));
 }
 
 bool is_date_then_time(std::string_view first, std::string_view second) {

@@ -1,16 +1,21 @@
 // What the text of one cell means.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <span>
+#include <string>
 #include <string_view>
 
 namespace locum::cli {
 
 enum class CellKind : std::uint8_t {
-  gap,     ///< Empty, NaN, NA or null.
-  number,  ///< Meant as a number, even if `parse_number` refuses its grouping or its size.
-  figure,  ///< Neither a number nor a name: a date, a time, "12%", "#N/A".
-  word,    ///< Anything else, so perhaps a column's name.
+  gap,      ///< Empty, NaN, NA or null.
+  missing,  ///< A gap if it stands among numbers: "?", "-", "n/a", "None".
+  number,   ///< Meant as a number, even if `parse_number` refuses its grouping or its size.
+  amount,   ///< One number with a unit or a symbol: "12%", "$5", "1st".
+  figure,   ///< Several numbers: a date or a time.
+  word,     ///< Anything else, so perhaps a column's name.
 };
 
 struct Number {
@@ -23,10 +28,13 @@ struct Number {
 /// Reads a gap, or a number with either decimal mark and no thousands separators.
 Number parse_number(std::string_view cell);
 
-CellKind classify(std::string_view cell);
+/// Without a mark that refers to a footnote, as in "9.5*" or Eurostat's "9.5 p".
+std::string_view without_footnote(std::string_view cell);
 
-/// Whether a figure is one number with a unit or a symbol ("12%", "$5"), or stands for one ("N/A").
-bool is_amount(std::string_view figure);
+CellKind classify(std::string_view cell, std::span<const std::string> missing = {});
+
+/// Whether `cell` is one of the lower-case `words`, which have spaces between them, in any case.
+bool is_one_of(std::string_view cell, std::string_view words);
 
 /// Whether a figure could also name a column: "1st", "10m wind".
 bool may_be_name(std::string_view figure);
@@ -40,11 +48,21 @@ bool is_fault(std::string_view word);
 /// By its first word, as in "Time (s)" or "timestamp_ms".
 bool is_name_of_time(std::string_view name);
 
+bool is_name_of_total(std::string_view label);
+
 /// Whether `cell` reads as a number with thousands separators: "1,234", "1.234,5", "1 234".
 bool has_thousands_groups(std::string_view cell);
 
+/// Such a cell with only its sign and digits before the mark `decimal`.
+std::string without_groups(std::string_view cell, char decimal);
+
 /// Whether two neighbouring cells look like "2024-03-01" and "17:30".
 bool is_date_then_time(std::string_view first, std::string_view second);
+
+/// Any byte outside ASCII counts as one.
+inline bool is_letter(unsigned char byte) {
+  return (byte >= 'a' && byte <= 'z') || (byte >= 'A' && byte <= 'Z') || byte > 0x7F;
+}
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 

@@ -3,6 +3,7 @@
 
 #include <charconv>
 
+#include "io/label_column.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
@@ -29,9 +30,8 @@ std::size_t find_wanted(Source& source, const TableLayout& layout, std::string_v
   }
   if (named.empty()) {
     if (numbered) return *numbered;
-    // The name may be in a row that was taken for a title, and a warning quotes that row.
-    const std::string note = source.warnings().empty() ? "" : " (" + source.warnings()[0] + ")";
-    source.fail("no column ", quote(wanted), "; the columns are ", describe_all(layout), note);
+    source.fail("no column ", quote(wanted), "; the columns are ", describe_all(layout),
+                ". If they are wrong, give --skip or --separator");
   }
   if (numbered && *numbered != named[0]) {
     source.warn("took ", quote(wanted), " as the name of column ", named[0] + 1);
@@ -39,33 +39,43 @@ std::size_t find_wanted(Source& source, const TableLayout& layout, std::string_v
   return named[0];
 }
 
-std::size_t find_only_numeric(Source& source, const TableLayout& layout) {
-  if (layout.columns.size() == 1) return 0;
-  auto found = columns_where(layout, [](const Column& c) { return c.kind == CellKind::number; });
-  // Only at the left: in "size,time", the time is what was measured.
-  for (std::size_t at = 0; found.size() > 1 && found[0] == at && layout.columns[at].is_axis; ++at) {
-    found.erase(found.begin());
-  }
-  const auto mixed = columns_where(layout, [](const Column& c) {
-    return c.is_label() && (c.has_numbers || (c.has_amounts && !c.is_axis));
+std::vector<std::size_t> find_numeric(Source& source, const TableLayout& layout, bool just_one) {
+  if (layout.columns.size() == 1) return {0};
+  // Of several, a column that is empty so far is read, in case its values start late.
+  auto found = columns_where(layout, [&](const Column& c) {
+    return c.kind == CellKind::number || (!just_one && c.kind == CellKind::gap);
   });
-  if (found.size() == 1 && !mixed.empty()) {
-    source.warn("chose column ", describe_columns(layout, found), "; among the text of column ",
-                describe_columns(layout, mixed), " are numbers too");
+  const auto parts = DateParts(layout).columns;
+  if (std::ranges::any_of(found,
+                          [&](std::size_t at) { return std::ranges::count(parts, at) == 0; })) {
+    for (const std::size_t part : parts) std::erase(found, part);
   }
+  // Only at the left: in "size,time", the time is what was measured.
+  while (found.size() > 1 && layout.columns[found[0]].is_axis) found.erase(found.begin());
+  const auto mixed = columns_where(layout, [](const Column& c) {
+    return c.is_label() && (c.has_numbers || (c.kind == CellKind::amount && !c.is_axis));
+  });
   // Reading a column that is mostly text ends in an error that gives the line.
   if (found.empty()) found = mixed;
   if (found.empty()) found = columns_where(layout, [](const Column& c) { return !c.is_label(); });
   if (found.empty()) {
-    source.fail_at(layout.first_data_line, "no column holds numbers; the columns are ",
-                   describe_all(layout), ". Choose one with --column to see what is wrong in it");
+    source.fail_at(layout.first_line, "no column holds numbers; the columns are ",
+                   describe_all(layout),
+                   ". Give --skip or --separator if they are wrong, or choose ",
+                   "one with --column to see what is wrong in it");
   }
-  if (found.size() == 1) return found[0];
-  const bool may_be_one_column = layout.separator == Separator::comma &&
-                                 layout.columns.size() == 2 && layout.columns[1].name.empty();
-  source.fail("several columns hold numbers: ", describe_columns(layout, found),
-              "; choose one with --column",
-              may_be_one_column ? ". If the commas are decimal commas, add a header line" : "");
+  if (just_one && found.size() > 1) {
+    const bool may_be_one = layout.separator.mark == ',' && layout.columns.size() == 2 &&
+                            layout.columns[1].name.empty();
+    source.fail("several columns hold numbers: ", describe_columns(layout, found),
+                "; choose one with --column",
+                may_be_one ? ". If the commas are decimal commas, give --decimal ," : "");
+  }
+  if (!mixed.empty() && found != mixed) {
+    source.warn("chose column ", describe_columns(layout, found), "; among the text of column ",
+                describe_columns(layout, mixed), " are numbers too");
+  }
+  return found;
 }
 
 }  // namespace
@@ -78,9 +88,26 @@ std::optional<std::size_t> column_by_number(std::string_view text, std::size_t c
   return number - 1;
 }
 
-std::size_t choose_column(Source& source, const TableLayout& layout,
-                          const std::optional<std::string>& wanted) {
-  return wanted ? find_wanted(source, layout, trim(*wanted)) : find_only_numeric(source, layout);
+std::vector<std::size_t> choose_columns(Source& source, const TableLayout& layout,
+                                        const std::vector<std::string>& wanted, bool just_one) {
+  if (wanted.empty()) return find_numeric(source, layout, just_one);
+  std::vector<std::size_t> found(wanted.size());
+  std::ranges::transform(wanted, found.begin(), [&](const std::string& name) {
+    return find_wanted(source, layout, trim(name));
+  });
+  return found;
+}
+
+std::vector<std::size_t> array_columns(Source& source, const TableLayout& layout) {
+  const bool has_values = std::ranges::any_of(
+      layout.columns, [](const Column& c) { return c.kind == CellKind::number && !c.is_axis; });
+  const auto is_kept = [&](const Column& c) { return !c.is_label() && !(c.is_axis && has_values); };
+  auto kept = columns_where(layout, is_kept);
+  if (kept.empty()) return find_numeric(source, layout, true);
+  if (const auto others = columns_where(layout, std::not_fn(is_kept)); !others.empty()) {
+    source.warn("left out the times or labels in column ", describe_columns(layout, others));
+  }
+  return kept;
 }
 
 std::string describe_columns(const TableLayout& layout, const std::vector<std::size_t>& indices) {

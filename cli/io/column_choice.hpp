@@ -13,9 +13,13 @@ namespace locum::cli {
 /// The index that `text` gives as a number from 1 to `count`.
 std::optional<std::size_t> column_by_number(std::string_view text, std::size_t count);
 
-/// The index of the column that `wanted` names or numbers, or else of the only numeric one.
-std::size_t choose_column(Source& source, const TableLayout& layout,
-                          const std::optional<std::string>& wanted);
+/// The columns that `wanted` names or numbers. If it is empty, those that hold measurements, of
+/// which there must be `just_one` or at least one.
+std::vector<std::size_t> choose_columns(Source& source, const TableLayout& layout,
+                                        const std::vector<std::string>& wanted, bool just_one);
+
+/// The columns that make a table's array. Warns of the others.
+std::vector<std::size_t> array_columns(Source& source, const TableLayout& layout);
 
 /// Lists columns for a message: `2 "flow", 3 "level"`.
 std::string describe_columns(const TableLayout& layout, const std::vector<std::size_t>& indices);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "io/labels.hpp"
+#include "io/read_options.hpp"
 #include "locum/array.hpp"
 
 namespace locum::cli {
@@ -30,15 +31,16 @@ struct LoadedArray {
 /// 1, and may be left out where only one column holds numbers. Text is f64; .npy keeps its dtype.
 /// Throws `Error`: `bad_argument` for a file that cannot be read, `cancelled` on a stop request.
 Series read_series(const std::string& path, const std::optional<std::string>& column,
-                   std::stop_token stop = {});
+                   std::stop_token stop = {}, const ReadOptions& options = {});
 
 /// Reads several columns, in the order given, or every numeric one if `columns` is empty. There is
 /// at least one. All have the same length, type and labels, and the first has the warnings.
 std::vector<Series> read_columns(const std::string& path, const std::vector<std::string>& columns,
-                                 std::stop_token stop = {});
+                                 std::stop_token stop = {}, const ReadOptions& options = {});
 
 /// Reads a whole .npy, or a table's numeric columns: rank 1 for one column, else rank 2.
 /// Throws as `read_series` does.
-LoadedArray read_array(const std::string& path, std::stop_token stop = {});
+LoadedArray read_array(const std::string& path, std::stop_token stop = {},
+                       const ReadOptions& options = {});
 
 }  // namespace locum::cli

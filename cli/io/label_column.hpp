@@ -1,32 +1,37 @@
-// A table's column of times or labels, while it is read.
+// The time or the label of each row of a table.
 #pragma once
 
-#include <optional>
-
-#include "io/labels.hpp"
 #include "io/table_layout.hpp"
-#include "io/times.hpp"
 
 namespace locum::cli {
 
-/// Collects the times or labels beside a column of values, if the table has any.
+/// Columns named as successive parts of a time, from the longest: year, month, day, hour and so on.
+struct DateParts {
+  explicit DateParts(const TableLayout& layout);
+
+  std::vector<std::size_t> columns;  ///< At least two, or none.
+  std::size_t first_unit = 0;        ///< 0 for a year, 1 for a month.
+};
+
 class LabelColumn {
  public:
-  /// Chooses by the first row: an ISO 8601 time, then a column named as times are, then any other
-  /// that is not numeric. A date with a time of day in the next column makes one label.
-  LabelColumn(const TableLayout& layout, std::size_t values, const RecordSplitter& first_row);
+  /// Chooses by the first row: an ISO 8601 time, then the parts of a date, then a column named as
+  /// times are, then any other that is not numeric. A date and a time of day make one label.
+  LabelColumn(const TableLayout& layout, std::size_t values, const Record& first_row);
 
-  void add(const RecordSplitter& row);
-  /// Warns of uneven times.
-  Labels finish(Source& source);
+  bool exists() const { return !columns_.empty(); }
+  /// Not for a column of numbers, where a counter of eight digits could pass for dates.
+  bool may_hold_times() const { return timed_; }
+  const std::string& name() const { return name_; }
+  /// It lasts as long as the row, and until the next call.
+  std::string_view read(const Record& row);
 
  private:
-  std::optional<std::size_t> index_;
-  bool with_next_ = false;
+  std::vector<std::size_t> columns_;
+  std::optional<std::size_t> first_unit_;  // If they are the parts of a date.
   bool timed_ = false;
+  std::string name_;
   std::string joined_;
-  Labels labels_;
-  Spacing spacing_;
 };
 
 }  // namespace locum::cli

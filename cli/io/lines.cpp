@@ -1,4 +1,4 @@
-// Finds line ends, and checks the encoding on the way.
+// Finds line ends, and repairs the encoding on the way.
 #include "io/lines.hpp"
 
 #include <cstring>
@@ -44,22 +44,21 @@ std::optional<Line> LineReader::next() {
     }
     if (++length == bytes.size() && length <= max_line_bytes) bytes = source_.peek(length + 1);
   }
+  if (!plain_ascii && bytes.substr(0, length).find('\0') != std::string_view::npos) {
+    source_.fail_at(number_,
+                    "not UTF-8 text; name its encoding with --encoding, such as UTF-16LE, ",
+                    "or save it as CSV or .npy");
+  }
   if (length > max_line_bytes) {
     source_.fail_at(number_, "longer than the limit of ", max_line_bytes >> 20,
                     " MiB; put one row on each line, or use .npy");
   }
 
-  const std::string_view text = bytes.substr(0, length);
-  if (!plain_ascii) check_encoding(text);
+  std::string_view text = bytes.substr(0, length);
+  if (!plain_ascii) text = repaired_ = as_utf8(text);
   after_carriage_return_ = length < bytes.size() && bytes[length] == '\r';
   source_.consume(length < bytes.size() ? length + 1 : length);
   return Line{text, number_};
-}
-
-void LineReader::check_encoding(std::string_view text) const {
-  if (!is_utf8_text(text)) {
-    source_.fail_at(number_, "not UTF-8 text; save the file as CSV in UTF-8, or as .npy");
-  }
 }
 
 }  // namespace locum::cli

@@ -1,10 +1,6 @@
 // The lines of a text file.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string_view>
-
 #include "io/source.hpp"
 
 namespace locum::cli {
@@ -17,20 +13,22 @@ struct Line {
   std::int64_t number;    ///< From 1.
 };
 
-/// Splits UTF-8 text at LF, CRLF or CR, and drops a byte-order mark.
+/// Splits text at LF, CRLF or CR. It drops a byte-order mark, and replaces bytes that are not
+/// UTF-8.
 class LineReader {
  public:
   explicit LineReader(Source& source);
 
-  /// The next line, whose text lasts until the next call. Throws if it is too long or not UTF-8.
+  /// The next line, whose text lasts until the next call. Throws if it is too long or is no text.
   std::optional<Line> next();
+  /// Whether `next` would have to ask for more input.
+  bool is_drained() const { return source_.peek(0).find_first_of("\r\n", 1) == std::string::npos; }
 
  private:
-  void check_encoding(std::string_view text) const;
-
   Source& source_;
   std::int64_t number_ = 0;
   bool after_carriage_return_ = false;
+  std::string repaired_;
 };
 
 }  // namespace locum::cli

@@ -1,35 +1,66 @@
 // Parses a column's cells, and refuses those that could be read in two ways.
 #include "io/number_column.hpp"
 
+#include <limits>
+
 #include "io/column_choice.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
 
-void NumberColumn::add(const RecordSplitter& row) {
+NumberColumn::NumberColumn(Source& source, const TableLayout& layout, const ReadOptions& options,
+                           std::size_t index)
+    : source_(source),
+      layout_(layout),
+      options_(options),
+      index_(index),
+      decimal_(options.decimal != 0 ? options.decimal : layout.columns[index].decimal) {
+  for (const std::string& text : options.missing) missing_.push_back(parse_number(text).value);
+}
+
+Number NumberColumn::parse(std::string_view cell) const {
+  return decimal_ != 0 && has_thousands_groups(cell) ? parse_number(without_groups(cell, decimal_))
+                                                     : parse_number(cell);
+}
+
+double NumberColumn::read(const Record& row) {
+  constexpr double gap = std::numeric_limits<double>::quiet_NaN();
   const std::string_view cell = row[index_];
-  const Number number = parse_number(cell);
+  blank_ = blank_ && cell.empty();
+  if (std::ranges::count(options_.missing, cell) > 0) return gap;
+  Number number = parse(cell);
+  if (number.status == Number::Status::not_a_number) {
+    number = parse(without_footnote(cell));
+    footnotes_.add(row.line);
+  }
   if (number.status == Number::Status::out_of_range) {
-    refuse(cell, row.line(), "is outside the range of f64; rescale the column");
+    refuse(cell, row.line, "is outside the range of f64; rescale it, or name it with --missing");
   }
   if (number.status == Number::Status::not_a_number) {
-    refuse(cell, row.line(),
+    refuse(cell, row.line,
            has_thousands_groups(cell)
-               ? "has thousands separators; save the numbers without them"
-               : "is not a number; correct it, or write NaN for a missing value");
+               ? "has thousands separators; name the decimal mark with --decimal"
+               : detail::concat("is not a number; name it with --missing if it marks a gap, or ",
+                                "read only what follows with --skip ", row.line));
   }
+  if (std::ranges::count(missing_, number.value) > 0) return gap;
   if (number.mark != 0 && (number.mark != mark_ || !mark_is_decimal_)) {
-    note_mark(number.mark, cell, row.line());
+    note_mark(number.mark, cell, row.line);
   }
-  blank_ = blank_ && cell.empty();
-  values_.push_back(number.value);
+  return number.value;
 }
 
 void NumberColumn::note_mark(char mark, std::string_view cell, std::int64_t line) {
-  if (mark == ',' && layout_.separator == Separator::none && !layout_.decimal_commas) {
+  if (decimal_ != 0) {
+    if (mark == decimal_) return;
     refuse(cell, line,
-           "may be two values, or have a decimal comma or a thousands separator; write one "
-           "number a line, with a decimal point and no separators");
+           detail::concat("lacks the decimal mark ", decimal_,
+                          "; correct it, or give another --decimal"));
+  }
+  if (mark == ',' && layout_.separator.mark == 0 && !layout_.mostly_commas) {
+    refuse(cell, line,
+           "may be two values, or have a decimal comma or a thousands separator; name the decimal "
+           "mark with --decimal");
   }
   if (mark_ == 0) {
     mark_ = mark;
@@ -39,21 +70,23 @@ void NumberColumn::note_mark(char mark, std::string_view cell, std::int64_t line
   if (mark != mark_) {
     refuse(cell, line,
            detail::concat("has another decimal mark than ", quote(first_marked_), " on line ",
-                          first_marked_line_, "; use one mark, and no thousands separators"));
+                          first_marked_line_, "; if one separates thousands, give --decimal"));
   }
-  mark_is_decimal_ = !has_thousands_groups(cell);
+  mark_is_decimal_ = layout_.decimal_marks == std::string{mark} || !has_thousands_groups(cell);
 }
 
-void NumberColumn::check_mark() const {
-  if (mark_ == 0) return;
-  const char usual_mark = layout_.separator == Separator::semicolon ? ',' : '.';
-  if (mark_ != usual_mark && !mark_is_decimal_) {
-    refuse(first_marked_, first_marked_line_,
-           detail::concat("may have a decimal mark or a thousands separator; remove it if it "
-                          "separates thousands, or else write '",
-                          usual_mark, "' for it"));
+void NumberColumn::finish() const {
+  if (footnotes_.count > 0) {
+    source_.warn("ignored ", footnotes_.describe("footnote mark"), ", in column ",
+                 describe_columns(layout_, {index_}));
   }
-  if (mark_ == ',' && layout_.separator == Separator::none) {
+  const char usual_mark = layout_.separator.mark == ';' ? ',' : '.';
+  if (mark_ != 0 && mark_ != usual_mark && !mark_is_decimal_) {
+    refuse(
+        first_marked_, first_marked_line_,
+        "may have a decimal mark or a thousands separator; name the decimal mark with --decimal");
+  }
+  if (mark_ == ',' && layout_.separator.mark == 0) {
     source_.warn("line ", first_marked_line_, ": took ", quote(first_marked_),
                  " as one number with a decimal comma");
   }

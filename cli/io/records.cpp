@@ -1,84 +1,62 @@
+// Splits lines at separators, except inside quotes.
 #include "io/records.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "io/cell.hpp"
 
 namespace locum::cli {
-namespace {
-
-char delimiter_of(Separator separator) {
-  // NUL serves for `none`, because no line holds one.
-  constexpr std::array<char, 6> delimiters{'\t', ';', ',', '\0', ' ', ' '};
-  return delimiters.at(static_cast<std::size_t>(separator));
-}
-
-}  // namespace
 
 RecordSplitter::State RecordSplitter::feed(const Line& line) {
-  if (state_ != State::open_quote) start_row(line.number);
-  row_bytes_ += line.text.size() + 1;
-  if (row_bytes_ > max_line_bytes + 1) {
-    source_.fail_at(first_line_, "a quote is still open after ", max_line_bytes >> 20,
+  const bool in_quotes = state_ == State::open_quote;
+  if (!in_quotes) {
+    record_.line = line.number;
+    record_.text.clear();
+    record_.ends.clear();
+    bytes_ = 0;
+  }
+  if ((bytes_ += line.text.size() + 1) > max_line_bytes + 1) {
+    source_.fail_at(record_.line, "a quote is still open after ", max_line_bytes >> 20,
                     " MiB; close it");
   }
-
   std::string_view text = line.text;
-  if (is_spaces(separator_) && text.find('\t') != std::string_view::npos) {
-    without_tabs_ = text;
-    std::ranges::replace(without_tabs_, '\t', ' ');
-    text = without_tabs_;
+  if (!in_quotes && trim(text).empty() && text.find(separator_.mark) == std::string_view::npos) {
+    return state_ = State::complete;
   }
-  state_ = split(text);
-  if (size() > max_columns) {
-    source_.fail_at(first_line_, "more than the limit of ", max_columns,
-                    " columns; put one value on each line, or use .npy");
+  for (state_ = take_cell(text, in_quotes); state_ == State::complete && !text.empty();) {
+    text.remove_prefix(1);
+    state_ = take_cell(text, false);
   }
   return state_;
 }
 
-RecordSplitter::State RecordSplitter::split(std::string_view text) {
-  const bool in_quotes = state_ == State::open_quote;
-  if (!in_quotes && trim(text).empty() &&
-      text.find(delimiter_of(separator_)) == std::string_view::npos) {
-    return State::complete;
-  }
-  State state = take_cell(text, in_quotes);
-  while (state == State::complete && !text.empty()) {
-    text.remove_prefix(1);
-    state = take_cell(text, false);
-  }
-  return state;
-}
-
-// Spaces may surround a quoted cell. A quote anywhere else outside one is misplaced.
+// Spaces may surround a quoted cell. A quote in the middle of a cell is text, as in 12" pipe.
 RecordSplitter::State RecordSplitter::take_cell(std::string_view& text, bool in_quotes) {
-  const char delimiter = delimiter_of(separator_);
-  const auto skip_spaces = [&] {
-    while (!text.empty() && text[0] != delimiter && (text[0] == ' ' || text[0] == '\t')) {
-      text.remove_prefix(1);
-    }
+  const char mark = separator_.mark;
+  const auto ends_cell = [mark](char c) { return c == mark || (c == '\t' && mark == ' '); };
+  std::string_view cell;
+  const auto take_plain = [&] {
+    cell = {text.begin(), std::ranges::find_if(text, ends_cell)};
+    text.remove_prefix(cell.size());
+    cell = trim(cell);
   };
-  if (!in_quotes) skip_spaces();
-  if (!in_quotes && text.starts_with('"')) {
-    text.remove_prefix(1);
+  if (!in_quotes) {
+    const char* end = text.data() + text.size();
+    take_plain();
+    if (!cell.starts_with('"')) {
+      if (cell.size() > 1 && cell.front() == '\'' && cell.back() == '\'') {
+        cell = cell.substr(1, cell.size() - 2);
+      }
+      if (!cell.empty() || mark != ' ') add_cell(cell);
+      return State::complete;
+    }
+    text = {cell.data() + 1, end};
     quoted_.clear();
-    in_quotes = true;
   }
-  if (in_quotes) {
-    if (!take_quoted(text)) return State::open_quote;
-    skip_spaces();
-    if (!text.empty() && text[0] != delimiter) return State::bad_quote;
-    add_cell(trim(quoted_));
-    return State::complete;
-  }
-  const auto ends_cell = [&](char letter) { return letter == delimiter || letter == '"'; };
-  const std::string_view cell(text.begin(), std::ranges::find_if(text, ends_cell));
-  text.remove_prefix(cell.size());
-  if (text.starts_with('"')) return State::bad_quote;
-  if (!cell.empty() || !is_spaces(separator_)) add_cell(trim(cell));
-  return State::complete;
+  if (!take_quoted(text)) return State::open_quote;
+  take_plain();
+  add_cell(trim(quoted_));
+  return cell.empty() ? State::complete : State::bad_quote;
 }
 
 /// Moves text into the quoted cell, and says whether it reached the closing quote.
@@ -94,27 +72,17 @@ bool RecordSplitter::take_quoted(std::string_view& text) {
   return false;
 }
 
-void RecordSplitter::start_row(std::int64_t line) {
-  first_line_ = line;
-  row_bytes_ = 0;
-  text_.clear();
-  ends_.clear();
-}
-
 void RecordSplitter::add_cell(std::string_view cell) {
-  if (size() > max_columns) return;
-  if (separator_ == Separator::spaces_around_stamps && size() > 0 &&
-      is_date_then_time((*this)[size() - 1], cell)) {
-    text_ += ' ';
-    ends_.pop_back();
+  const std::size_t size = record_.size();
+  if (separator_.joins_times && size > 0 && is_date_then_time(record_[size - 1], cell)) {
+    record_.text += ' ';
+    record_.ends.pop_back();
+  } else if (size == max_columns) {
+    source_.fail_at(record_.line, "more than the limit of ", max_columns,
+                    " columns; put one value on each line, or use .npy");
   }
-  text_ += cell;
-  ends_.push_back(text_.size());
-}
-
-std::string_view RecordSplitter::operator[](std::size_t column) const {
-  const std::size_t begin = column == 0 ? 0 : ends_[column - 1];
-  return {text_.data() + begin, ends_[column] - begin};
+  record_.text += cell;
+  record_.ends.push_back(record_.text.size());
 }
 
 }  // namespace locum::cli

@@ -1,217 +1,242 @@
-// Works out the columns and the header that one separator gives a table's first lines.
+// Judges each row by how its cells sit in the table's columns.
 #include "io/survey.hpp"
 
-#include <algorithm>
 #include <array>
 #include <map>
-#include <span>
 
 namespace locum::cli {
 namespace {
 
 using enum CellKind;
+using SurveyedRows = std::span<const SurveyedRow>;
 
-bool has(const SurveyedRow& row, CellKind kind) {
-  return std::ranges::find(row.cells, kind) != row.cells.end();
-}
+bool has_number(const SurveyedRow& row) { return row.count(number) > 0; }
 
-void judge_text(SurveyedRow& row, const RecordSplitter& record) {
-  std::ptrdiff_t units = 0;
-  bool has_values = false;
-  row.may_be_names = true;
-  for (std::size_t column = 0; column < record.size(); ++column) {
-    const std::string_view cell = record[column];
-    if (row.cells[column] == word) {
-      units += is_unit(cell);
-      row.faults += is_fault(cell);
-    } else if (row.cells[column] == figure) {
-      has_values = has_values || cell != "-";  // A dash stands for "no unit".
-      row.may_be_names = row.may_be_names && may_be_name(cell);
+std::vector<SurveyedRow> split_rows(RecordSplitter splitter, const Sample& sample,
+                                    const ReadOptions& options) {
+  using State = RecordSplitter::State;
+  std::vector<SurveyedRow> rows;
+  State state = State::complete;
+  for (std::int64_t line = sample.first; line < sample.end(); ++line) {
+    if (state != State::open_quote && is_comment(sample[line])) continue;
+    state = splitter.feed({sample[line], line});
+    if (state == State::open_quote ? line + 1 < sample.end() : splitter.record().size() == 0)
+      continue;
+    // A title may hold a stray quote. Among the values, the reader will refuse it.
+    const Record broken{splitter.record().line, "\"", {1}};
+    // MATLAB's comments often hold numbers, and must not pass for rows.
+    const bool whole = state == State::complete && splitter.record()[0] != "%";
+    SurveyedRow& row = rows.emplace_back(SurveyedRow{whole ? splitter.record() : broken, {}});
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      row.kinds.push_back(classify(row[at], options.missing));
     }
   }
-  row.units = !has_values && units > 0 && 2 * units >= std::ranges::count(row.cells, word);
-}
-
-void add_row(Survey& table, const RecordSplitter& record) {
-  SurveyedRow& row = table.rows.emplace_back(SurveyedRow{record.line(), {}});
-  table.amount_votes.resize(std::max(table.amount_votes.size(), record.size()));
-  for (std::size_t column = 0; column < record.size(); ++column) {
-    row.cells.push_back(classify(record[column]));
-    if (row.cells.back() == figure)
-      table.amount_votes[column] += is_amount(record[column]) ? 1 : -1;
-    if (row.cells.back() != number) continue;
-    ++table.numbers;
-    if (record[column].find(',') != std::string_view::npos) ++table.comma_numbers;
-  }
-  if (!has(row, number)) judge_text(row, record);
-}
-
-void split_rows(Survey& table, const Source& source, const Sample& sample) {
-  using State = RecordSplitter::State;
-  RecordSplitter record(source, table.separator);
-  State state = State::complete;
-  std::int64_t line = 0;
-  for (const std::string& text : sample) {
-    ++line;
-    if (state != State::open_quote && is_comment(text)) continue;
-    state = record.feed({text, line});
-    if (state == State::complete && record.size() > 0) add_row(table, record);
-    // A title may hold a stray quote. Among the values, the reader will refuse it.
-    if (state == State::bad_quote) table.rows.push_back({record.line(), {word}});
-  }
-  if (state == State::open_quote) table.rows.push_back({record.line(), {word}});
+  return rows;
 }
 
 /// The commonest width among the rows that have a number, or among all where none has.
-std::size_t usual_width(const Survey& table) {
+std::size_t usual_width(SurveyedRows rows) {
+  const bool any_numbers = std::ranges::any_of(rows, has_number);
   std::map<std::size_t, std::int64_t> votes;
   std::size_t usual = 0;
-  for (const SurveyedRow& row : table.rows) {
-    if (table.numbers > 0 && !has(row, number)) continue;
-    const std::int64_t count = ++votes[row.cells.size()];
-    if (count > votes[usual]) usual = row.cells.size();
+  for (const SurveyedRow& row : rows) {
+    if (any_numbers && !has_number(row)) continue;
+    if (const std::int64_t count = ++votes[row.size()]; count > votes[usual]) usual = row.size();
   }
   return usual;
 }
 
-std::vector<SurveyedColumn> tally_columns(std::span<const SurveyedRow> rows, std::size_t width) {
-  std::vector<std::array<std::int64_t, 4>> counts(width);
+/// Takes what one number shows of the decimal mark.
+void note_marks(TableLayout& table, Column& column, std::string_view cell) {
+  const std::size_t last = cell.find_last_of(".,");
+  if (last == std::string_view::npos) return;
+  if (has_thousands_groups(cell.substr(0, last)) && cell.find(cell[last]) == last) {
+    column.decimal = cell[last];
+  }
+  const char mark = parse_number(cell).mark;
+  if (mark == 0) return;
+  column.has_fractions = true;
+  if (table.decimal_marks.find(mark) == std::string::npos && !has_thousands_groups(cell)) {
+    table.decimal_marks += mark;
+  }
+}
+
+/// Judges the columns and their decimal marks by the records from `first` on, notes aside.
+void tally(Survey& table, std::size_t first, std::size_t width) {
+  SurveyedRows rows = SurveyedRows(table.records).subspan(first);
+  const auto last = std::find_if(rows.rbegin(), rows.rend(), has_number);
+  if (last != rows.rend()) rows = {rows.begin(), last.base()};
+  static_cast<TableLayout&>(table) = {table.separator, std::vector<Column>(width)};
+  std::vector<std::array<std::int64_t, 6>> counts(width);
+  std::int64_t commas_ahead = 0;
   for (const SurveyedRow& row : rows) {
-    if (row.cells.size() != width) continue;
-    for (std::size_t column = 0; column < width; ++column) {
-      ++counts[column][static_cast<std::size_t>(row.cells[column])];
+    if (row.size() != width) continue;
+    table.rows += std::ranges::min(row.kinds) <= number;
+    for (std::size_t at = 0; at < width; ++at) {
+      ++counts[at][static_cast<std::size_t>(row.kinds[at])];
+      if (row.kinds[at] != number) continue;
+      commas_ahead += row[at].find(',') == std::string_view::npos ? -1 : 1;
+      note_marks(table, table.columns[at], row[at]);
     }
   }
-  std::vector<SurveyedColumn> columns;
-  columns.reserve(width);
-  for (const auto& [gaps, numbers, figures, words] : counts) {
-    CellKind kind = figures >= words ? figure : word;
-    if (numbers >= figures + words) kind = numbers > 0 ? number : gap;
-    columns.push_back({kind, numbers > 0});
+  table.mostly_commas = commas_ahead > 0;
+  for (std::size_t at = 0; at < width; ++at) {
+    const auto [gaps, marks, numbers, amounts, figures, words] = counts[at];
+    Column& column = table.columns[at];
+    column.has_numbers = numbers > 0;
+    column.kind = amounts + figures < words ? word : amounts > figures ? amount : figure;
+    // A mark for a missing value is one only among numbers.
+    if (numbers >= amounts + figures + words)
+      column.kind = numbers > 0 ? number : marks > 0 ? word : gap;
   }
-  return columns;
+}
+
+/// Whether a row is labels and then three or more successive years, quarters or months.
+bool names_periods(const SurveyedRow& row) {
+  int periods = 0;
+  double last = 0;
+  for (std::size_t at = 1; at < row.size() && row.kinds[0] != number; ++at) {
+    if (row[at].empty() || (periods == 0 && row.kinds[at] == word)) continue;
+    const double year = parse_number(row[at].substr(0, row[at].find_first_of("-MQ "))).value;
+    const bool follows = (year == last || year == last + 1) && row[at] > row[at - 1];
+    if (periods++ == 0 ? !(year >= 1700 && year <= 2100) : !follows) return false;
+    last = year;
+  }
+  return periods >= 3;
 }
 
 /// How a row's cells sit in the columns of numbers and times. Labels say nothing either way.
 struct Fit {
-  bool full_width = true;  ///< Apart from empty cells at the end.
-  int numbers = 0;         ///< Numbers where numbers are.
-  int times = 0;           ///< Figures where figures are.
-  int words_on_numbers = 0;
-  int words_on_times = 0;
-
-  int words() const { return words_on_numbers + words_on_times; }
-  bool is_data() const { return full_width && words() == 0 && numbers + times > 0; }
-  bool is_header() const {
-    return full_width && times == 0 && (words_on_times > 0 || (words() > 0 && numbers == 0));
+  Fit(const SurveyedRow& row, const std::vector<Column>& columns) {
+    for (std::size_t at = 0; at < std::max(row.size(), columns.size()); ++at) {
+      if (at >= row.size()) narrow = narrow || columns[at].kind != gap;
+      if (at >= columns.size()) wide = wide || row.kinds[at] != gap;
+      if (at < row.size() && at < columns.size()) add(row[at], row.kinds[at], columns[at], at == 0);
+    }
+    lacks_time = numbers + times == 0 && !row.text.empty() &&
+                 std::ranges::count(columns, figure, &Column::kind) > 0;
+    periods = times == 0 && names_periods(row);
   }
+
+  void add(std::string_view cell, CellKind kind, const Column& column, bool first) {
+    const bool numeric = column.kind == number || (column.kind == word && column.has_numbers);
+    const bool timed = column.kind == figure || column.kind == amount;
+    numbers += column.has_numbers && kind == number;
+    times += timed && kind == column.kind;
+    amounts += column.kind == number && (kind == amount || kind == figure) && may_be_name(cell);
+    names += (kind == word && column.kind != gap) || (first && kind == gap);
+    if (kind != word) return;
+    words += numeric || timed;
+    heads = heads || timed || (numeric && first && !is_fault(cell));
+    lettered = lettered || std::ranges::any_of(cell, is_letter);
+    faults += is_fault(cell);
+    units_ahead += is_unit(cell) ? 1 : -1;
+    has_unit = has_unit || is_unit(cell);
+  }
+
+  bool is_full() const { return !narrow && !wide; }
+  bool is_values() const { return is_full() && words == 0 && numbers + times > 0 && !periods; }
+  bool is_names() const {
+    return !narrow && times == 0 &&
+           (periods || (heads ? lettered : numbers == 0 && (lettered ? words : 0) + amounts > 0));
+  }
+  bool is_units() const { return numbers + times == 0 && has_unit && units_ahead >= 0; }
+
+  bool narrow = false;  ///< Empty cells at the end count for neither of these two.
+  bool wide = false;
+  bool heads = false;  ///< It has a word above times, or above the first column's numbers.
+  bool periods = false;
+  bool lacks_time = false;  ///< It has neither a time nor a number, where rows have times.
+  bool lettered = false;
+  bool has_unit = false;
+  int numbers = 0;  ///< Numbers where numbers are.
+  int times = 0;    ///< Times where times are.
+  int words = 0;    ///< Words where either are.
+  int amounts = 0;  ///< Such as "1st" or "12kg", where numbers are.
+  int names = 0;
+  int faults = 0;
+  int units_ahead = 0;
 };
 
-Fit fit_of(const SurveyedRow& row, const std::vector<SurveyedColumn>& columns) {
-  Fit fit;
-  for (std::size_t at = 0; at < std::max(row.cells.size(), columns.size()); ++at) {
-    const CellKind cell = at < row.cells.size() ? row.cells[at] : gap;
-    const SurveyedColumn column = at < columns.size() ? columns[at] : SurveyedColumn{};
-    if (at >= std::min(row.cells.size(), columns.size()) && cell != column.kind) {
-      fit.full_width = false;
+/// The first row that is plainly values. A few such rows are passed over, as a table of their own,
+/// if a break and then another header part them from many more.
+std::size_t first_plain_row(SurveyedRows rows, const std::vector<Fit>& fits) {
+  const auto all = std::ranges::count_if(fits, &Fit::is_values);
+  std::size_t first = rows.size();
+  std::int64_t passed = 0;
+  bool after_break = false;
+  for (std::size_t at = 0; at < rows.size() && 3 * passed <= all; ++at) {
+    const Fit& fit = fits[at];
+    after_break = !fit.is_values() && at > 0 &&
+                  (after_break || !fits[at - 1].is_full() || rows[at - 1].line + 1 < rows[at].line);
+    if (fit.is_values() && ++passed > 0) first = std::min(first, at);
+    if (after_break && fit.is_names() && fit.is_full() && fit.numbers + fit.faults == 0 &&
+        std::ranges::count(rows.first(at), rows[at].text, &Record::text) == 0) {
+      first = rows.size();
     }
-    const bool numeric = column.kind == number || (column.kind == word && column.has_numbers);
-    fit.numbers += column.has_numbers && cell == number;
-    fit.times += column.kind == figure && cell == figure;
-    fit.words_on_numbers += numeric && cell == word;
-    fit.words_on_times += column.kind == figure && cell == word;
   }
-  return fit;
+  return first;
 }
 
-/// Whether `rows[at]` may as well be "label,oops", right under the real header.
-bool may_be_bad_first_row(const Survey& table, std::size_t at) {
-  if (at == 0 || table.columns.size() == 1) return false;
-  const SurveyedRow& above = table.rows[at - 1];
-  return fit_of(table.rows[at], table.columns).words() == 1 && !has(above, gap) &&
-         fit_of(above, table.columns).is_header() && above.line + 1 == table.rows[at].line;
+/// Whether a row under a header is more likely a bad reading, which must not be skipped as a name.
+bool is_bad_reading(const Survey& table, const std::vector<Fit>& fits, std::size_t at) {
+  const SurveyedRows rows = table.records;
+  const Fit& fit = fits[at];
+  if (table.headers.empty() || !fit.is_full() || fit.is_units() || fit.lacks_time) return false;
+  const bool under_all_names = table.headers.back() + 1 == at && rows[at - 1].count(gap) == 0 &&
+                               rows[at - 1].line + 1 == rows[at].line;
+  const bool repeats = rows[at - 1].text == rows[at].text ||
+                       (at + 1 < rows.size() && rows[at + 1].text == rows[at].text);
+  return fit.numbers > 0 || repeats || (fit.faults >= fit.words && fit.faults > 0) ||
+         (fit.words == 0 && fits[table.headers.back()].names >= fit.names + fit.amounts) ||
+         (fit.words == 1 && fit.lettered && table.columns.size() > 1 && under_all_names &&
+          !fit.heads);
 }
 
-/// Whether `rows[at]` has the same text as a row next to it, as "ERR" may and a header does not.
-bool is_repeated(const Survey& table, const Sample& sample, std::size_t at) {
-  const auto text = [&](std::size_t row) { return trim(sample[table.rows[row].line - 1]); };
-  return (at > 0 && text(at - 1) == text(at)) ||
-         (at + 1 < table.rows.size() && text(at + 1) == text(at));
-}
-
-/// Whether `row` is a header if figures such as "1st" above numbers are taken as names.
-bool has_names_with_digits(SurveyedRow row, const std::vector<SurveyedColumn>& columns) {
-  for (std::size_t at = 0; at < std::min(row.cells.size(), columns.size()); ++at) {
-    if (row.cells[at] == figure && columns[at].kind == number) row.cells[at] = word;
-  }
-  return row.may_be_names && fit_of(row, columns).is_header();
-}
-
-/// The header is the last row of names above the first row that is plainly data.
-void find_header(Survey& table, const Sample& sample) {
-  const auto numeric = std::ranges::count(table.columns, number, &SurveyedColumn::kind);
-  for (std::size_t at = 0; at < table.rows.size(); ++at) {
-    const SurveyedRow& row = table.rows[at];
-    const Fit fit = fit_of(row, table.columns);
-    if (fit.is_data()) return;
-    if (table.header && at == table.first_data && row.units && fit.full_width) {
-      ++table.first_data;
+void find_top(Survey& table) {
+  std::vector<Fit> fits;
+  fits.reserve(table.records.size());
+  for (const SurveyedRow& row : table.records) fits.emplace_back(row, table.columns);
+  const std::size_t plain = first_plain_row(table.records, fits);
+  table.start = plain;
+  for (std::size_t at = 0; at < plain; ++at) {
+    const Fit& fit = fits[at];
+    const bool bad_reading = is_bad_reading(table, fits, at);
+    if (fit.is_names() && !bad_reading && (!fit.wide || table.separator.is_delimiter())) {
+      table.headers.push_back(at);
+      table.start = plain;
       continue;
     }
-    // "Total,5" or "ERR" must not replace names that were already found.
-    const bool outranked =
-        table.header && (fit.numbers > 0 || row.faults >= fit.words() ||
-                         may_be_bad_first_row(table, at) || is_repeated(table, sample, at));
-    const bool unnamed =
-        !table.header || fit_of(table.rows[*table.header], table.columns).words() < numeric;
-    if (fit.is_header() ? !outranked : unnamed && has_names_with_digits(row, table.columns)) {
-      table.header = at;
-      table.first_data = at + 1;
+    // A row that may hold a value starts the table, so that it is read or refused, and never lost.
+    const bool has_values = fit.numbers + fit.times > 0;
+    const bool cut_short = !table.headers.empty() && has_values && fit.words == 0;
+    if (bad_reading || cut_short ||
+        (fit.is_full() && (has_values || fit.words == 0) && !fit.is_units() && !fit.lacks_time)) {
+      table.start = std::min(table.start, at);
     }
   }
-}
-
-/// Without a header, a row that might hold a value is data, so that it is refused and not lost.
-std::size_t first_row_with_values(const Survey& table) {
-  const auto may_hold_values = [&](const SurveyedRow& row) {
-    if (!has(row, word)) return true;
-    const bool full_width = row.cells.size() == table.columns.size();
-    return full_width || (has(row, number) && !is_spaces(table.separator));
-  };
-  return static_cast<std::size_t>(std::ranges::find_if(table.rows, may_hold_values) -
-                                  table.rows.begin());
+  std::ranges::stable_sort(table.headers, {}, [&](std::size_t at) {
+    return std::tuple(!fits[at].is_units(), fits[at].is_full(), fits[at].names + fits[at].amounts,
+                      is_name_of_time(table.records[at][0]));
+  });
 }
 
 }  // namespace
 
-bool is_comment(std::string_view line) {
-  line = trim(line);
-  return line == "#" || line.starts_with("# ") || line.starts_with("#\t") ||
-         (line.starts_with("##") && line.find_first_not_of('#') != std::string_view::npos);
-}
-
-Survey survey(const Source& source, const Sample& sample, Separator separator) {
-  Survey table;
-  table.separator = separator;
-  split_rows(table, source, sample);
-  const std::size_t width = usual_width(table);
-  const std::span<const SurveyedRow> rows = table.rows;
-
-  // Judge the columns twice: first from where numbers start, then from under the header.
-  const auto has_number = [](const SurveyedRow& row) { return has(row, number); };
-  table.columns = tally_columns({std::ranges::find_if(rows, has_number), rows.end()}, width);
-  if (table.numbers > 0) {
-    find_header(table, sample);
-  } else if (!rows.empty() && has(rows.front(), word)) {
-    table.header = 0;
-    table.first_data = 1;
+Survey::Survey(const Source& source, const Sample& sample, const ReadOptions& options,
+               Separator tried)
+    : TableLayout{tried}, records(split_rows({source, tried}, sample, options)) {
+  const std::size_t width = usual_width(records);
+  // The columns are judged twice: first from where numbers start, then from under the header.
+  const auto numbers = std::ranges::find_if(records, has_number);
+  if (numbers != records.end()) {
+    tally(*this, static_cast<std::size_t>(numbers - records.begin()), width);
+    find_top(*this);
+  } else if (!records.empty() && records[0].count(word) > 0) {
+    headers = {0};
+    start = 1;
   }
-  if (!table.header) table.first_data = first_row_with_values(table);
-  table.columns = tally_columns(rows.subspan(table.first_data), width);
-  for (std::size_t at = 0; at < std::min(width, table.amount_votes.size()); ++at) {
-    table.columns[at].has_amounts = table.columns[at].kind == figure && table.amount_votes[at] > 0;
-  }
-  return table;
+  tally(*this, start, width);
 }
 
 }  // namespace locum::cli

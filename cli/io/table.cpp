@@ -1,254 +1,202 @@
-// Reads a table's rows into a series or an array.
+// Reads a table's rows into series or an array.
 #include "io/table.hpp"
+
+#include <cmath>
+#include <limits>
+#include <list>
+#include <set>
 
 #include "io/column_choice.hpp"
 #include "io/label_column.hpp"
 #include "io/number_column.hpp"
-#include "io/row_count.hpp"
-#include "io/table_layout.hpp"
+#include "io/table_rows.hpp"
+#include "io/times.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
 namespace {
 
-/// A table's layout, and then its rows of values, each as wide as the layout.
-class Rows {
- public:
-  explicit Rows(Source& source)
-      : source_(source),
-        lines_(source),
-        sample_(take_sample(lines_)),
-        layout_(find_layout(source, sample_)),
-        record_(source, layout_.separator),
-        replayed_(layout_.first_data_line - 1),
-        has_labels_(std::ranges::any_of(layout_.columns, &Column::is_label)) {}
-
-  const TableLayout& layout() const { return layout_; }
-
-  /// How many of the rows so far are bare separators below the last value, and so no gaps.
-  std::int64_t empty_at_end() const { return empty_.count - empty_between_values_.count; }
-
-  /// The next row, or null after the last.
-  const RecordSplitter* next() {
-    while (next_record()) {
-      // ",," is how a spreadsheet saves a blank row; a row of gaps would still have its label.
-      if (record_.size() == 0 || (has_labels_ && record_.all_empty())) {
-        blank_.add(record_.line());
-        continue;
-      }
-      check_width();
-      note_row();
-      return &record_;
-    }
-    warn_of_odd_rows();
-    return nullptr;
-  }
-
- private:
-  std::optional<Line> next_line() {
-    if (replayed_ == std::ssize(sample_)) return lines_.next();
-    const std::string& text = sample_[static_cast<std::size_t>(replayed_)];
-    return Line{text, ++replayed_};
-  }
-
-  bool next_record() {
-    using State = RecordSplitter::State;
-    State state = State::complete;
-    while (const std::optional<Line> line = next_line()) {
-      state = record_.feed(*line);
-      if (state == State::complete) return true;
-      if (state == State::bad_quote) {
-        source_.fail_at(record_.line(), "a quote is misplaced or never closed, by ",
-                        quote(line->text),
-                        "; put quotes round a whole cell, and double any inside");
-      }
-    }
-    if (state == State::open_quote) {
-      source_.fail_at(record_.line(), "a quote is never closed; close it, or see whether the ",
-                      "file was cut short");
-    }
-    return false;
-  }
-
-  void check_width() const {
-    if (record_.size() == layout_.columns.size()) return;
-    source_.fail_at(record_.line(), "the row that starts with ", quote(record_[0]), " has ",
-                    record_.size(), record_.size() == 1 ? " cell" : " cells", ", not ",
-                    layout_.columns.size(), "; write NaN for a missing value, and put quotes ",
-                    "round text that holds the separator");
-  }
-
-  void note_row() {
-    if (record_.size() > 1 && record_.all_empty()) return empty_.add(record_.line());
-    if (record_.line() == layout_.first_data_line && record_.all_empty()) {
-      source_.warn("line ", record_.line(), ": read the empty first row as a gap");
-    }
-    blank_between_values_ = blank_;
-    empty_between_values_ = empty_;
-    const bool has_times = record_.size() > 1 && layout_.columns[0].kind == CellKind::figure;
-    const bool timeless = has_times && std::ranges::none_of(record_[0], is_digit);
-    timeless_last_line_ = timeless ? record_.line() : 0;
-  }
-
-  void warn_of_odd_rows() const {
-    // With a label on every row, a blank one cannot have been meant as a missing value.
-    if (blank_between_values_.count > 0 && !has_labels_) {
-      source_.warn("skipped ", blank_between_values_.describe("blank row"),
-                   "; write NaN if a value is missing");
-    }
-    if (empty_between_values_.count > 0) {
-      source_.warn("read gaps from ", empty_between_values_.describe("empty row"));
-    }
-    if (empty_at_end() > 0) {
-      source_.warn("skipped the empty rows at the end (", empty_at_end(),
-                   "); write NaN if values are missing");
-    }
-    if (timeless_last_line_ > 0) {
-      source_.warn("line ", timeless_last_line_,
-                   ": read the last row though it has no time; remove it if it is a total");
-    }
-  }
-
-  Source& source_;
-  LineReader lines_;
-  Sample sample_;
-  TableLayout layout_;
-  RecordSplitter record_;
-  std::int64_t replayed_;  // How many lines of the sample have been read again.
-  bool has_labels_;
-  RowCount blank_;
-  RowCount blank_between_values_;
-  RowCount empty_;
-  RowCount empty_between_values_;
-  std::int64_t timeless_last_line_ = 0;
+struct ReadColumn : NumberColumn {
+  using NumberColumn::NumberColumn;
+  /// A deque grows without copying, and without reserving twice what it needs.
+  std::deque<double> values;
 };
 
-Array to_array(const Source& source, const Rows& rows, const std::vector<NumberColumn>& columns) {
-  const std::int64_t height = std::ssize(columns.front().values()) - rows.empty_at_end();
-  if (height == 0) source.fail("holds no values");
-  Array array(DType::f64, columns.size() == 1 ? Dims{height} : Dims{height, std::ssize(columns)});
-  const std::span<double> out = array.values<double>();
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    columns[column].check_mark();
-    auto value = columns[column].values().begin();
-    for (std::size_t at = column; at < out.size(); at += columns.size()) out[at] = *value++;
+using ReadColumns = std::list<ReadColumn>;
+
+/// The least and the greatest of the values that lie strictly between two bounds.
+std::pair<double, double> extremes(const std::deque<double>& values, double above, double below) {
+  std::pair range(below, above);
+  for (const double value : values) {
+    if (value > above && value < below) {
+      range = {std::min(range.first, value), std::max(range.second, value)};
+    }
   }
-  return array;
+  return range;
 }
 
-/// A column that was empty in the sample may prove numeric, and so undo the automatic choice.
-void check_still_no_numbers(const Source& source, const TableLayout& layout,
-                            const RecordSplitter& row, std::size_t column, std::size_t chosen) {
-  if (column == chosen || row[column].empty() || classify(row[column]) != CellKind::number) return;
-  source.fail_at(row.line(),
-                 "several columns hold numbers: ", describe_columns(layout, {chosen, column}),
-                 "; choose one with --column");
+/// An extreme that is far from all other values, and that repeats or is written in nines. The only
+/// negative value need not be as far.
+std::optional<double> find_sentinel(const std::deque<double>& values) {
+  constexpr double endless = std::numeric_limits<double>::infinity();
+  const auto [least, most] = extremes(values, -endless, endless);
+  const auto [low, high] = extremes(values, least, most);
+  if (!(low <= high) || values.size() < 8) return std::nullopt;
+  for (const auto& [extreme, gap] : {std::pair(least, low - least), std::pair(most, most - high)}) {
+    const std::string digits = detail::concat(std::abs(extreme));
+    const bool only_negative = extreme < 0 && low >= 0;
+    if (digits.find("99") < 3 && digits.find_first_not_of("9.") == std::string::npos) {
+      if (only_negative || gap > (high - low) / 2) return extreme;
+    } else if (low < high && gap > (high - low) * (only_negative && extreme < -1 ? 0.25 : 5)) {
+      const auto count = std::ranges::count(values, extreme);
+      if (count > 1 && 4 * count <= std::ssize(values)) return extreme;
+    }
+  }
+  return std::nullopt;
 }
 
-/// The columns that make a table's array. Warns of the others.
-std::vector<std::size_t> value_columns(Source& source, const TableLayout& layout,
-                                       bool quietly = false) {
-  const auto is_value = [](const Column& c) { return !c.is_label() && !c.is_axis; };
-  auto kept = columns_where(layout, is_value);
-  if (std::ranges::none_of(kept, [&](std::size_t at) { return layout.columns[at].has_numbers; })) {
-    kept = columns_where(layout, [](const Column& c) { return !c.is_label(); });
+void check_values(Source& source, const TableLayout& layout, const ReadColumns& columns) {
+  if (columns.front().values.empty()) source.fail("holds no values");
+  std::set<double> sentinels;
+  for (const ReadColumn& column : columns) {
+    column.finish();
+    const std::optional<double> value = find_sentinel(column.values);
+    if (!value || sentinels.size() == 3 || !sentinels.insert(*value).second) continue;
+    source.warn(*value, " is far from the other values of column ",
+                describe_columns(layout, {column.index()}), ", and is ",
+                std::ranges::count(column.values, *value),
+                " of them; if it marks a gap, give --missing ", *value);
   }
-  if (kept.empty()) kept = {choose_column(source, layout, std::nullopt)};
-  std::vector<std::size_t> others;
-  for (std::size_t at = 0; at < layout.columns.size(); ++at) {
-    if (!std::ranges::binary_search(kept, at)) others.push_back(at);
-  }
-  if (!others.empty() && !quietly) {
-    source.warn("left out the times or labels in column ", describe_columns(layout, others));
-  }
-  return kept;
 }
 
-std::vector<NumberColumn> without_blank(Source& source, const TableLayout& layout,
-                                        std::vector<NumberColumn> columns) {
-  if (std::ranges::all_of(columns, &NumberColumn::is_blank)) return columns;
+void drop_blank(Source& source, const TableLayout& layout, ReadColumns& columns) {
+  if (std::ranges::all_of(columns, &ReadColumn::is_blank)) return;
   // A separator at the end of every line does not make a column.
   if (columns.back().is_blank() && layout.columns[columns.back().index()].name.empty()) {
     columns.pop_back();
   }
-  std::vector<NumberColumn> kept;
-  kept.reserve(columns.size());
   std::vector<std::size_t> blank;
-  for (NumberColumn& column : columns) {
-    column.is_blank() ? blank.push_back(column.index()) : kept.push_back(std::move(column));
+  for (const ReadColumn& column : columns) {
+    if (column.is_blank()) blank.push_back(column.index());
   }
+  columns.remove_if([](const ReadColumn& column) { return column.is_blank(); });
   if (!blank.empty()) source.warn("left out the empty column ", describe_columns(layout, blank));
-  return kept;
+}
+
+Series to_series(const std::deque<double>& values, std::string name, Labels labels,
+                 std::size_t at) {
+  Series series{Array(DType::f64, {std::ssize(values)}), std::move(name), 0, std::move(labels), {},
+                static_cast<std::int64_t>(at) + 1};
+  std::ranges::copy(values, series.values.values<double>().begin());
+  return series;
+}
+
+/// Whether the table is one row of many numbers, which is a series saved on its side.
+bool is_long_row(const TableLayout& layout) {
+  return layout.rows == 1 && std::ranges::count(layout.columns, CellKind::number, &Column::kind) >=
+                                 (layout.names > 0 ? 8 : 3);
+}
+
+Series read_long_row(Source& source, const ReadOptions& options, TableRows& rows) {
+  const TableLayout& layout = rows.layout();
+  ReadColumns all;
+  all.emplace_back(source, layout, options, 0);
+  Labels labels;
+  while (const Record* row = rows.next()) {
+    if (!all.front().values.empty())
+      source.fail_at(row->line, "several columns hold numbers; choose one with --column");
+    for (std::size_t at = 0; at < row->size(); ++at) {
+      const Column& column = layout.columns[at];
+      const bool heads_row = all.front().values.empty() && (column.is_label() || column.is_axis);
+      if (heads_row || (at + 1 == row->size() && (*row)[at].empty())) continue;
+      all.front().move_to(at);
+      all.front().values.push_back(all.front().read(*row));
+      if (layout.names > 0) labels.push_back(column.name);
+    }
+  }
+  check_values(source, layout, all);
+  return to_series(all.front().values, "", std::move(labels), 0);
+}
+
+/// Reads the rest of the table, and returns its labels. `undecided` columns were empty in the
+/// sample, and may yet prove numeric and so undo the automatic choice.
+Labels read_rows(Source& source, TableRows& rows, ReadColumns& columns,
+                 const std::vector<std::size_t>& undecided) {
+  const std::size_t chosen = columns.front().index();
+  std::optional<LabelColumn> label_column;
+  Labels labels;
+  Spacing spacing;
+  std::string advice = encoding_advice(rows.layout().columns[chosen].name);
+  while (const Record* row = rows.next()) {
+    for (ReadColumn& column : columns) column.values.push_back(column.read(*row));
+    for (const std::size_t other : undecided) {
+      if (other == chosen || classify((*row)[other]) != CellKind::number) continue;
+      source.fail_at(row->line, "several columns hold numbers: ",
+                     describe_columns(rows.layout(), {chosen, other}),
+                     "; choose one with --column");
+    }
+    if (!label_column) labels.name = label_column.emplace(rows.layout(), chosen, *row).name();
+    if (!label_column->exists()) continue;
+    const std::string_view label = label_column->read(*row);
+    labels.push_back(label);
+    if (label_column->may_hold_times()) spacing.add(label, row->line);
+    if (advice.empty()) advice = encoding_advice(label);
+  }
+  spacing.warn(source);
+  if (!advice.empty()) source.warn("a name or a label cannot be shown whole", advice);
+  return labels;
 }
 
 }  // namespace
 
-Series read_table_column(Source& source, const std::optional<std::string>& column) {
-  Rows rows(source);
+std::vector<Series> read_table_columns(Source& source, const ReadOptions& options,
+                                       const std::vector<std::string>& wanted, bool just_one) {
+  TableRows rows(source, options, wanted.empty() ? "" : trim(wanted[0]));
   const TableLayout& layout = rows.layout();
-  const std::size_t chosen = choose_column(source, layout, column);
-  const auto undecided =
-      columns_where(layout, [&](const Column& c) { return !column && c.kind == CellKind::gap; });
-
-  std::vector<NumberColumn> numbers{{source, layout, chosen}};
-  std::optional<LabelColumn> labels;
-  while (const RecordSplitter* row = rows.next()) {
-    numbers.front().add(*row);
-    if (!labels) labels.emplace(layout, chosen, *row);
-    labels->add(*row);
-    for (const std::size_t other : undecided) {
-      check_still_no_numbers(source, layout, *row, other, chosen);
-    }
-  }
-  Series series;
-  series.values = to_array(source, rows, numbers);
-  series.column = layout.columns[chosen].name;
-  if (labels) series.labels = labels->finish(source);
-  return series;
-}
-
-std::vector<Series> read_table_columns(Source& source, const std::vector<std::string>& wanted) {
-  Rows rows(source);
-  const TableLayout& layout = rows.layout();
-  std::vector<NumberColumn> columns;
-  for (const std::string& name : wanted) {
-    columns.emplace_back(source, layout, choose_column(source, layout, name));
-  }
-  if (wanted.empty()) {
-    for (const std::size_t at : value_columns(source, layout, true))
-      columns.emplace_back(source, layout, at);
-  }
-  std::optional<LabelColumn> label_column;
-  while (const RecordSplitter* row = rows.next()) {
-    for (NumberColumn& column : columns) column.add(*row);
-    if (!label_column) label_column.emplace(layout, columns.front().index(), *row);
-    label_column->add(*row);
-  }
-  if (wanted.empty()) columns = without_blank(source, layout, std::move(columns));
-  const Labels labels = label_column ? label_column->finish(source) : Labels();
   std::vector<Series> all;
-  for (const NumberColumn& column : columns) {
-    all.push_back({to_array(source, rows, {column}),
-                   layout.columns[column.index()].name,
-                   0,
-                   labels,
-                   {},
-                   static_cast<std::int64_t>(column.index()) + 1});
+  if (wanted.empty() && is_long_row(layout)) {
+    all.push_back(read_long_row(source, options, rows));
+    return all;
+  }
+  ReadColumns columns;
+  for (const std::size_t at : choose_columns(source, layout, wanted, just_one)) {
+    columns.emplace_back(source, layout, options, at);
+  }
+  const auto undecided = columns_where(layout, [&](const Column& column) {
+    return just_one && wanted.empty() && column.kind == CellKind::gap;
+  });
+  Labels labels = read_rows(source, rows, columns, undecided);
+  if (wanted.empty()) drop_blank(source, layout, columns);
+  check_values(source, layout, columns);
+  for (; !columns.empty(); columns.pop_front()) {
+    const std::size_t at = columns.front().index();
+    all.push_back(to_series(columns.front().values, layout.columns[at].name,
+                            columns.size() == 1 ? std::exchange(labels, {}) : labels, at));
   }
   return all;
 }
 
-Array read_table(Source& source) {
-  Rows rows(source);
+Array read_table(Source& source, const ReadOptions& options) {
+  TableRows rows(source, options, "");
   const TableLayout& layout = rows.layout();
-  const auto numeric = value_columns(source, layout);
-  std::vector<NumberColumn> columns;
-  columns.reserve(numeric.size());
-  for (const std::size_t index : numeric) columns.emplace_back(source, layout, index);
-  while (const RecordSplitter* row = rows.next()) {
-    for (NumberColumn& column : columns) column.add(*row);
+  ReadColumns columns;
+  for (const std::size_t at : array_columns(source, layout)) {
+    columns.emplace_back(source, layout, options, at);
   }
-  return to_array(source, rows, without_blank(source, layout, std::move(columns)));
+  while (const Record* row = rows.next()) {
+    for (ReadColumn& column : columns) column.values.push_back(column.read(*row));
+  }
+  drop_blank(source, layout, columns);
+  check_values(source, layout, columns);
+  const std::int64_t height = std::ssize(columns.front().values);
+  const std::int64_t width = std::ssize(columns);
+  Array array(DType::f64, width == 1 ? Dims{height} : Dims{height, width});
+  double* top = array.values<double>().data();
+  for (const ReadColumn& column : columns) {
+    for (std::int64_t row = 0; const double value : column.values) top[width * row++] = value;
+    ++top;
+  }
+  return array;
 }
 
 }  // namespace locum::cli

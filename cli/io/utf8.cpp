@@ -9,6 +9,8 @@
 namespace locum::cli {
 namespace {
 
+constexpr std::string_view replacement = "\ufffd";
+
 /// The characters of `bytes`, and how many bytes were valid UTF-8.
 std::pair<std::u32string, std::size_t> decode(std::string_view bytes) {
   using Codec = std::codecvt<char32_t, char8_t, std::mbstate_t>;
@@ -26,14 +28,25 @@ std::pair<std::u32string, std::size_t> decode(std::string_view bytes) {
 
 }  // namespace
 
-bool is_utf8_text(std::string_view bytes) {
-  return bytes.find('\0') == std::string_view::npos && decode(bytes).second == bytes.size();
+std::string as_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    // A piece at a time, or else a long line of bad bytes would take quadratic time.
+    const std::size_t valid = decode(bytes.substr(0, 64)).second;
+    text += valid > 0 ? bytes.substr(0, valid) : replacement;
+    bytes.remove_prefix(std::max<std::size_t>(valid, 1));
+  }
+  return text;
+}
+
+std::string encoding_advice(std::string_view text) {
+  if (text.find(replacement) == std::string_view::npos) return {};
+  return "; the file is not UTF-8, so give --encoding, such as ISO-8859-1 or CP1252";
 }
 
 bool equal_in_any_case(std::string_view left, std::string_view right) {
-  return is_utf8_text(left) && is_utf8_text(right) &&
-         std::ranges::equal(decode(left).first, decode(right).first, {}, os::to_upper,
-                            os::to_upper);
+  return std::ranges::equal(decode(as_utf8(left)).first, decode(as_utf8(right)).first, {},
+                            os::to_upper, os::to_upper);
 }
 
 std::string quote(std::string_view text) {

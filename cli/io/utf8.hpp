@@ -6,8 +6,11 @@
 
 namespace locum::cli {
 
-/// Whether `bytes` are UTF-8 with no NUL, which UTF-16 and binary files are full of.
-bool is_utf8_text(std::string_view bytes);
+/// With U+FFFD for each byte that is not UTF-8.
+std::string as_utf8(std::string_view bytes);
+
+/// The end of a message that names --encoding, if `as_utf8` changed `text`; or else nothing.
+std::string encoding_advice(std::string_view text);
 
 /// Compares two UTF-8 names without regard to letter case.
 bool equal_in_any_case(std::string_view left, std::string_view right);

@@ -25,7 +25,7 @@ fetch_source() {
   [[ ! -d $sources/$1 ]] || return 0
   mkdir -p "$sources"
   private_apt "$sources" source --download-only "$2"
-  dpkg-source -q --no-check --skip-patches -x "$sources/$2"_*.dsc "$sources/$1.part"
+  dpkg-source -q --no-check --skip-patches -x "$sources/${2%/*}"_*.dsc "$sources/$1.part"
   mv "$sources/$1.part" "$sources/$1"
 }
 
@@ -45,6 +45,7 @@ use_local_copies() {
   fetch_source NLOHMANN_JSON nlohmann-json3
   fetch_source SPDLOG spdlog
   fetch_source TBB onetbb
+  fetch_source ZLIB zlib/bookworm  # Mirrors may lack the source of its security update.
   link_source BOOST . /usr/include/boost LICENSE_1_0.txt libboost1.74-dev
   link_source OPENCLHEADERS . /usr/include/CL LICENSE opencl-c-headers
   link_source OPENCLHEADERSCPP include/CL /usr/include/CL/opencl.hpp LICENSE.txt opencl-clhpp-headers

@@ -4,6 +4,7 @@
 #include <random>
 #include <thread>
 
+#include "any_bytes.hpp"
 #include "files.hpp"
 #include "io/records.hpp"
 
@@ -37,8 +38,8 @@ const std::vector<Accepted> accepted{
     {"\u22121.5\n2\n", "-1.5 2"},
     {"v\n\"\"\n1\n", "nan 1", "v", "line 2: read the empty first row"},
     {"about 9.5\n1\n", "1", "about 9.5", "as the header"},
-    {"t,v\n00:00,1\n00:01,2\nTotal,3\n", "1 2 3", "v", "line 4: read the last row"},
-    {"a,b\n1,2\n,\n,\n", "1", "a", "empty rows at the end (2)", "a"},
+    {"t,v\n00:00,1\n00:01,2\nTotal,3\n", "1 2", "v", "skipped line 4 below"},
+    {"a,b\n1,2\n,\n,\n", "1", "a", "skipped lines 3 to 4 below", "a"},
     {"a\tb\n1,5\t\n2,5\t3\n", "nan 3", "b", "", "b"},
     {"  a   b\n  1 \t 2\n 30  40  \n", "2 40", "b", "", "2"},
     {"1,5 2,5\n3,5 4,5\n", "1.5 3.5", "", "", "1"},
@@ -58,17 +59,18 @@ const std::vector<Accepted> accepted{
     {"station,2m_temp\na,1\nb,2\n", "1 2", "2m_temp"},
     {"10m_wind,2m_temp\n1,2\n3,4\n", "2 4", "2m_temp", "", "2m_temp"},
     {"1st,2nd\n1,2\n3,4\n", "2 4", "2nd", "as the header", "2nd"},
-    {"time,temp,hum\ns,degC,pct\n1,1,2\n2,3,4\n", "1 3", "temp", "line 2 as units", "temp"},
-    {"when,flow\n-,[l/s]\n00:00,1\n00:01,2\n", "1 2", "flow", "line 2 as units"},
-    {"Site,Berlin\ntime,temp\n00:00,1\n00:01,2\n", "1 2", "temp", "1 title row"},
-    {"Export\nv\n1\n2\n", "1 2", "v", "1 title row"},
-    {"Export\nV\n1\n2\n", "1 2", "V", "1 title row"},
+    {"time,temp,hum\ns,degC,pct\n1,1,2\n2,3,4\n", "1 3", "temp", "line 2 under the header", "temp"},
+    {"when,flow\n-,[l/s]\n00:00,1\n00:01,2\n", "1 2", "flow", "line 2 under the header"},
+    {"Site,Berlin\ntime,temp\n00:00,1\n00:01,2\n", "1 2", "temp", "skipped line 1 above"},
+    {"Export\nv\n1\n2\n", "1 2", "v", "skipped line 1 above"},
+    {"Export\nV\n1\n2\n", "1 2", "V", "skipped line 1 above"},
     {"1, 2,3\n4, 5,6\n", "3 6", "", "", "3"},
     {"error\n1\n2\n", "1 2", "error"},
     {"\"n, o\",\"v\n1\"\n\"a \"\"b\"\"\n\nc\",\" 1 \"\nd,2\n", "1 2", "v\n1"},
     {"# a \"note\n\nt,v\n00:00,1\n", "1", "v"},
-    {"12\" pipe, A, B\nRate,100\n\nt,v\n00:00,1\n00:01,2\n", "1 2", "v", "2 title rows"},
-    {"Export,,\nt,v,\n00:00,1,\n00:01,2,\n", "1 2", "v", "1 title row"},
+    {"12\" pipe, A, B\nRate,100\n\nt,v\n00:00,1\n00:01,2\n", "1 2", "v",
+     "skipped lines 1 to 2 above"},
+    {"Export,,\nt,v,\n00:00,1,\n00:01,2,\n", "1 2", "v", "skipped line 1 above"},
     {"t,v\n00:00,1,\n00:01,2,\n", "1 2", "v"},
     {"# x y\n1 2\n3 4\n", "2 4", "y", "", "Y"},
     {",0\n0,5\n1,6\n", "5 6", "0", "as the header", "2"},
@@ -77,6 +79,50 @@ const std::vector<Accepted> accepted{
     {"v,V\n1,2\n", "2", "V", "", "V"},
     {"a,Température\n1,2\n", "2", "Température", "", "TEMPÉRATURE"},
     {"id,v\n#1,5\n#2,6\n", "5 6", "v"},
+    {"Date;Time;Power;Volts\n3/8/2011;00:00:00;0.350;233.500\n", "233.5", "Volts", "", "Volts"},
+    {"t,v\n00:00,?\n00:01,n/a\n00:02,1\n00:03,#N/A\n00:04,None\n00:05,-\n", "nan nan 1 nan nan nan",
+     "v"},
+    {"#N/A\n2\n***\n", "nan 2 nan"},
+    {"temp,sun (W/m\xB2)\n1,2\n", "1", "temp", "", "temp"},
+    {"n,v\ncaf\xE9,1\n", "1", "v", "--encoding"},
+    {"n,v\na,1\nthe 12\" pipe,2\n", "1 2", "v"},
+    {"Month,Day,Hour,Watts\n1,1,0,3.5\n1,1,1,4\nTotals, , ,89\n", "3.5 4", "Watts", "line 4 below"},
+    {"n,v\nJan,1\nFeb,2\nTotal,3\n", "1 2", "v", "line 4 below"},
+    {"t,v\n00:00,1\nSubtotal,1\n00:01,2\n", "1 1 2", "v", "line 3, that may be a total"},
+    {"#11. Flag, by day\n# period,roof\n#\n12:00,3.5\n", "3.5", "roof", "line 1 above"},
+    {"'sample interval','P'\n'0.004 sec','mmHg'\n0,5\n1,6\n", "5 6", "P", "line 2 under", "P"},
+    {"CH1,CH2,Start,Increment,\nVolt,Volt,-1.0e-03,1.0e-05\n3.5,-3.5,\n2,-2,\n", "-3.5 -2", "CH2",
+     "line 2 under", "CH2"},
+    {"#YY MM WSPD\n#yr mo speed\n2020 1 5\n2020 2 6\n", "5 6", "WSPD", "line 2 under", "WSPD"},
+    {"time,air\n00:00,1\n00:01,2\n\nair: in \"degrees\", 2 m up\n# end\n", "1 2", "air",
+     "5 to 6 below"},
+    {"lat,lon\n52.1,13.4\n\nt,v\n1,5\n2,6\n3,7\n", "5 6 7", "v", "lines 1 to 2 above"},
+    {"t  v\n----- -----\n1 5\n2 6\n", "5 6", "v", "line 2 under"},
+    {"t,v\n-,-\n00:00,1\n", "1", "v", "line 2 under"},
+    {"t,v\n00:00,1\n00:01,2\nNA,3\n", "1 2 3", "v"},
+    {"t|v\n1|5\n2|6\n", "5 6", "v"},
+    {"t,v\n1,1\nt,v\n2,2\n3,3\n", "1 2 3", "v", "repeated header row, on line 3"},
+    {"name,code,2020,2021,2022,\na,b,,1,2,\nc,d,,3,4,\n", "1 3", "2021", "as the header", "2021"},
+    {"n,a,b,c\nx,2020,2021,2022\ny,1,2,3\n", "2021 2", "b", "", "b"},
+    {"geo\t2020-11\t2020-12\t2021-01\nAT\t1\t2\t3\n", "2", "2020-12", "as the header", "3"},
+    {"% by 1 2\n% +/- 3\n1 5\n2 6\n", "5 6", "", "lines 1 to 2 above", "2"},
+    {"year,v\n2020,1\n2021,2\n,3\n", "1 2", "v", "line 4 below"},
+    {"t,v,serial\n00:00,1,77\n00:01,2\n00:02,3\n", "1 2 3", "v"},
+    {"TIMESTAMP,air\nTS,Deg C\n00:00,1\n", "1", "air", "line 2 under"},
+    {"# day,v\n\n00:00,1\n", "1", "v"},
+    {"site\tday\tv\n5s\t20d\t14n\nA\t2020-01-01\t7\n", "7", "v", "line 2 under"},
+    {"t v\n1 9.5*\n2 8\n3 7\n4 6# Provisional\n", "9.5 8 7 6", "v", "2 footnote marks"},
+    {"geo\tv\nAT\t1.5 p\nBE\t: c\nCZ\t2 \n", "1.5 nan 2", "v", "2 footnote marks"},
+    {"t,v,event\n00:00,1\n00:01,2,Logged\n00:02,3,,\n00:03,4\n", "1 2 3 4", "v"},
+    {"t,v,\n00:00,1,\n00:01,2\n00:02,3,\n", "1 2 3", "v"},
+    {"t,v\na,\"1,234.5\"\nb,\"2,000\"\n", "1234.5 2000", "v"},
+    {"t;v\na;1.234,5\nb;2.000\n", "1234.5 2000", "v"},
+    {"PAR1,PAR2\n1,2\n", "2", "PAR2", "", "2"},
+    {"1,2,NA,4,\n", "1 2 nan 4"},
+    {"flow 1 2 3\n", "1 2 3"},
+    {"v\n5\n6\n-99.99\n7\n8\n5\n6\n7\n", "5 6 -99.99 7 8 5 6 7", "v", "--missing -99.99"},
+    {"v\n5\n6\n32767\n7\n8\n32767\n6\n7\n", "5 6 32767 7 8 32767 6 7", "v", "--missing 32767"},
+    {"v\n5\n6\n3000\n7\n8\n5\n6\n7\n", "5 6 3000 7 8 5 6 7", "v"},
 };
 
 struct Refused {
@@ -88,10 +134,10 @@ struct Refused {
 const std::vector<Refused> refused{
     {"", "holds no values"},
     {"t,v\n", "holds no values"},
-    {"1\n2\noops\n", "line 3: \"oops\" in column 1 is not a number"},
+    {"1\n2\noops\n3\n", "line 3: \"oops\" in column 1 is not a number"},
     {"1.2.3\n2\n3\n", "line 1: \"1.2.3\""},
     {"\uff11\n2\n3\n", "line 1: \"\uff11\""},
-    {"#N/A\n2\n3\n", "line 1: \"#N/A\""},
+    {"#REF!\n2\n3\n", "line 1: \"#REF!\""},
     {"v\n1\n0x10\n2\n", "line 3: \"0x10\""},
     {"v\n1\n1e999\n", "line 3: \"1e999\" in column 1 \"v\" is outside the range"},
     {"t,v\n00:00,oops\n00:01,1\n", "line 2: \"oops\""},
@@ -109,18 +155,33 @@ const std::vector<Refused> refused{
     {"v\n1,234\n2,345\n", "line 2: \"1,234\" in column 1 \"v\" may have a decimal mark or"},
     {"1\n2\n1,234\n", "line 3: \"1,234\" in column 1 may be two values"},
     {"1,234\n2,345\n", "If the commas are decimal commas"},
-    {"t,v\na,\"1,234.5\"\n", "line 2: \"1,234.5\" in column 2 \"v\" has thousands separators"},
+    {"t,v\na,\"1,234,567\"\n", "line 2: \"1,234,567\" in column 2 \"v\" has thousands separators"},
+    {"t;v\na;1.234,5\nb;0.5\n", "line 3: \"0.5\" in column 2 \"v\" lacks the decimal mark"},
+    {"t,v\n1,1\n2,2,x\n3,3\n", "line 3: the row that starts with \"2\" has 3 cells"},
+    {"t v\n1 1\n2 2 2\n3 3\n", "line 3: the row that starts with \"2\" has 3 cells"},
     {"t;v\na;1,5\nb;1.234\n", "line 3: \"1.234\" in column 2 \"v\" has another decimal mark"},
     {"a;b\n1,5;1.234\n", "line 2: \"1.234\"", "b"},
     {"a,b\n1,2\n3\n4,5\n", "line 3: the row that starts with \"3\" has 1 cell, not 2", "a"},
     {"t,v\n00:00,1,5\n00:01,2,5\n", "has 3 cells, but line 1 names 2", "2"},
     {"n,v\na,1\n\"b,2\nc,3\n", "line 3: a quote is never closed"},
-    {"n,v\na,1\nb\"c,2\n", "line 3: a quote is misplaced"},
+    {"n,v\na,1\n\"b\"c,2\nd,3\n", "line 3: a quote is misplaced"},
     {"t,a,b\n00:00,1,2\n", "several columns hold numbers: 2 \"a\", 3 \"b\""},
     {"v,v\n1,2\n", "several columns are called \"v\"", "v"},
     {"a,b\n1,2\n", "no column \"3\"; the columns are 1 \"a\", 2 \"b\"", "3"},
     {"a,b\n1,2\n", "no column \"0\"", "0"},
-    {"n,v\ncaf\xE9,1\n", "line 2: not UTF-8"},
+    {"a,\xB5\n1,2\n", "give --encoding", "\u00b5"},
+    {"t,v\n00:00,1\nM\n00:02,3\n", "line 3: the row that starts with \"M\" has 1 cell"},
+    {"v\n1\noops\n2\n3\n4\n5\n6\n", "--skip 3"},
+    {"t,v\n1,1\n2,2\n3,3\n\nt,w\n4,4\n5,5\n", "line 6: \"w\""},
+    {"t,v\n00:00,1\n00:01,M\n", "--missing"},
+    {"PK\3\4\x14", ".xlsx"},
+    {"PAR1\x15\4", "read_parquet"},
+    {"\x89HDF\r\n\x1a\n", "HDF5"},
+    {"MATLAB 5.0 MAT-file\1IM", "writematrix"},
+    {"RIFF\1\2\3\4WAVE", "WAV"},
+    {"\xFF\xFEv\0"s, "--encoding UTF-16"},
+    {"\x1F\x8B\x08", "gzip data is cut short"},
+    {"\x1F\x8Bxxxxxxxxxx", "gzip data is damaged"},
     {"1\0\n\0"s, "line 1: not UTF-8"},
 };
 
@@ -158,6 +219,45 @@ TEST_F(Input, RefusesWhatItWouldHaveToGuess) {
   }
 }
 
+TEST_F(Input, OptionsGetPastRefusals) {
+  for (const auto& [text, options, values] :
+       std::vector<std::tuple<std::string, ReadOptions, std::string>>{
+           {"1\noops\n2\n3\n", {.skip = 2}, "2 3"},
+           {"t,v\n00:00,M\n00:01,-99.990\n00:02,1\n", {.missing = {"M", "-99.99"}}, "nan nan 1"},
+           {"a:1\nb:2\n", {.separator = ':'}, "1 2"},
+           {"10:00 1,5\n10:01 2,5\n", {.separator = ','}, "5 5"},
+           {"10:00 1,5\n10:01 2,5\n", {.decimal = ','}, "1.5 2.5"},
+           {"1,234\n2,345\n", {.decimal = ','}, "1.234 2.345"},
+           {"t;v\na;1.234\nb;-1.234,5\nc;0,5\n", {.decimal = ','}, "1234 -1234.5 0.5"},
+           {"t,v\na,\"1,234\"\nb,\"2,345\"\n", {.decimal = ','}, "1.234 2.345"},
+           {"t,v\na,\"1,234.5\"\nb,2\n", {.decimal = '.'}, "1234.5 2"},
+           {"\xFF\xFEv\0\n\0\x12\x22\x31\0\n\0"s, {.encoding = "UTF-16"}, "-1"}}) {
+    EXPECT_EQ(join(read_series(save(text), {}, {}, options).values), values) << text;
+  }
+  const auto in = [&](const char* encoding) {
+    return read_series(save("\xB5\n1\n"), {}, {}, {.encoding = encoding}).column;
+  };
+  EXPECT_EQ(in("latin1"), "\u00b5");
+  EXPECT_THAT(error_of([&] { in("utf-8"); }), HasSubstr("is not utf-8 text"));
+  EXPECT_THAT(error_of([&] { in("runes"); }), HasSubstr("not known"));
+}
+
+TEST_F(Input, ReadsSeveralColumns) {
+  const auto values = [](const std::vector<Series>& all) {
+    std::string text;
+    for (const Series& one : all) text += detail::concat(one.number, ": ", join(one.values), "; ");
+    return text;
+  };
+  const std::string table = save("year,month,a,note,b,\n2024,1,1,x,2,\n2024,2,3,y,4,\n");
+  EXPECT_EQ(values(read_columns(table, {})), "3: 1 3; 5: 2 4; ");
+  EXPECT_EQ(values(read_columns(table, {"b", "3"})), "5: 2 4; 3: 1 3; ");
+  EXPECT_EQ(read_columns(table, {}).back().labels[1], "2024-02");
+  EXPECT_THAT(error_of([&] { read_columns(table, {"a", "3"}); }), HasSubstr("twice"));
+  const std::string array = save(npy("'<f8'", "(2, 2)", bytes_of({1.0, 2.0, 3.0, 4.0})));
+  EXPECT_EQ(values(read_columns(array, {})), "1: 1 3; 2: 2 4; ");
+  EXPECT_EQ(values(read_columns(array, {"2"})), "2: 2 4; ");
+}
+
 TEST_F(Input, CountsInfinitiesAsGaps) {
   EXPECT_EQ(read_series(save("1\nNA\n-inf\n2\n"), {}).gaps, 2);
 }
@@ -165,7 +265,8 @@ TEST_F(Input, CountsInfinitiesAsGaps) {
 TEST_F(Input, KeepsCheckingPastTheSampleAndAcrossReads) {
   const std::string rows = "a,b\r\n" + repeat("1.5,\r\n", 30'000);
   EXPECT_EQ(elements(read_series(save(rows), {}).values), std::vector(30'000, 1.5));
-  EXPECT_THAT(error_of([&] { read_series(save(rows + "x,\r\n"), {}); }), HasSubstr("line 30002:"));
+  EXPECT_THAT(error_of([&] { read_series(save(rows + "x,\r\n1,\r\n"), {}); }),
+              HasSubstr("line 30002:"));
   EXPECT_THAT(error_of([&] { read_series(save(rows + "1,2\r\n"), {}); }),
               HasSubstr("line 30002: several columns"));
 }
@@ -242,16 +343,9 @@ TEST_F(Input, DamagedFilesGiveAResultOrAnErrorThatNamesThem) {
     const std::string bytes = mutate(round % 3 == 0 ? arrays[random() % arrays.size()]
                                                     : accepted[random() % accepted.size()].text,
                                      random);
-    const std::string file = save(bytes);
-    try {
-      const auto column = random() % 2 == 0 ? std::optional("2"s) : std::nullopt;
-      const Array read =
-          round % 2 == 0 ? read_array(file).values : read_series(file, column).values;
-      ASSERT_LE(read.size(), std::ssize(bytes)) << testing::PrintToString(bytes);
-      ++results;
-    } catch (const Error& error) {
-      ASSERT_THAT(error.what(), testing::StartsWith(file)) << testing::PrintToString(bytes);
-    }
+    const auto choice = static_cast<std::uint8_t>(random());
+    ASSERT_NO_THROW(results += read_any_bytes(save(bytes), std::ssize(bytes), choice))
+        << testing::PrintToString(bytes);
   }
   EXPECT_GT(results, rounds / 20);
 }

@@ -26,6 +26,8 @@ TEST_F(LabelsRead, AreTheLikeliestColumnAsTyped) {
            {"Date;Time;v\n01.03.2024;17:30;1,5\n", "Date Time", "01.03.2024 17:30"},
            {"id,Time (s),v\na,0.50,1\n", "Time (s)", "0.50"},
            {"v,who\n1,\"Smith, J\"\n", "who", "Smith, J"},
+           {"Day,Year,Month,Hour,v\n9,2024,3,5,1\n", "Year Month Day Hour", "2024-03-09 05:00"},
+           {"Month,Day,Hour,Minute,v\n1,2,3,30,1\n", "Month Day Hour Minute", "01-02 03:30"},
            {"u,v\n1,2\n", "", ""}}) {
     const Labels labels = read_series(save(text), "v").labels;
     EXPECT_EQ(labels.name, name);

@@ -40,7 +40,8 @@ class Installed(unittest.TestCase):
 
     def test_it_carries_the_licences(self):
         folder = Path(locum.__file__).parent / "licenses"
-        for name in ("locum", "Boost", "CLI11", "fmt", "hwy", "nanobind", "robin-map", "TBB"):
+        libraries = ("Boost", "CLI11", "fmt", "hwy", "nanobind", "robin-map", "TBB", "ZLIB")
+        for name in ("locum", *libraries):
             self.assertGreater((folder / f"{name}.txt").stat().st_size, 500, name)
 
     def test_the_command_runs_and_gives_its_status(self):
