@@ -61,6 +61,14 @@ void note_marks(TableLayout& table, Column& column, std::string_view cell) {
   }
 }
 
+/// From how many cells of each kind a column has.
+CellKind usual_kind(const std::array<std::int64_t, 6>& counts) {
+  const auto [gaps, marks, numbers, amounts, figures, words] = counts;
+  // A mark for a missing value is one only among numbers.
+  if (numbers >= amounts + figures + words) return numbers > 0 ? number : marks > 0 ? word : gap;
+  return amounts + figures < words ? word : amounts > figures ? amount : figure;
+}
+
 /// Judges the columns and their decimal marks by the records from `first` on, notes aside.
 void tally(Survey& table, std::size_t first, std::size_t width) {
   SurveyedRows rows = SurveyedRows(table.records).subspan(first);
@@ -81,13 +89,8 @@ void tally(Survey& table, std::size_t first, std::size_t width) {
   }
   table.mostly_commas = commas_ahead > 0;
   for (std::size_t at = 0; at < width; ++at) {
-    const auto [gaps, marks, numbers, amounts, figures, words] = counts[at];
-    Column& column = table.columns[at];
-    column.has_numbers = numbers > 0;
-    column.kind = amounts + figures < words ? word : amounts > figures ? amount : figure;
-    // A mark for a missing value is one only among numbers.
-    if (numbers >= amounts + figures + words)
-      column.kind = numbers > 0 ? number : marks > 0 ? word : gap;
+    table.columns[at].has_numbers = counts[at][static_cast<std::size_t>(number)] > 0;
+    table.columns[at].kind = usual_kind(counts[at]);
   }
 }
 

@@ -177,6 +177,11 @@ TableLayout find_layout(Source& source, const Sample& sample, const ReadOptions&
                         std::string_view wanted) {
   Survey table = best_survey(source, sample, options);
   if (table.start == table.records.size()) {
+    if (!table.records.empty() && table.records.back().text == "\"") {
+      const std::int64_t line = table.records.back().line;
+      source.fail_at(line, "a quote is misplaced or never closed; correct it, or give --skip ",
+                     line);
+    }
     source.fail("holds no values", table.records.empty() ? "" : ", only a header or a title",
                 options.skip > 0 ? "; is --skip too large?" : "");
   }

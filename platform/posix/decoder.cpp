@@ -35,7 +35,9 @@ class IconvDecoder final : public Decoder {
 std::unique_ptr<Decoder> Decoder::open(const std::string& encoding) {
   // An empty name would mean the locale's encoding.
   if (encoding.empty()) return nullptr;
-  iconv_t handle = iconv_open("UTF-8", encoding.c_str());
+  // iconv lacks Python's spelling of Latin-1.
+  const bool is_latin = encoding == "latin-1" || encoding == "Latin-1";
+  iconv_t handle = iconv_open("UTF-8", is_latin ? "ISO-8859-1" : encoding.c_str());
   if (reinterpret_cast<std::intptr_t>(handle) == -1) return nullptr;
   return std::make_unique<IconvDecoder>(handle);
 }

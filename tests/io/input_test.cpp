@@ -134,6 +134,7 @@ struct Refused {
 const std::vector<Refused> refused{
     {"", "holds no values"},
     {"t,v\n", "holds no values"},
+    {"\"Title\nv\n1\n", "never closed; correct it, or give --skip 1"},
     {"1\n2\noops\n3\n", "line 3: \"oops\" in column 1 is not a number"},
     {"1.2.3\n2\n3\n", "line 1: \"1.2.3\""},
     {"\uff11\n2\n3\n", "line 1: \"\uff11\""},
@@ -237,7 +238,7 @@ TEST_F(Input, OptionsGetPastRefusals) {
   const auto in = [&](const char* encoding) {
     return read_series(save("\xB5\n1\n"), {}, {}, {.encoding = encoding}).column;
   };
-  EXPECT_EQ(in("latin1"), "\u00b5");
+  EXPECT_EQ(in("latin-1"), "\u00b5");
   EXPECT_THAT(error_of([&] { in("utf-8"); }), HasSubstr("is not utf-8 text"));
   EXPECT_THAT(error_of([&] { in("runes"); }), HasSubstr("not known"));
 }
