@@ -48,6 +48,13 @@ struct Nearest {
     }
   }
 
+  bool holds(std::int64_t start, std::int64_t neighbor) const {
+    for (std::int64_t rank = 0; rank < ranks; ++rank) {
+      if (index[start + rank * windows] == neighbor) return true;
+    }
+    return false;
+  }
+
   std::vector<std::int64_t> indices(std::int64_t layer, std::int64_t rank) const {
     const auto first = index.begin() + list(layer, 0) + rank * windows;
     return {first, first + windows};
@@ -57,6 +64,7 @@ struct Nearest {
   std::int64_t ranks;
   std::vector<float> gap;
   std::vector<std::int64_t> index;
+  bool revisited = false;  ///< Cells may be met again, and must not be listed twice.
 };
 
 }  // namespace locum::mp

@@ -56,7 +56,7 @@ class Pairs {
 };
 
 /// One series on each side, by Euclidean distance. Constant windows count only if it is raw.
-class PlainPairs final : public Pairs {
+class PlainPairs : public Pairs {
  public:
   PlainPairs(const Series& rows, const Series& columns) : Pairs(rows, columns, 1) {}
 

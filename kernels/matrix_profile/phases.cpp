@@ -9,6 +9,7 @@
 #include "matrix_profile/constants.hpp"
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/merge.hpp"
+#include "matrix_profile/screening.hpp"
 #include "matrix_profile/sweep_stage.hpp"
 
 namespace locum::mp {
@@ -102,7 +103,10 @@ void prepare(Job& job, Series& series, std::int64_t length, const std::vector<bo
 void sweep(Job& job, const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
            Nearest* of_columns) {
   const auto* plain = dynamic_cast<const PlainPairs*>(&pairs);
-  if (plain != nullptr && sweep_backwards(job, *plain, blocks, of_rows, of_columns)) return;
+  if (plain != nullptr && (try_screening(job, *plain, blocks, of_rows, of_columns) ||
+                           sweep_backwards(job, *plain, blocks, of_rows, of_columns))) {
+    return;
+  }
   SweepStage stage(pairs, blocks, of_rows, of_columns);
   job.run(stage, {"sweep"});
 }

@@ -9,6 +9,7 @@
 #include "matrix_profile/direct_stages.hpp"
 #include "matrix_profile/joint_pairs.hpp"
 #include "matrix_profile/reference.hpp"
+#include "matrix_profile/screen_pairs.hpp"
 #include "matrix_profile/sweep_stage.hpp"
 
 namespace locum::mp {
@@ -89,6 +90,7 @@ struct SweepForm {
   Metric metric;
   std::int64_t ranks = 1;
   std::optional<Ordering> joint{};
+  std::optional<ScreenShape> screen{};
 
   std::int64_t layers() const { return joint ? joint->members : 1; }
 };
@@ -101,7 +103,7 @@ class SweepProblem {
         with_columns_(with_columns),
         rows_(form.metric, block.row_span(), window, form.layers()),
         columns_(form.metric, block.column_span() + 1, window, form.layers()),
-        pairs_(prepared_pairs(form.joint)),
+        pairs_(prepared_pairs(form)),
         of_rows_(block.row_span(), pairs_->no_gap(), form.ranks, form.layers()),
         of_columns_(block.column_span(), pairs_->no_gap(), form.ranks, form.layers()) {}
 
@@ -122,10 +124,13 @@ class SweepProblem {
     std::int64_t other;
   };
 
-  std::unique_ptr<Pairs> prepared_pairs(const std::optional<Ordering>& joint) {
+  std::unique_ptr<Pairs> prepared_pairs(const SweepForm& form) {
     rows_.prepare();
     columns_.prepare();
-    if (joint) return std::make_unique<JointPairs>(rows_.series, columns_.series, *joint);
+    if (form.joint) return std::make_unique<JointPairs>(rows_.series, columns_.series, *form.joint);
+    if (form.screen) {
+      return std::make_unique<ScreenPairs>(rows_.series, columns_.series, *form.screen, 6);
+    }
     return std::make_unique<PlainPairs>(rows_.series, columns_.series);
   }
 
@@ -225,6 +230,17 @@ std::vector<Case> top_sweep_cases(DType type) {
   return {sweep_case("wide block", {metric, 2}, {0, 3, 0, 931, -2}, true, Window),
           sweep_case("tall join", {metric, 3}, {0, 261, 0, 7, -260}, false, Window),
           sweep_case("triangle", {metric, 5}, {0, 71, 0, 71, 4}, true, Window)};
+}
+
+std::vector<Case> screen_cases() {
+  const auto form = [](std::int64_t ranks, ScreenShape shape) {
+    return SweepForm{{}, ranks, {}, shape};
+  };
+  return {sweep_case("wide join", form(1, {3, 7}), {0, 8, 0, 1301, -7}, false),
+          sweep_case("tall block", form(1, {2, 3}), {0, 1041, 0, 3, -1040}, true),
+          sweep_case("triangle", form(3, {6, 6}), {0, 59, 0, 59, 4}, true),
+          sweep_case("join of long windows", form(1, {33, 63}), {0, 35, 0, 291, -34}, false,
+                     long_window)};
 }
 
 std::vector<Case> joint_cases(const Metric& like, std::int64_t members) {
@@ -355,6 +371,12 @@ const Program& sweep_program(const Metric& metric, std::int64_t window, std::int
     return program_for(ranks > 1 ? Step::top_raw_sweep : Step::raw_sweep, metric.type);
   return normalised_sweeps[(ranks > 1 ? 2 : 0) + (window >= LOCUM_MP_LONG_WINDOW ? 1 : 0)].of(
       metric.type);
+}
+
+const Program& screen_program() {
+  static const auto* const program =
+      new Program{LOCUM_MP_SCREEN_KERNEL, LOCUM_MP_SCREEN_PROGRAM, screen_cases};
+  return *program;
 }
 
 Program joint_program(const Metric& metric, std::int64_t members) {

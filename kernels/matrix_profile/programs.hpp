@@ -12,6 +12,7 @@ enum class Step { prepare, sweep, raw_sweep, finish, search, top_raw_sweep, gene
 const Program& program_for(Step step, DType type);
 /// The sweep that finds `ranks` neighbours for each window of one series.
 const Program& sweep_program(const Metric& metric, std::int64_t window, std::int64_t ranks);
+const Program& screen_program();
 /// Each number of series has a program of its own.
 Program joint_program(const Metric& metric, std::int64_t members);
 

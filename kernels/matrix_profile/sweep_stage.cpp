@@ -132,16 +132,26 @@ Fault SweepStage::check_ticket(const detail::Ticket& ticket, const Sample& sampl
 
 void SweepStage::merge(Side& side, Part& part, const Part& other) {
   if (side.nearest == nullptr) return;
-  const std::uint64_t* best = part.best.values<std::uint64_t>().data();
+  std::uint64_t* best = part.best.values<std::uint64_t>().data();
   const auto take_in = [&](std::int64_t at, std::int64_t length) {
     for (std::int64_t layer = 0; layer < pairs_.layers(); ++layer) {
       const std::int64_t start = side.nearest->list(layer, part.slot + part.first);
       for (std::int64_t i = at; i < at + length; ++i) {
-        side.nearest->merge(start + i, [&](std::int64_t rank) {
-          const std::uint64_t found = best[(layer * ranks_ + rank) * part.count + i];
-          const std::uint32_t index = index_of(found);
-          return Candidate{gap_of(found), index == LOCUM_MP_NONE ? -1 : other.first + index};
-        });
+        std::uint64_t* ours = best + layer * ranks_ * part.count + i;
+        const auto found = [&](std::int64_t rank) {
+          const std::uint64_t packed = ours[rank * part.count];
+          const std::uint32_t index = index_of(packed);
+          return Candidate{gap_of(packed), index == LOCUM_MP_NONE ? -1 : other.first + index};
+        };
+        if (ranks_ > 1 && side.nearest->revisited) {
+          std::int64_t kept = 0;
+          for (std::int64_t rank = 0; rank < ranks_ && found(rank).index >= 0; ++rank) {
+            if (side.nearest->holds(start + i, found(rank).index)) continue;
+            ours[kept++ * part.count] = ours[rank * part.count];
+          }
+          if (kept < ranks_) ours[kept * part.count] = LOCUM_MP_NONE;
+        }
+        side.nearest->merge(start + i, found);
       }
     }
   };

@@ -31,6 +31,7 @@ extern const Kernel elementwise;
 extern const Kernel elementwise2;
 extern const Kernel gemm;
 extern const Kernel matrix_profile;
+extern const Kernel matrix_profile_screen;
 extern const Kernel reduce;
 extern const Kernel reduce2;
 extern const Kernel user;

@@ -1,7 +1,7 @@
 locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp
   plugin.cpp programs.cpp transfers.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
-  matrix_profile/matrix_profile.cpp reduce/program.cpp reduce/reduce.cpp
+  matrix_profile/matrix_profile.cpp matrix_profile/screen.cpp reduce/program.cpp reduce/reduce.cpp
   user/build_log.cpp user/groups.cpp user/user.cpp)
 set(device_sources prelude.cl
   elementwise/complex.cl elementwise/integer.cl elementwise/real.cl elementwise/run.cl
@@ -11,6 +11,8 @@ set(device_sources prelude.cl
   matrix_profile/afresh.cl matrix_profile/common.cl matrix_profile/search.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
   matrix_profile/mma_tables.cl matrix_profile/sweep_joint.cl matrix_profile/warp.cl
+  matrix_profile/screen_common.cl matrix_profile/screen_describe.cl matrix_profile/screen_examine.cl
+  matrix_profile/screen_gap.cl matrix_profile/screen_rule_out.cl
   reduce/folds.cl reduce/fused.cl reduce/input.cl reduce/numbers.cl reduce/pass.cl
   user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})

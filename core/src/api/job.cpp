@@ -1,5 +1,6 @@
 // `Job`: a kernel's way into dispatch and the resident arrays.
 #include "dispatch/dispatch.hpp"
+#include "internal/forecast.hpp"
 #include "internal/host_work.hpp"
 #include "resident/job_state.hpp"
 #include "resident/late_spot_check.hpp"
@@ -41,6 +42,29 @@ void Job::to_host(const ArrayView& view) {
 void detail::throw_if_cancelled(Job& job) {
   JobState& state = JobState::of(job);
   state.or_fail([&] { state.monitor.throw_if_cancelled(); });
+}
+
+detail::Forecast detail::forecast(Job& job, const Program& program, const Work& work) {
+  JobState& state = JobState::of(job);
+  return state.or_fail([&] {
+    return Route(state.engine, program, state.monitor, state.report, state.placement.home())
+        .forecast(work);
+  });
+}
+
+bool detail::is_strict(Job& job) { return JobState::of(job).engine.settings.strict; }
+
+detail::JobPart::JobPart(Job& job, double start, double size)
+    : job_(job),
+      outer_start_(JobState::of(job).part_start),
+      outer_size_(JobState::of(job).part_size) {
+  JobState::of(job).part_start += outer_size_ * start;
+  JobState::of(job).part_size *= size;
+}
+
+detail::JobPart::~JobPart() {
+  JobState::of(job_).part_start = outer_start_;
+  JobState::of(job_).part_size = outer_size_;
 }
 
 detail::ThreadTeam& Job::thread_team() { return state_->team; }

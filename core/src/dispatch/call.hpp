@@ -47,6 +47,8 @@ class Call {
   ReportBuilder report;
   ThreadTeam team;
   Runner runner;
+  double part_start = 0;  ///< The part of the call that the present stage is.
+  double part_size = 1;
   bool output_committed = false;
   std::shared_ptr<const QueuedTask> queued;  ///< Its last task, if that was not waited for.
 };

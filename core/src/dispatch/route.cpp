@@ -199,12 +199,30 @@ Route::Estimate Route::estimate(Device& device, const Work& work) {
             std::move(record)};
   } catch (const Failure& failure) {
     if (failure.ends_call()) throw;
-    report_.failed(device, {}, failure, 0);
+    // The stage that follows a forecast meets these again, if they matter to it.
+    const bool recurs = failure.remembered || failure.outcome == Outcome::unsupported;
+    if (!forecasting_ || !recurs) report_.failed(device, {}, failure, 0);
     drop(device, failure.outcome);
   } catch (const SessionEnded&) {
     return estimate(device, work);
   }
   return {nullptr, never};
+}
+
+Forecast Route::forecast(const Work& work) {
+  forecasting_ = true;
+  while (Device* device = next(work)) {
+    const Estimate one = estimate(*device, work);
+    if (one.device == nullptr) continue;
+    const VariantRecord* variant = one.record->best();
+    return {.found = true,
+            .device = device,
+            .passed_over = dropped_.size(),
+            .on_host = device->unit().backend().last_resort(),
+            .seconds = one.seconds,
+            .measured = variant != nullptr && variant->speed.measured()};
+  }
+  return {};
 }
 
 void Route::spent(const Device& device, double bytes, double seconds) {

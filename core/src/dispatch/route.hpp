@@ -5,6 +5,7 @@
 
 #include "devices/engine.hpp"
 #include "dispatch/report_builder.hpp"
+#include "internal/forecast.hpp"
 
 namespace locum::detail {
 
@@ -26,6 +27,9 @@ class Route {
   /// Adds those that should share `work` with the device that `next` has just given.
   void add_partners(Devices& devices, const Work& work);
   void drop(const Device& device, Outcome why);
+
+  /// Follows the route to the first device that can serve. The route is then of no further use.
+  Forecast forecast(const Work& work);
 
   /// Tells `auto` what a finished task cost.
   void spent(const Device& device, double bytes, double seconds);
@@ -58,6 +62,7 @@ class Route {
   std::size_t position_ = 0;
   Device* settled_ = nullptr;  ///< Named by the chain, so it stays the answer until dropped.
   bool automatic_ = false;
+  bool forecasting_ = false;
   double chosen_seconds_ = 0;  ///< What `auto` expects of the device that it last chose.
   bool last_resort_lacks_program_ = false;
   std::shared_ptr<ProgramRecord> passed_over_;  ///< Would be faster, once it is built.

@@ -99,12 +99,13 @@ void StageRun::report_end() {
 
 double StageRun::fraction_done() const {
   const double total = book.total().operations;
-  return program.helper || !(total > 0) ? 0 : 1 - book.remaining().operations / total;
+  if (program.helper || !(total > 0)) return 0;
+  return call.part_start + call.part_size * (1 - book.remaining().operations / total);
 }
 
 double StageRun::fraction_of(const Task& task) const {
   const double total = book.total().operations;
-  return program.helper || !(total > 0) ? 0 : task.operations / total;
+  return program.helper || !(total > 0) ? 0 : call.part_size * task.operations / total;
 }
 
 }  // namespace locum::detail

@@ -1,2 +1,3 @@
 target_sources(plugin_cpu PRIVATE
-  direct.cpp general_search.cpp joint_tile.cpp matrix_profile.cpp sweep_tile.cpp)
+  direct.cpp general_search.cpp joint_tile.cpp matrix_profile.cpp screen.cpp screen_tile.cpp
+  sweep_tile.cpp)

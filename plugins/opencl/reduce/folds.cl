@@ -9,7 +9,12 @@
 //   overflowed    whether a state from `leaf` and `quick_merge` must be made again, by merging
 //   singleton     the state of one term. That of none is all zeros.
 // `winner` is the element that an extreme's state points at.
+#if SIMULATOR
+// Oclgrind cannot run what is left of an inlined function that returns a struct.
+#define INLINE __attribute__((noinline))
+#else
 #define INLINE __attribute__((always_inline)) static inline
+#endif
 #define ROLLED _Pragma("unroll 1")
 #define EACH(i) UNROLLED for (int i = 0; i < DEPTH; ++i)
 

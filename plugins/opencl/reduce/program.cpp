@@ -84,7 +84,7 @@ Source source_for(const Facts& facts, const Shape& shape, std::string_view progr
                      : "#define KEY int\n#define KEY_MAX INT_MAX\n");
   source.define("ITEMS", shape.teams ? shape.items : 0).define("LEVELS", shape.most_leaf_bits());
   const bool unrolls = shape.unrolls && ew::is_short(steps) && !expression.starts_with(":axes:");
-  source.define("UNROLLS", unrolls);
+  source.define("UNROLLS", unrolls).define("SIMULATOR", facts.simulator);
   source.add(unrolls ? "#define UNROLLED _Pragma(\"unroll\")\n"
                      : "#define UNROLLED _Pragma(\"unroll 1\")\n");
   source.add(embedded::reduce_numbers).add(embedded::reduce_folds);

@@ -106,6 +106,36 @@ enum { LOCUM_MP_JOINT_BEST_AT = LOCUM_MP_STEPS_AT + 1, LOCUM_MP_JOINT_SIDE };
 #define LOCUM_MP_DRIFT_F32 4096
 #define LOCUM_MP_DRIFT_F64 8388608
 
+/* ---- "screen/f32" of the kernel "matrix_profile_screen" ---------------------------------------
+ * The result of top_sweep/f64, for any k and to its tolerance, from floats alone.
+ * Operands 0 to 2 are the rows', and 3 to 5 the columns'. Without 5, columns' bests are not wanted.
+ *   0, 3  samples  f32  read    [2][w + window - 1]  Each is the sum of a high and a low part.
+ *   1, 4  windows  f32  read    [3][w]
+ *   2, 5  best     u64  update  [k w]
+ * A window's x are its samples less MEAN + MEAN_LOW, and INVERSE is 1 over their norm, or NaN if
+ * the window is absent. A norm is from 2^-40 to 2^40, and at least 2^-16 |MEAN| sqrt(window).
+ * Samples are below 2^56. A window whose gap to beat is at most SLACK_F64 may be left as it is.
+ *
+ * The two parameters are advice on how to skip cells, which docs/screening.md explains. */
+typedef struct locum_mp_screen_params {
+  locum_mp_params block;
+  int64_t run;      /* Rows that share a core: at most LONGEST_RUN, and (window + 1) / 2. */
+  int64_t segments; /* Of a core: at most MOST_SEGMENTS, and its length. */
+} locum_mp_screen_params;
+
+#define LOCUM_MP_SCREEN_KERNEL "matrix_profile_screen"
+#define LOCUM_MP_SCREEN_PROGRAM "screen/f32"
+#define LOCUM_MP_LONGEST_SCREENED 16384 /* Window. */
+#define LOCUM_MP_LONGEST_RUN 128
+#define LOCUM_MP_MOST_SEGMENTS 63
+enum {
+  LOCUM_MP_SCREEN_MEAN,
+  LOCUM_MP_SCREEN_MEAN_LOW,
+  LOCUM_MP_SCREEN_INVERSE,
+  LOCUM_MP_SCREEN_ROWS
+};
+enum { LOCUM_MP_SCREEN_WINDOWS_AT = 1, LOCUM_MP_SCREEN_BEST_AT, LOCUM_MP_SCREEN_SIDE };
+
 /* ---- "finish/T": the distance from each row to its neighbour, directly, in f64 --------------
  *   0, 2  samples   T    read   The rows', then the neighbours'.
  *   1, 3  moments   f64  read

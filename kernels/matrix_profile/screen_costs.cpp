@@ -1,0 +1,188 @@
+// Applies the screen's bound to a sample of cores. Only speed depends on what this finds.
+#include "matrix_profile/screen_costs.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "random.hpp"
+
+namespace locum::mp {
+namespace {
+
+constexpr double f32_roundoff = 0x1p-24;
+constexpr std::int64_t sampled_columns = 96;
+
+/// The last window of a run, whose beginning is the run's core however long the run is.
+class SampledWindow {
+ public:
+  SampledWindow(const Series& series, std::int64_t index)
+      : sums_(static_cast<std::size_t>(series.window() + 1)), squares_(sums_.size()) {
+    if (!(series.norm(index) > 0)) return;
+    const double* moments = series.moments().data<double>() + index;
+    const double scale = moments[LOCUM_MP_SCALE * series.windows()];
+    const double centre = moments[LOCUM_MP_CENTRE * series.windows()];
+    const double inverse = 1 / series.norm(index);
+    for (std::int64_t k = 0; k < series.window(); ++k) {
+      const double x = (reference::sample(series.samples(), index + k) * scale - centre) * inverse;
+      sums_[k + 1] = sums_[k] + x;
+      squares_[k + 1] = squares_[k] + x * x;
+    }
+  }
+
+  /// The core's sum of squares, where the window's is 1.
+  double energy(ScreenShape shape) const {
+    const std::int64_t length = core_length(shape);
+    return squares_[length] - sums_[length] * sums_[length] / static_cast<double>(length);
+  }
+
+  /// Writes the core's coefficients and the norm of the rest, `stride` apart. A flat core has none.
+  void describe(ScreenShape shape, float* out, std::int64_t stride) const {
+    const std::int64_t length = core_length(shape);
+    const double mean = sums_[length] / static_cast<double>(length);
+    const double total = energy(shape);
+    if (!(total > 0)) return;
+    double rest = 1;
+    for (std::int64_t segment = 0, begin = 0; segment < shape.segments; ++segment) {
+      const std::int64_t end = (segment + 1) * length / shape.segments;
+      const auto size = static_cast<double>(end - begin);
+      const double value = (sums_[end] - sums_[begin] - size * mean) / std::sqrt(size * total);
+      out[segment * stride] = static_cast<float>(value);
+      rest -= value * value;
+      begin = end;
+    }
+    out[shape.segments * stride] = static_cast<float>(std::sqrt(std::max(rest, 0.0)));
+  }
+
+ private:
+  std::int64_t core_length(ScreenShape shape) const { return std::ssize(sums_) - shape.run; }
+
+  std::vector<double> sums_;
+  std::vector<double> squares_;
+};
+
+/// One window from each of `count` equal parts of the stretch.
+std::vector<std::int64_t> spread_over(const Stretch& stretch, std::int64_t count) {
+  detail::Random random(1);
+  std::vector<std::int64_t> windows(static_cast<std::size_t>(count));
+  for (std::int64_t k = 0; k < count; ++k) {
+    windows[k] = stretch.first + (k * stretch.count + random.below(stretch.count)) / count;
+  }
+  return windows;
+}
+
+struct SampledRun {
+  SampledWindow last;
+  /// For the run's last 1, 2, 3... windows: the most that any of their bests leaves unexplained,
+  /// where the last window's sum of squares is 1. Negative if none can be improved.
+  std::vector<double> misfits;
+  double rounding;  ///< What f32 may add to a correlation.
+  double ties;      ///< The share of a survivor's cells that f32 cannot tell from the best.
+};
+
+SampledRun sample_run(const Stretch& rows, const Scaling& scaling, std::int64_t last,
+                      const std::function<double(std::int64_t)>& gap_of) {
+  const Series& series = rows.series;
+  SampledRun run{{series, last}, std::vector<double>(LOCUM_MP_LONGEST_RUN, -1), 0, 0};
+  if (!(series.norm(last) > 0) || !scaling.fits(last)) return run;
+  double misfit = -1;
+  for (std::int64_t k = 0; k < LOCUM_MP_LONGEST_RUN; ++k) {
+    const std::int64_t i = std::max(last - k, rows.first);
+    if (const double gap = std::min(gap_of(i), 1.0); series.norm(i) > 0 && gap > LOCUM_MP_SLACK_F64) {
+      const double ratio = scaling.norm(i) / scaling.norm(last);
+      misfit = std::max(misfit, gap * (2 - gap) * ratio * ratio);
+    }
+    run.misfits[k] = misfit;
+  }
+  run.rounding = (2 * static_cast<double>(series.window()) + 5 * scaling.offset(last)) * f32_roundoff;
+  run.ties = std::pow(run.rounding / (run.rounding + gap_of(last)), 2);
+  return run;
+}
+
+double surviving_share(const SampledRun& run, ScreenShape shape, std::span<const float> columns) {
+  if (run.misfits[shape.run - 1] < 0) return 0;
+  const double misfit = run.misfits[shape.run - 1] / run.last.energy(shape);
+  if (!(misfit >= 0 && misfit < 1)) return 1;
+  std::array<float, LOCUM_MP_MOST_SEGMENTS + 1> ours{};
+  run.last.describe(shape, ours.data(), 1);
+  std::array<float, sampled_columns> bounds{};
+  for (std::int64_t t = 0; t <= shape.segments; ++t) {
+    for (std::int64_t j = 0; j < sampled_columns; ++j) {
+      bounds[j] += ours[t] * columns[t * sampled_columns + j];
+    }
+  }
+  const auto limit = static_cast<float>(std::sqrt(1 - misfit) - 5 * run.rounding);
+  const auto count = std::ranges::count_if(bounds, [limit](float bound) { return bound > limit; });
+  return static_cast<double>(count) / sampled_columns;
+}
+
+}  // namespace
+
+std::vector<ScreenShape> ScreenModel::shapes() const {
+  std::vector<ScreenShape> all;
+  for (const std::int64_t parts : {16, 8, 4}) {
+    const std::int64_t run =
+        std::min({std::max<std::int64_t>(window / parts, 8), window / 2 + window % 2,
+                  std::int64_t{LOCUM_MP_LONGEST_RUN}});
+    if (!all.empty() && all.back().run == run) continue;
+    const std::int64_t core = window - run + 1;
+    for (std::int64_t segments = 7; segments <= LOCUM_MP_MOST_SEGMENTS; segments += segments + 1) {
+      if (segments == 7 || segments < std::min(core, 2 * run)) {
+        all.push_back({run, std::min(segments, core)});
+      }
+    }
+  }
+  return all;
+}
+
+ScreenShape ScreenModel::usual_shape() const {
+  const std::vector<ScreenShape> all = shapes();
+  return *std::ranges::min_element(all, {}, [&](ScreenShape shape) {
+    return std::pair(std::abs(8 * shape.run - window), std::abs(2 * shape.segments - shape.run));
+  });
+}
+
+// Neighbouring diagonals are examined together, so sparse survivors cost more each.
+double ScreenModel::cost(ScreenShape shape, double survivors, double measured) const {
+  const double each = survivor_weight * static_cast<double>(window);
+  const double for_run = static_cast<double>(shape.segments + 3) + each * std::pow(survivors, 0.8);
+  return for_run / static_cast<double>(shape.run) + 8 * each * measured;
+}
+
+std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,
+                                     const Stretch& columns,
+                                     const std::function<double(std::int64_t)>& gap_of) {
+  const std::int64_t per_strip = std::clamp<std::int64_t>(rows.count / 4096, 16, 64);
+  const Scaling scaling(rows.series);
+  std::vector<SampledRun> runs;
+  for (const std::int64_t last : spread_over(rows, strip_count * per_strip)) {
+    runs.push_back(sample_run(rows, scaling, last, gap_of));
+  }
+  std::vector<SampledWindow> theirs;
+  for (const std::int64_t j : spread_over(columns, sampled_columns)) {
+    theirs.emplace_back(columns.series, j);
+  }
+
+  // Whatever is ruled out, each row's best changes a few times.
+  const double improvements = 4 / static_cast<double>(columns.count);
+  std::vector<StripCosts> costs;
+  for (const ScreenShape shape : model.shapes()) {
+    std::vector<float> table(static_cast<std::size_t>((shape.segments + 1) * sampled_columns));
+    for (std::int64_t j = 0; j < sampled_columns; ++j) {
+      theirs[j].describe(shape, &table[j], sampled_columns);
+    }
+    StripCosts& strips = costs.emplace_back();
+    for (std::int64_t strip = 0; strip < strip_count; ++strip) {
+      double survivors = 0;
+      double measured = improvements;
+      for (const SampledRun& run : std::span(runs).subspan(strip * per_strip, per_strip)) {
+        const double share = surviving_share(run, shape, table) / static_cast<double>(per_strip);
+        survivors += share;
+        measured += share * run.ties;
+      }
+      strips[strip] = model.cost(shape, survivors, measured);
+    }
+  }
+  return costs;
+}
+
+}  // namespace locum::mp

@@ -1,0 +1,38 @@
+// Predicts what a screen would cost, from a sample of its cores and the bests found so far.
+#pragma once
+
+#include "matrix_profile/nearest.hpp"
+#include "matrix_profile/screen_pairs.hpp"
+
+namespace locum::mp {
+
+/// Some windows of a series.
+struct Stretch {
+  const Series& series;
+  std::int64_t first;
+  std::int64_t count;
+};
+
+/// Costs are in f32 multiply-adds at a device's best rate, for one cell and one of its two windows.
+struct ScreenModel {
+  std::int64_t window;
+  /// What each sample costs when a diagonal survives. A GPU reads them at scattered places.
+  double survivor_weight;
+
+  std::vector<ScreenShape> shapes() const;
+  /// For a series that has not been sampled.
+  ScreenShape usual_shape() const;
+  /// If this share of the diagonals survives, and this share of all cells is measured.
+  double cost(ScreenShape shape, double survivors, double measured) const;
+};
+
+/// The windows of a side are judged in this many equal strips.
+inline constexpr std::int64_t strip_count = 8;
+using StripCosts = std::array<double, strip_count>;
+
+/// For each of the model's shapes. `gap_of` gives the gap that a row is expected to reach.
+std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,
+                                     const Stretch& columns,
+                                     const std::function<double(std::int64_t)>& gap_of);
+
+}  // namespace locum::mp

@@ -1,0 +1,316 @@
+// A thin sweep gives each window a first best, and a sample of cores then shows which strips the
+// screen would finish sooner. docs/screening.md has the method.
+#include "matrix_profile/screening.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "internal/forecast.hpp"
+#include "matrix_profile/backwards.hpp"
+#include "matrix_profile/programs.hpp"
+#include "matrix_profile/screen_costs.hpp"
+#include "matrix_profile/sweep_stage.hpp"
+
+namespace locum::mp {
+namespace {
+
+using detail::Forecast;
+
+/// The first bests come from one part in this many of the cells, in squares of at least this side.
+constexpr std::int64_t seed_parts = 64;
+constexpr std::int64_t least_seed_side = 1024;
+constexpr double seeds_share = 0.03;
+/// Past this, looking for a window's ranks among each other is too slow.
+constexpr std::int64_t most_seeded_ranks = 64;
+
+/// Below this, the first sweep and the sample would cost more than a tenth of a plain sweep.
+bool is_large(const Block& block, std::int64_t window) {
+  return block.batch == 1 && block.cells() >= 2e8 &&
+         std::min(block.rows, block.columns) >= std::max<std::int64_t>(8192, 48 * window);
+}
+
+/// Part of a block, by its own rows and columns.
+Block part_of(const Block& block, std::int64_t row, std::int64_t rows, std::int64_t column,
+              std::int64_t columns) {
+  return {block.row + row, rows, block.column + column, columns, block.min_diagonal + row - column,
+          1,               0,    block.slot};
+}
+
+/// Each member of a batch, as a block.
+void add_members(Block block, std::vector<Block>& all) {
+  for (std::int64_t left = std::exchange(block.batch, 1); left > 0; --left) {
+    all.push_back(block);
+    block.row += block.period;
+    block.column += block.period;
+  }
+}
+
+double cells_in(const std::vector<Block>& blocks) {
+  double cells = 0;
+  for (const Block& block : blocks) {
+    if (const Block trimmed = block.trimmed(); trimmed.rows > 0) cells += trimmed.cells();
+  }
+  return cells;
+}
+
+/// A sweep that goes to the CPU, even when strict, because the job's device lacks f64.
+class HelperPairs final : public PlainPairs {
+ public:
+  HelperPairs(const Pairs& pairs, std::int64_t ranks)
+      : PlainPairs(pairs.series(Axis::rows), pairs.series(Axis::columns)),
+        program_(pairs.program(ranks)) {
+    program_.helper = true;
+  }
+  const Program& program(std::int64_t) const override { return program_; }
+
+ private:
+  Program program_;
+};
+
+/// Consecutive windows of a block's side, which are all to be screened, or none.
+struct Strip {
+  std::int64_t first;
+  std::int64_t count;
+  bool screened;
+};
+
+class Screening {
+ public:
+  Screening(Job& job, const PlainPairs& pairs, Nearest& of_rows, Nearest* of_columns, double cells)
+      : job_(job),
+        pairs_(pairs),
+        of_rows_(of_rows),
+        of_columns_(of_columns),
+        cells_(cells),
+        helper_(pairs, of_rows.ranks) {}
+
+  /// Whether some device can screen, and no device that can only sweep comes before it.
+  bool find_devices(bool large) {
+    sweep_ = forecast_sweep();
+    if (sweep_.found && !large) return false;
+    screen_ = detail::forecast(job_, screen_program(), work(screen_operations));
+    model_ = {pairs_.window(), screen_.on_host ? 1.7 : 9};
+    shape_ = model_.usual_shape();
+    cost_ = model_.cost(shape_, 1, 0);
+    return screen_.found && (!sweep_.found || screen_.passed_over <= sweep_.passed_over);
+  }
+
+  bool is_needed() const { return !sweep_.found; }
+  bool could_pay() const {
+    return std::ranges::any_of(model_.shapes(), [&](ScreenShape shape) {
+      return model_.cost(shape, 0, 0) < 0.6 * sweep_cost();
+    });
+  }
+
+  void run_sampled(const Block& block) {
+    const double shrink = seed(block);
+    if (!screen_.on_host) sweep_ = forecast_sweep();
+    choose(block, shrink);
+    run({block}, seeds_share);
+  }
+
+  void run(const std::vector<Block>& blocks, double done) {
+    std::optional<ScreenPairs> screens;
+    std::vector<Block> screened;
+    std::vector<Block> swept;
+    if (is_needed() || std::ranges::count(worth_[0], true) > 0) {
+      screens.emplace(pairs_.series(Axis::rows), pairs_.series(Axis::columns), shape_,
+                      2 * cost_ * directions());
+      for (const Block& block : blocks) divide(*screens, block, screened, swept);
+    } else {
+      swept = blocks;
+    }
+    // The report names the device of the last stage, so the larger goes last.
+    const double share = is_needed() ? 1 : cells_in(screened) / cells_;
+    const PlainPairs& sweeps = is_needed() ? helper_ : pairs_;
+    if (share > 0.5) {
+      if (!swept.empty()) done = run_stage(sweeps, swept, "sweep", done, 1 - share);
+      run_stage(*screens, screened, "screen", done, 1);
+    } else {
+      if (!screened.empty()) done = run_stage(*screens, screened, "screen", done, share);
+      const detail::JobPart rest(job_, done, 1 - done);
+      if (sweep_backwards(job_, pairs_, swept, of_rows_, of_columns_)) return;
+      run_stage(sweeps, swept, "sweep", 0, 1);
+    }
+  }
+
+ private:
+  static constexpr double screen_operations = 6;  ///< For a cell, where it does well.
+
+  double directions() const { return of_columns_ != nullptr ? 2 : 1; }
+  double windows() const {
+    return static_cast<double>(pairs_.series(Axis::rows).windows() +
+                               pairs_.series(Axis::columns).windows());
+  }
+  Work work(double per_cell) const { return {per_cell * cells_, 48 * windows()}; }
+  Forecast forecast_sweep() const {
+    return detail::forecast(job_, pairs_.program(of_rows_.ranks), work(pairs_.operations_per_cell()));
+  }
+  bool share_a_device() const { return sweep_.found && sweep_.device == screen_.device; }
+
+  /// In the model's unit. Where both run on one device, the ratio of their speeds is taken to be
+  /// the usual one until the sweep has been timed there, which shows up a GPU with slow doubles.
+  double sweep_cost() const {
+    if (is_needed()) return 3 * model_.cost(model_.usual_shape(), 1, 0);
+    const double usual = pairs_.metric().type == DType::f32 && screen_.on_host ? 5 : 8;
+    if (share_a_device() && screen_.on_host) return usual / directions();
+    const bool guessed = share_a_device() && !sweep_.measured;
+    const double seconds = sweep_.seconds * (guessed ? 3 : 1);
+    const double cost = guessed ? usual : screen_operations / 2 * seconds / screen_.seconds;
+    // The host prepares and sends each window a second time.
+    const double overhead = 3e-3 + 2e-8 * windows();
+    return cost * (1 - overhead / seconds) / directions();
+  }
+
+  /// Runs a stage that is `share` of what is left of the job. Returns how much is then done.
+  double run_stage(const Pairs& pairs, const std::vector<Block>& blocks, std::string_view name,
+                   double done, double share) {
+    const detail::JobPart part(job_, done, (1 - done) * share);
+    SweepStage stage(pairs, blocks, of_rows_, of_columns_);
+    job_.run(stage, {name});
+    return done + (1 - done) * share;
+  }
+
+  /// Sweeps squares along diagonals that pass every window. Returns the factor by which their gaps
+  /// are likely to fall, as those of real series do with more windows to choose from.
+  double seed(const Block& block) {
+    const std::int64_t shorter = std::min(block.rows, block.columns);
+    const double affordable = share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
+    const std::int64_t wanted =
+        is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
+    const std::int64_t count = shorter / std::max(wanted / seed_parts, least_seed_side);
+    const std::int64_t side = shorter / count;
+    const std::int64_t longer = of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;
+    std::vector<Block> squares;
+    for (std::int64_t at = 0; at < longer; at += shorter) {
+      const std::int64_t start = std::min(at, longer - shorter);
+      Block batch = block.rows > shorter ? part_of(block, start, side, 0, side)
+                                         : part_of(block, 0, side, start, side);
+      batch.batch = count;
+      batch.period = side;
+      of_rows_.ranks == 1 ? squares.push_back(batch) : add_members(batch, squares);
+    }
+    of_rows_.revisited = true;
+    if (of_columns_ != nullptr) of_columns_->revisited = true;
+    const bool apart = is_needed() || sweep_.passed_over > screen_.passed_over;
+    run_stage(apart ? helper_ : pairs_, squares, "sweep", 0, seeds_share);
+    return std::pow(static_cast<double>(side) / static_cast<double>(block.columns), 0.12);
+  }
+
+  std::vector<StripCosts> costs_of(Axis axis, const Block& block, double shrink) const {
+    const Stretch rows{pairs_.series(Axis::rows), block.row, block.rows};
+    const Stretch columns{pairs_.series(Axis::columns), block.column, block.columns};
+    const bool one_series = of_columns_ != nullptr && &rows.series == &columns.series;
+    const auto last_gap = [](const Nearest& nearest, std::int64_t index) {
+      return double{nearest.get(index, nearest.ranks - 1).gap};
+    };
+    // At the edge of a square, a window has met few earlier windows, or few later ones.
+    const auto gap = [&](std::int64_t i) {
+      if (one_series) return shrink * std::min(last_gap(of_rows_, i), last_gap(*of_columns_, i));
+      return shrink * (axis == Axis::rows ? last_gap(of_rows_, block.slot + i) : last_gap(*of_columns_, i));
+    };
+    return axis == Axis::rows ? sample_costs(model_, rows, columns, gap)
+                              : sample_costs(model_, columns, rows, gap);
+  }
+
+  /// Finds the cheapest shape, and the strips that are worth screening with it.
+  void choose(const Block& block, double shrink) {
+    const bool alike = &pairs_.series(Axis::rows) == &pairs_.series(Axis::columns) &&
+                       block.rows == block.columns && block.column - block.row < block.rows / 64;
+    std::array<std::vector<StripCosts>, 2> costs{costs_of(Axis::rows, block, shrink)};
+    costs[1] = of_columns_ == nullptr || alike ? costs[0] : costs_of(Axis::columns, block, shrink);
+    const double price = sweep_cost();
+    const std::vector<ScreenShape> shapes = model_.shapes();
+    std::vector<double> totals(shapes.size());
+    for (std::size_t k = 0; k < shapes.size(); ++k) {
+      for (const auto& side : costs) {
+        for (const double cost : side[k]) totals[k] += std::min(cost, price);
+      }
+    }
+    const auto best = static_cast<std::size_t>(std::ranges::min_element(totals) - totals.begin());
+    shape_ = shapes[best];
+    double sum = 0;
+    double count = 0;
+    for (std::size_t side = 0; side < 2; ++side) {
+      for (std::size_t strip = 0; strip < strip_count; ++strip) {
+        const double cost = costs[side][best][strip];
+        worth_[side][strip] = cost < 0.9 * price;
+        sum += worth_[side][strip] ? cost : 0;
+        count += worth_[side][strip] ? 1 : 0;
+      }
+    }
+    if (count > 0) cost_ = sum / count;
+    if (of_columns_ == nullptr) worth_[1].fill(true);
+  }
+
+  /// Windows that do not fit the screen's floats are swept too, with those near them.
+  std::vector<Strip> strips_of(const ScreenPairs& screens, Axis axis, const Block& block) const {
+    constexpr std::int64_t pieces = 4 * strip_count;
+    const std::int64_t start = axis == Axis::rows ? block.row : block.column;
+    const std::int64_t length = axis == Axis::rows ? block.rows : block.columns;
+    std::vector<Strip> strips;
+    for (std::int64_t piece = 0; piece < pieces; ++piece) {
+      const std::int64_t first = piece * length / pieces;
+      const std::int64_t end = (piece + 1) * length / pieces;
+      if (first == end) continue;
+      const bool screened = worth_[axis == Axis::rows ? 0 : 1][piece * strip_count / pieces] &&
+                            screens.tables(axis).fit(start + first, start + end);
+      if (strips.empty() || strips.back().screened != screened) strips.push_back({first, 0, screened});
+      strips.back().count += end - first;
+    }
+    return strips;
+  }
+
+  void divide(const ScreenPairs& screens, const Block& block, std::vector<Block>& screened,
+              std::vector<Block>& swept) const {
+    const std::vector<Strip> across = strips_of(screens, Axis::columns, block);
+    for (const Strip& rows : strips_of(screens, Axis::rows, block)) {
+      for (const Strip& columns : across) {
+        const Block part = part_of(block, rows.first, rows.count, columns.first, columns.count);
+        if (part.trimmed().rows > 0) (rows.screened && columns.screened ? screened : swept).push_back(part);
+      }
+    }
+  }
+
+  Job& job_;
+  const PlainPairs& pairs_;
+  Nearest& of_rows_;
+  Nearest* of_columns_;
+  double cells_;
+  HelperPairs helper_;
+  Forecast sweep_{};
+  Forecast screen_{};
+  ScreenModel model_{};
+  ScreenShape shape_{};
+  double cost_ = 0;  ///< Of the cells that are screened.
+  /// For the rows' strips, and the columns'.
+  std::array<std::array<bool, strip_count>, 2> worth_{{{true, true, true, true, true, true, true, true},
+                                                        {true, true, true, true, true, true, true, true}}};
+};
+
+}  // namespace
+
+bool try_screening(Job& job, const PlainPairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
+                   Nearest* of_columns) {
+  const std::int64_t window = pairs.window();
+  if (pairs.metric().raw || window > LOCUM_MP_LONGEST_SCREENED) return false;
+  const bool large = blocks.size() == 1 && blocks[0].trimmed().rows > 0 &&
+                     is_large(blocks[0].trimmed(), window) && of_rows.ranks <= most_seeded_ranks;
+  // Otherwise the CPU can always sweep.
+  const bool may_be_needed = pairs.metric().type == DType::f64 && detail::is_strict(job);
+  if (!large && !may_be_needed) return false;
+
+  Screening screening(job, pairs, of_rows, of_columns, cells_in(blocks));
+  if (!screening.find_devices(large)) return false;
+  if (large && screening.could_pay()) {
+    screening.run_sampled(blocks[0].trimmed());
+    return true;
+  }
+  if (!screening.is_needed()) return false;
+  std::vector<Block> members;
+  for (const Block& block : blocks) add_members(block, members);
+  screening.run(members, 0);
+  return true;
+}
+
+}  // namespace locum::mp

@@ -1,0 +1,233 @@
+// Examines the diagonals that survived, and clears their bits. A group owns one run of rows, so
+// their bests need no atomics. A work-item takes one diagonal: first the cores' correlation, and
+// then each cell's. Cells that may improve a row wait in a queue, where most are outdone by later
+// ones before their gaps are measured.
+#define QUEUE (2 * ITEMS + 30)
+#define FINISHED (-8.0f)
+#define meet() barrier(CLK_LOCAL_MEM_FENCE)
+
+typedef struct {
+  int ceiling[MOST_ROWS];  // The bits of the gap to beat, which order as it does.
+  float shift[MOST_ROWS];  // The samples' sum about the core's centre.
+  float inverse[MOST_ROWS];
+  float doubt[MOST_ROWS];
+  int listed;
+  int queued;
+  int queue_column[QUEUE];
+  float queue_gap[QUEUE];  // The least that it may be, until it is measured.
+  uchar queue_row[QUEUE];
+  ushort list[33 * ITEMS];
+} Shared;
+
+typedef struct {
+  Side ours;
+  Side theirs;
+  global ulong* best;  // Of the first row's last rank.
+  int ranks;
+  int window;
+  int run;
+  int first;  // The first row.
+  int rows;   // Fewer than `run` at the end.
+  float centre;
+  float doubt_factor;
+} Run;
+
+float ceiling_of(local Shared* shared, int k) {
+#if PLAIN_READS
+  return as_float(((volatile local int*)shared->ceiling)[k]);
+#else
+  return as_float(atomic_or(shared->ceiling + k, 0));
+#endif
+}
+
+float gap_to_beat(const Run* run, int k) {
+  const float gap = as_float((uint)(run->best[k] >> 32));
+  const bool wanted = run->ours.inverse[run->first + k] > 0 && gap > as_float((uint)SLACK_BITS);
+  return wanted ? gap : FINISHED;
+}
+
+void load_rows(const Run* run, local Shared* shared) {
+  for (int k = get_local_id(0); k < run->rows; k += get_local_size(0)) {
+    const float mean = run->ours.mean[run->first + k], inverse = run->ours.inverse[run->first + k];
+    shared->ceiling[k] = as_int(gap_to_beat(run, k));
+    shared->shift[k] = run->window * (mean - run->centre);
+    shared->inverse[k] = inverse;
+    shared->doubt[k] = (2.1f * run->window + 40) * ROUNDOFF + run->doubt_factor * fabs(mean) * inverse;
+  }
+  if (get_local_id(0) == 0) shared->listed = shared->queued = 0;
+}
+
+uint bits_below(long count) { return count >= 32 ? ~0u : count <= 0 ? 0u : (1u << count) - 1; }
+
+// Lists one word's cores, if they lie from `begin` to before `end`.
+void list_word(local Shared* shared, global uint* survivors, int word, long begin, long end) {
+  uint bits = survivors[word];
+  if (bits == 0) return;
+  survivors[word] = 0;
+  bits &= bits_below(end - 32 * word) & ~bits_below(begin - 32 * word);
+  int at = atomic_add(&shared->listed, (int)popcount(bits));
+  for (; bits != 0; bits &= bits - 1) {
+    shared->list[at++] = (ushort)(32 * word + popcount(~bits & (bits - 1)));
+  }
+}
+
+// Each item reads its own part of the columns, so those are read four at a time.
+float core_sum(const Run* run, int core, float centre) {
+  global const float* x = run->ours.high + run->first + run->run - 1;
+  global const float* y = run->theirs.high + core;
+  const int length = run->window - run->run + 1;
+  const int head = min((int)((16 - (size_t)y % 16) % 16 / 4), length);
+  float4 sums = 0;
+  int k = 0;
+  for (; k < head; ++k) sums.x = mad(x[k] - run->centre, y[k] - centre, sums.x);
+#pragma unroll 4
+  for (; k + 4 <= length; k += 4) {
+    sums = mad(vload4(0, x + k) - run->centre, *(global const float4*)(y + k) - centre, sums);
+  }
+  for (; k < length; ++k) sums.y = mad(x[k] - run->centre, y[k] - centre, sums.y);
+  return (sums.x + sums.y) + (sums.z + sums.w);
+}
+
+// Queues the diagonal's cells from row `next` on. Returns the row at which the queue was full, or
+// else `rows`. A cell's sum is the core's, and those of what its window has on either side.
+// Nothing is ever subtracted, so no sample outside a window can disturb it.
+int try_cells(const Run* run, local Shared* shared, int core, float centre, float sum, int next) {
+  const int start = core - (run->run - 1);
+  const int begin = max(next, -start), end = min(run->rows, run->theirs.count - start);
+#define ADD_PRODUCT(t, sum) \
+  mad(run->ours.high[run->first + (t)] - run->centre, run->theirs.high[start + (t)] - centre, sum)
+  float sums[MOST_ROWS];
+  sums[run->run - 1] = sum;
+#pragma unroll 4
+  for (int k = run->run - 2; k >= begin; --k) sums[k] = sum = ADD_PRODUCT(k, sum);
+  float after = 0;
+  for (int k = 0; k < end; ++k) {
+    if (k > 0) after = ADD_PRODUCT(run->window + k - 1, after);
+    if (k < begin) continue;
+    const float mean = run->theirs.mean[start + k], inverse = run->theirs.inverse[start + k];
+    const float cov = mad(-shared->shift[k], mean - centre, sums[k] + after);
+    const float doubt = mad(run->doubt_factor * fabs(mean), inverse, shared->doubt[k]);
+    const float gap = 1 - cov * shared->inverse[k] * inverse;
+    if (gap - doubt < ceiling_of(shared, k) && inverse > 0) {
+      const int at = atomic_inc(&shared->queued);
+      if (at >= QUEUE) return k;
+      shared->queue_row[at] = (uchar)k;
+      shared->queue_column[at] = start + k;
+      shared->queue_gap[at] = gap - doubt;
+      if (run->ranks == 1) atomic_min(shared->ceiling + k, as_int(fmax(gap + doubt, 0.0f)));
+    }
+  }
+  return run->rows;
+}
+
+void measure_queue(const Run* run, local Shared* shared, int count) {
+  for (int at = get_local_id(0); at < count; at += get_local_size(0)) {
+    const int k = shared->queue_row[at];
+    float gap = INFINITY;
+    if (shared->queue_gap[at] < as_float(shared->ceiling[k])) {
+      gap = exact_gap(&run->ours, run->first + k, &run->theirs, shared->queue_column[at], run->window);
+    }
+    shared->queue_gap[at] = gap;
+  }
+}
+
+void keep_best(const Run* run, local Shared* shared, int count) {
+  for (int k = get_local_id(0); k < run->rows && count > 0; k += get_local_size(0)) {
+    float held = gap_to_beat(run, k);
+    for (int at = 0; at < count; ++at) {
+      if (shared->queue_row[at] != k || !(shared->queue_gap[at] < held)) continue;
+      const ulong ours = upsample(as_uint(shared->queue_gap[at]), (uint)shared->queue_column[at]);
+      global ulong* rank = run->best + k;
+      for (int above = 1; above < run->ranks && ours < rank[-run->ours.count]; ++above) {
+        *rank = rank[-run->ours.count];
+        rank -= run->ours.count;
+      }
+      *rank = ours;
+      held = gap_to_beat(run, k);
+    }
+    shared->ceiling[k] = as_int(held);
+  }
+}
+
+// No column core whose correlation with ours is at most this can improve any of the rows.
+float limit_of(const Run* run, local Shared* shared, float inverse, float doubt) {
+  float misfit = -1;  // The most that any row's best leaves unexplained, over the core's energy.
+  for (int k = 0; k < run->rows; ++k) {
+    const float gap = as_float(shared->ceiling[k]);
+    if (gap < 0) continue;
+    const float ratio = inverse / (shared->inverse[k] * (1 - doubt));
+    const bool bounded = gap < 1 && doubt < UNKNOWN;
+    misfit = fmax(misfit, bounded ? gap * (2 - gap) * ratio * ratio * (1 + 0x1p-16f) : 1.0f);
+  }
+  return misfit < 0 ? SHUT : misfit < 1 ? sqrt(1 - misfit) - doubt : OPEN;
+}
+
+// The column cores start at `first_core`. Without any words, this only sets the limits.
+kernel void run(SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), global ulong* best, long best_at,
+                global const float* row_cores, global float* limits,
+                global const float* column_cores, long stride, global uint* survivors, long words,
+                long window, long rows, long ranks, long first_core, long begin, long end,
+                RECEIPT_ARGUMENTS) {
+  if (!sealed(SIDE_SUM(a) + SIDE_SUM(b) + best_at + stride + words + window + rows + ranks +
+              first_core + begin + end)) {
+    return;
+  }
+  local Shared shared;
+  const int item = get_local_id(0), items = get_local_size(0);
+  const long index = get_group_id(0), runs = get_num_groups(0), first = index * rows;
+  const Run ours = {SIDE(a),
+                    SIDE(b),
+                    best + best_at + (ranks - 1) * a_count + first,
+                    (int)ranks,
+                    (int)window,
+                    (int)rows,
+                    (int)first,
+                    (int)min(rows, a_count - first),
+                    row_cores[CORE_CENTRE * runs + index],
+                    2.5f * ROUNDOFF * sqrt((float)window)};
+  const float inverse = row_cores[CORE_INVERSE * runs + index];
+  const float limit = words > 0 ? limits[index] : SHUT;
+  load_rows(&ours, &shared);
+  meet();
+
+  int word = 0, listed = 0;
+  bool last;
+  do {
+    for (; listed < items && word < words; word += items) {
+      if (word + item < words) {
+        list_word(&shared, survivors + index * (stride / 32), word + item, begin + first, end + first);
+      }
+      meet();
+      listed = shared.listed;
+      meet();
+    }
+    const int taken = min(listed, items);
+    listed -= taken;
+    last = listed == 0 && word >= words;
+    int core = 0, next = ours.rows;
+    float centre = 0, sum = 0;
+    if (item < taken) {
+      global const float* theirs = column_cores + shared.list[listed + item];
+      core = (int)first_core + shared.list[listed + item];
+      centre = theirs[CORE_CENTRE * stride];
+      sum = core_sum(&ours, core, centre);
+      if (sum * inverse * theirs[CORE_INVERSE * stride] + theirs[CORE_DOUBT * stride] > limit) next = 0;
+    }
+    int queued;
+    do {
+      if (next < ours.rows) next = try_cells(&ours, &shared, core, centre, sum, next);
+      meet();
+      queued = shared.queued;
+      const int due = last || queued > QUEUE ? min(queued, QUEUE) : 0;
+      measure_queue(&ours, &shared, due);
+      meet();
+      keep_best(&ours, &shared, due);
+      if (item == 0) shared.listed = listed;
+      if (item == 0 && due > 0) shared.queued = 0;
+      barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    } while (queued > QUEUE);
+  } while (!last);
+
+  if (item == 0) limits[index] = limit_of(&ours, &shared, inverse, row_cores[CORE_DOUBT * runs + index]);
+  sign_receipt(receipt);
+}
