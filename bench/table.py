@@ -18,7 +18,7 @@ from gpu_limits import gpu_limits
 from timing import Benchmark, Call, Timing, median_seconds, race, require_best_cpu
 
 KERNELS = ("matrix_profile", "reduce", "elementwise", "gemm")
-KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps")
+KINDS = ("noise", "sine", "flat", "periodic", "spiky", "gaps", "bursts")
 OTHER_PROFILES = {
     "f32": "profile/walk/f32",
     "left-right": "left-right/walk/f64",

@@ -73,7 +73,8 @@ Array convert(const ArrayView& series, const Encoding& encoding) {
     origin = raw ? static_cast<From>(encoding.origin) : exact_origin<From>({series});
   }
   if constexpr (std::is_same_v<From, To>) {
-    if (!raw) factor = static_cast<To>(std::max(1.0, subnormal_factor<From>(series)));
+    if (!raw && encoding.lifts_subnormals)
+      factor = static_cast<To>(std::max(1.0, subnormal_factor<From>(series)));
     if (factor == 1 && series.contiguous()) return {};
   }
   Array result(dtype_of<To>, series.shape());

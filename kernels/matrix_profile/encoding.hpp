@@ -12,6 +12,7 @@ struct Encoding {
   Metric metric;
   /// For raw distance, the bits of what is subtracted from 64-bit integers, in every series alike.
   std::uint64_t origin = 0;
+  bool lifts_subnormals = true;  ///< Whether a series that has them is scaled, if it may be.
 };
 
 /// For the windows of `a` against those of `b`, which may be the same view. The type is f32 if both

@@ -18,6 +18,8 @@ Encoding query_encoding(const ArrayView& series, const ArrayView& query, bool ra
   Encoding encoding = encoding_for(series, query, raw);
   encoding.metric.p = p;
   if (p != 2) encoding.metric.type = DType::f64;
+  // A search scales each window by itself, and no device flushes f64.
+  encoding.lifts_subnormals = encoding.metric.type == DType::f32;
   return encoding;
 }
 

@@ -252,6 +252,13 @@ TEST_P(TimeSeries, BlocksMergeToTheWholeInAnyOrder) {
   });
 }
 
+TEST_P(TimeSeries, SearchKeepsSubnormalSamples) {
+  Values values = uniform(sized(40, 300, 300));
+  for (double& value : std::span(values).last(30)) value *= has_f64() ? 1e-318 : 1e-41;
+  const Typed query(Values(values.end() - 8, values.end()), !has_f64());
+  check_search({values, query.f32}, query, false);
+}
+
 TEST_P(TimeSeries, SearchMatchesBruteForce) {
   check_property(sized(6, 25, 100), [] {
     const std::int64_t window =

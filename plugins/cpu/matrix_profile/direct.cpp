@@ -1,6 +1,7 @@
 // The moments of each window, and its distance to a neighbour or a query: direct sums, in f64.
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "matrix_profile/matrix_profile.hpp"
 
@@ -8,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "matrix_profile/direct.cpp"
 #include <hwy/foreach_target.h>
 // This comes after it.
-#include "vectors-inl.hpp"
+#include "matrix_profile/running_sum-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::mp::HWY_NAMESPACE {
@@ -187,9 +188,13 @@ class Searcher {
     const std::int64_t block = task_.raw       ? longest_block
                                : window_ < 128 ? std::min<std::int64_t>(window_, 64)
                                                : std::min(longest_block, window_ / 128 * 64);
-    const bool ordinary = has_ordinary_sizes(windows) && (!task_.raw || query_squares_ < 1e250);
+    bool ordinary = !task_.raw || query_squares_ < 1e250;
+    // Samples are looked at only as they are needed, so that their loads overlap the arithmetic.
+    std::int64_t seen = windows.begin;
     for (std::int64_t i = windows.begin; i < windows.end;) {
       const std::int64_t count = std::min(block, windows.end - i);
+      const std::int64_t end = i + count + window_ - 1;
+      ordinary = ordinary && has_ordinary_sizes({std::exchange(seen, end), end});
       if (!ordinary) {
         for (std::int64_t j = i; j < i + count; ++j) task_.distance[j] = careful_distance(j);
       } else if (task_.raw) {
@@ -203,10 +208,10 @@ class Searcher {
 
  private:
   /// Whether no square of a difference between samples can overflow or vanish.
-  bool has_ordinary_sizes(Range windows) const {
+  bool has_ordinary_sizes(Range samples) const {
     if constexpr (std::is_same_v<T, float>) return true;
     std::int64_t odd = 0;
-    for (std::int64_t i = windows.begin; i < windows.end + window_ - 1; ++i) {
+    for (std::int64_t i = samples.begin; i < samples.end; ++i) {
       const double size = std::abs(task_.samples[i]);
       odd += ((size > 0) & (size < 1e-100)) | ((size > 1e100) & (size < infinity));
     }
@@ -320,28 +325,49 @@ class Searcher {
     slide(first, count, centre,
           [](auto x, auto q, auto sum) HWY_ATTR { return hn::MulAdd(x, q, sum); });
 
-    Sums before = sums_about(centre, core, core_size);
-    Sums after;
-    for (std::int64_t i = 0, back = count - 1;; ++i, --back) {
-      heads_.set(back, before);
-      tails_.set(i, after);
-      if (back == 0) break;
-      before.add(samples[back - 1] - centre);
-      after.add(samples[i + window_] - centre);
-    }
-    std::int64_t i = 0;
-    for (; i + lanes <= count; i += lanes) write_distances(Wide(), first, i, centre);
-    for (; i < count; ++i) write_distances(Single(), first, i, centre);
+    // Heads and tails each have one end of the core. If those are one sample, it is the centre.
+    const Sums middle = sums_about(centre, core + 1, core_size - 2);
+    const std::int64_t whole = count / lanes * lanes;
+    sum_heads(Wide(), samples, {0, whole}, centre,
+              sum_heads(Single(), samples, {whole, count}, centre, middle));
+    write_block(Single(), first, {whole, count}, centre,
+                write_block(Wide(), first, {0, whole}, centre, {}));
   }
 
-  /// For a vector of the block's windows, from its i-th on.
+  /// Each takes and returns the sums so far.
   template <class D>
-  HWY_INLINE void write_distances(D d, std::int64_t first, std::int64_t i, double centre) {
+  HWY_INLINE Sums sum_heads(D d, const T* samples, Range range, double centre, Sums start) {
+    constexpr auto step = static_cast<std::int64_t>(hn::MaxLanes(D()));
+    RunningSum<D, false> plain(start.plain);
+    RunningSum<D, false> squares(start.squares);
+    for (std::int64_t i = range.end - step; i >= range.begin; i -= step) {
+      const auto x = load_wide(d, samples + i) - hn::Set(d, centre);
+      hn::StoreU(plain.add(x), d, head_sums_ + i);
+      hn::StoreU(squares.add(x * x), d, head_squares_ + i);
+    }
+    return {plain.total(), squares.total()};
+  }
+
+  template <class D>
+  HWY_INLINE Sums write_block(D d, std::int64_t first, Range range, double centre, Sums start) {
+    constexpr auto step = static_cast<std::int64_t>(hn::MaxLanes(D()));
+    RunningSum<D, true> plain(start.plain);
+    RunningSum<D, true> squares(start.squares);
+    for (std::int64_t i = range.begin; i < range.end; i += step) {
+      const auto x = load_wide(d, task_.samples + first + i + window_ - 1) - hn::Set(d, centre);
+      write_distances(d, first, i, centre, hn::LoadU(d, head_sums_ + i) + plain.add(x),
+                      hn::LoadU(d, head_squares_ + i) + squares.add(x * x));
+    }
+    return {plain.total(), squares.total()};
+  }
+
+  /// For a vector of the block's windows, from its i-th on, with their sums about the centre.
+  template <class D>
+  HWY_INLINE void write_distances(D d, std::int64_t first, std::int64_t i, double centre,
+                                  hn::Vec<D> plain, hn::Vec<D> squares) {
     const auto length = static_cast<double>(window_);
-    const auto plain = hn::LoadU(d, heads_.plain + i) + hn::LoadU(d, tails_.plain + i);
     const auto mean = plain * hn::Set(d, share_);
-    const auto norm = hn::Sqrt(hn::LoadU(d, heads_.squares + i) + hn::LoadU(d, tails_.squares + i) -
-                               plain * mean);
+    const auto norm = hn::Sqrt(squares - plain * mean);
     const auto product = hn::LoadU(d, totals_ + i);
     const auto squared = hn::Set(d, 1 + query_squares_) - (product + product) / norm;
     double* distances = task_.distance + first + i;
@@ -363,23 +389,14 @@ class Searcher {
     }
   }
 
-  struct BlockSums {
-    void set(std::int64_t i, Sums sums) {
-      plain[i] = sums.plain;
-      squares[i] = sums.squares;
-    }
-    double plain[longest_block];
-    double squares[longest_block];
-  };
-
   const Search<T>& task_;
   std::int64_t window_;
   double share_ = 1 / static_cast<double>(window_);
   double query_squares_;
   double centred_[2 * longest_block]{};
   double totals_[longest_block];
-  BlockSums heads_;  ///< From each window's start to the core's end.
-  BlockSums tails_;  ///< From there to its own end.
+  double head_sums_[longest_block];  ///< From each window's start to just before the core's end.
+  double head_squares_[longest_block];
 };
 
 template <class T>
