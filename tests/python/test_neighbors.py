@@ -1,4 +1,4 @@
-"""Several neighbours, several series and other distances, against STUMPY and brute force."""
+"""Several neighbours, several series and other distances, against brute force."""
 
 import pickle
 
@@ -6,7 +6,6 @@ import locum
 import numpy as np
 import pandas as pd
 import pytest
-import stumpy
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -39,10 +38,11 @@ def test_neighbours_match_brute_force(p, against):
     assert found.left is None
 
 
-def test_a_mask_and_both_sides_match_stumpy():
+def test_a_mask_and_both_sides_match_brute_force():
     found = locum.nearest_neighbors(A, 12, 3, constant=MASK, left_right=True)
-    theirs = stumpy.stump(A, 12, k=3, T_A_subseq_isconstant=MASK)
-    assert_allclose(found.distance.T, theirs.P_, atol=1e-5)
+    marked = np.sqrt(12) * (MASK[:, None] != MASK)
+    matrix = without_trivial(np.where(MASK[:, None] | MASK, marked, distances(A, A, 12)))
+    assert_allclose(found.distance, np.sort(matrix)[:, :3].T, atol=1e-9)
     sides = np.minimum(found.left.distance, found.right.distance)
     assert_allclose(sides, found.distance[0], atol=1e-9)
 

@@ -83,10 +83,22 @@ _Comparison = tuple[float, NDArray[Any], NDArray[Any]]
 _Layers = tuple[_Fields, list[tuple[NDArray[Any], NDArray[Any]]]]
 
 def neighbors(
-    call: _Call, series: _Input, against: _Input | None, options: _Options, count: int, how: _Comparison, /
+    call: _Call,
+    series: _Input,
+    against: _Input | None,
+    options: _Options,
+    count: int,
+    how: _Comparison,
+    /,
 ) -> _Layers: ...
 def multi_profile(
-    call: _Call, series: _Input, options: _Options, include: list[int], discords: bool, how: _Comparison, /
+    call: _Call,
+    series: _Input,
+    options: _Options,
+    include: list[int],
+    discords: bool,
+    how: _Comparison,
+    /,
 ) -> _Layers: ...
 def distance_profile(
     call: _Call, series: _Input, query: _Input, raw: bool, how: _Comparison, /
