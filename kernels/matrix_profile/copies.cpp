@@ -241,36 +241,38 @@ Copies::Copies(Job& job, const Series& series)
   }
 }
 
+void Copies::choose(std::int64_t row, const Block& block, Reach reach, bool own,
+                    const Nearest& nearest, Choice& choice) const {
+  const auto has_room = [&] { return std::ssize(choice.list) < nearest.ranks; };
+  const auto take_family = [&](std::int64_t number, float gap) {
+    if (std::ranges::find(choice.families, number) != choice.families.end()) return;
+    choice.families.push_back(number);
+    ByTime copies(between(members(number), block.column, block.column + block.columns), row, reach);
+    for (std::int64_t j = copies.next(); j >= 0 && has_room(); j = copies.next()) {
+      choice.list.push_back({gap, j});
+    }
+  };
+  choice.list.clear();
+  choice.families.clear();
+  if (own && family(row) >= 0) take_family(family(row), 0);
+  for (std::int64_t rank = 0; has_room() && rank < nearest.ranks; ++rank) {
+    const Candidate found = nearest.get(block.slot + row, rank);
+    if (found.index < 0 || family(found.index) < 0) {
+      choice.list.push_back(found);
+    } else {
+      take_family(family(found.index), found.gap);
+    }
+  }
+}
+
 void Copies::prefer_nearest(const Block& block, Reach reach, bool own, Nearest& nearest) const {
   if (!any()) return;
   const auto settle = [&](std::int64_t first, std::int64_t count) {
-    std::vector<Candidate> chosen;
-    std::vector<std::int64_t> used;
+    Choice choice;
     for (std::int64_t i = block.row + first; i < block.row + first + count; ++i) {
-      const auto choose_from = [&](std::int64_t number, float gap) {
-        if (std::ranges::find(used, number) != used.end()) return;
-        used.push_back(number);
-        ByTime copies(between(members(number), block.column, block.column + block.columns), i,
-                      reach);
-        for (std::int64_t j = copies.next(); j >= 0 && std::ssize(chosen) < nearest.ranks;
-             j = copies.next()) {
-          chosen.push_back({gap, j});
-        }
-      };
-      chosen.clear();
-      used.clear();
-      if (own && family(i) >= 0) choose_from(family(i), 0);
-      for (std::int64_t rank = 0; std::ssize(chosen) < nearest.ranks && rank < nearest.ranks;
-           ++rank) {
-        const Candidate found = nearest.get(block.slot + i, rank);
-        if (found.index < 0 || family(found.index) < 0) {
-          chosen.push_back(found);
-        } else {
-          choose_from(family(found.index), found.gap);
-        }
-      }
-      for (std::int64_t rank = 0; rank < std::ssize(chosen); ++rank) {
-        nearest.set(block.slot + i, rank, chosen[rank]);
+      choose(i, block, reach, own, nearest, choice);
+      for (std::int64_t rank = 0; rank < std::ssize(choice.list); ++rank) {
+        nearest.set(block.slot + i, rank, choice.list[rank]);
       }
     }
   };

@@ -28,6 +28,15 @@ class Copies {
   void prefer_nearest(const Block& block, Reach reach, bool own, Nearest& nearest) const;
 
  private:
+  /// One row's new neighbours, and the families that they were taken from.
+  struct Choice {
+    std::vector<Candidate> list;
+    std::vector<std::int64_t> families;
+  };
+
+  void choose(std::int64_t row, const Block& block, Reach reach, bool own, const Nearest& nearest,
+              Choice& choice) const;
+
   Job& job_;
   std::vector<std::int64_t> family_;
   std::vector<std::int64_t> members_;  ///< Family by family.
