@@ -130,6 +130,14 @@ void expect_multi(const LayeredProfile& found, const Typed& all, std::int64_t me
   }
 }
 
+Values where_finite(const Values& pattern, std::span<const double> from) {
+  Values kept;
+  for (std::size_t k = 0; k < pattern.size(); ++k) {
+    if (std::isfinite(pattern[k])) kept.push_back(from[k]);
+  }
+  return kept;
+}
+
 class Layers : public OnDevice {
  protected:
   /// A driver takes seconds to build each program. So unless the test is long, it gets one type,
@@ -347,7 +355,7 @@ TEST_P(Layers, AQueryIsComparedOnTheSamplesThatItHas) {
     const bool f32 = draw_f32();
     const Typed series(draw_series(Draw::between(1, sized(40, 300, 300)), window), f32);
     Values pattern = make_series("walk", window, window, Draw::between(1, 1000));
-    for (int gap = 0; gap < 3; ++gap) pattern[Draw::between(0, window - 1)] = gap == 0 ? inf : nan;
+    for (const double gap : {inf, nan, nan}) pattern[Draw::between(0, window - 1)] = gap;
     const Typed query(pattern, f32);
     Comparison how{.raw = Draw::coin()};
     if (needs_f64(series.values, how)) return;
@@ -357,10 +365,7 @@ TEST_P(Layers, AQueryIsComparedOnTheSamplesThatItHas) {
     const DistanceProfile found = distance_profile(runtime(), series.view(), query.view(), how);
     expect_ran(found.report);
     const auto shape = [&](const Values& from, std::size_t first, const std::vector<bool>& mask) {
-      Values kept;
-      for (std::int64_t k = 0; k < window; ++k) {
-        if (std::isfinite(pattern[k])) kept.push_back(from[first + k]);
-      }
+      const Values kept = where_finite(pattern, std::span(from).subspan(first));
       return shapes_of(kept, std::ssize(kept), how.raw, mask, first).front();
     };
     ASSERT_EQ(std::ssize(found.distance), series.size() - window + 1);
