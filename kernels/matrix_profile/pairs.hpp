@@ -32,6 +32,8 @@ class Pairs {
 
   virtual const Program& program(std::int64_t ranks) const = 0;
   virtual double operations_per_cell() const = 0;
+  /// A task of fewer cells would take no less time.
+  virtual double least_cells() const { return 0; }
   virtual void set_params(const locum_mp_params& block, Task& task) const = 0;
   /// Appends all but the bests, for `count` windows.
   virtual void add_operands(Axis axis, std::int64_t first, std::int64_t count,

@@ -137,7 +137,7 @@ std::vector<ScreenShape> ScreenModel::shapes() const {
 ScreenShape ScreenModel::usual_shape() const {
   const std::vector<ScreenShape> all = shapes();
   return *std::ranges::min_element(all, {}, [&](ScreenShape shape) {
-    return std::pair(std::abs(8 * shape.run - window), std::abs(2 * shape.segments - shape.run));
+    return std::pair(std::abs(8 * shape.run - std::min<std::int64_t>(window, 256)), std::abs(2 * shape.segments - shape.run));
   });
 }
 

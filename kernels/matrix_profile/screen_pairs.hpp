@@ -67,6 +67,7 @@ class ScreenPairs final : public PlainPairs {
 
   const Program& program(std::int64_t ranks) const override;
   double operations_per_cell() const override { return operations_per_cell_; }
+  double least_cells() const override { return 0x1p26; }
   void set_params(const locum_mp_params& block, Task& task) const override {
     task.set_params(locum_mp_screen_params{block, shape_.run, shape_.segments});
   }

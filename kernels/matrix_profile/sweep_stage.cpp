@@ -55,7 +55,8 @@ Work SweepStage::work_of(const Block& block) const {
 bool SweepStage::fits(const Block& block, const Work& limit) const {
   if (block.batch == 1 && std::max(block.rows, block.columns) <= shortest_side) return true;
   const Work work = work_of(block);
-  return work.operations <= limit.operations && work.bytes <= limit.bytes &&
+  const bool brief = work.operations <= limit.operations || block.cells() < pairs_.least_cells();
+  return brief && work.bytes <= limit.bytes &&
          std::max(block.row_span(), block.column_span()) < longest_side;
 }
 

@@ -21,7 +21,7 @@ struct ScreenShape {
 constexpr TuningRow<ScreenShape> tuned_screens[] = {
     {"nvidia", {"tuned", 128, 4, 2}},
     {"gpu", {"tuned", 64, 2}},
-    {"cpu", {"tuned", 16, 2}},
+    {"cpu", {"tuned", 64, 2}},
 };
 
 constexpr std::int64_t screen_arguments = 28;
@@ -116,12 +116,14 @@ class ScreenPass {
   std::int64_t cores() const { return windows_of(theirs_) + params_.run - 1; }
   std::int64_t core_bytes() const { return 4 * (params_.segments + 4); }
 
-  /// The survivors' bits take memory, and at worst an item measures every cell of its diagonals.
+  /// The survivors' bits take memory. Where loops are limited, the tuned shape counts on measuring
+  /// a quarter of the cells at most, and the others are there for when that fails.
   std::int64_t stretch_limit() const {
     constexpr std::int64_t most_bits = std::int64_t{1} << 30;
     std::int64_t most = std::min({cores(), longest_stretch, most_bits / runs_});
     if (const std::int64_t turns = device_.facts().loop_limit; turns != 0) {
-      const std::int64_t each = params_.run * (params_.block.window + 2 * params_.run + 64);
+      const std::int64_t worst = params_.run * (params_.block.window / 2 + params_.run + 96);
+      const std::int64_t each = shape_.runs > 1 ? params_.block.window + worst / 4 : worst;
       most = std::min(most, turns / each * shape_.items - shortest_stretch);
     }
     return whole(most);

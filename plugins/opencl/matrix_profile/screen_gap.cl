@@ -20,15 +20,18 @@ float exact_gap(const Side* a, int i, const Side* b, int j, int window) {
   const float2 b_mean = (float2)(b->mean[j], b->mean_low[j]);
   const float a_inverse = a->inverse[i], b_inverse = b->inverse[j];
   float sum = 0, excess = 0;
-#pragma unroll 4
-  for (int k = 0; k < window; ++k) {
-    const float2 parts = normalised(a->high[i + k], a->low[i + k], a_mean, a_inverse) -
-                         normalised(b->high[j + k], b->low[j + k], b_mean, b_inverse);
-    const float step = parts.x + parts.y;
-    const float term = step * step - excess;
-    const float total = sum + term;
-    excess = (total - sum) - term;
-    sum = total;
+  for (int first = 0; first < window; first += 4) {
+#pragma unroll
+    for (int next = 0; next < 4; ++next) {
+      const int k = min(first + next, window - 1);
+      const float2 parts = normalised(a->high[i + k], a->low[i + k], a_mean, a_inverse) -
+                           normalised(b->high[j + k], b->low[j + k], b_mean, b_inverse);
+      const float step = k == first + next ? parts.x + parts.y : 0;
+      const float term = step * step - excess;
+      const float total = sum + term;
+      excess = (total - sum) - term;
+      sum = total;
+    }
   }
   return 0.5f * sum;
 }
