@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "internal/forecast.hpp"
+#include "internal/program_parts.hpp"
 #include "matrix_profile/backwards.hpp"
 #include "matrix_profile/programs.hpp"
 #include "matrix_profile/screen_costs.hpp"
@@ -53,13 +54,14 @@ double cells_in(const std::vector<Block>& blocks) {
   return cells;
 }
 
-/// A sweep that goes to the CPU, even when strict, because the job's device lacks f64.
-class HelperPairs final : public PlainPairs {
+/// A sweep under another program: a helper, or one that is timed apart.
+class OtherSweep final : public PlainPairs {
  public:
-  HelperPairs(const Pairs& pairs, std::int64_t ranks)
+  OtherSweep(const Pairs& pairs, std::int64_t ranks, bool helper, std::string_view part = {})
       : PlainPairs(pairs.series(Axis::rows), pairs.series(Axis::columns)),
         program_(pairs.program(ranks)) {
-    program_.helper = true;
+    program_.key = detail::key_of_part(program_.key, part);
+    program_.helper = helper;
   }
   const Program& program(std::int64_t) const override { return program_; }
 
@@ -82,11 +84,13 @@ class Screening {
         of_rows_(of_rows),
         of_columns_(of_columns),
         cells_(cells),
-        helper_(pairs, of_rows.ranks) {}
+        helper_(pairs, of_rows.ranks, true) {}
 
   /// Whether some device can screen, and no device that can only sweep comes before it.
   bool find_devices(bool large) {
-    sweep_ = forecast_sweep();
+    sweep_ = forecast_sweep(pairs_);
+    // A device guesses at its peak, which a sweep is far from.
+    if (!sweep_.measured && !sweep_.on_host) sweep_.seconds *= 2;
     if (sweep_.found && !large) return false;
     screen_ = detail::forecast(job_, screen_program(), work(screen_operations));
     model_ = {pairs_.window(), screen_.on_host ? 1.7 : 9};
@@ -104,7 +108,6 @@ class Screening {
 
   void run_sampled(const Block& block) {
     const double shrink = seed(block);
-    if (!screen_.on_host) sweep_ = forecast_sweep();
     choose(block, shrink);
     run({block}, seeds_share);
   }
@@ -143,23 +146,20 @@ class Screening {
                                pairs_.series(Axis::columns).windows());
   }
   Work work(double per_cell) const { return {per_cell * cells_, 48 * windows()}; }
-  Forecast forecast_sweep() const {
-    return detail::forecast(job_, pairs_.program(of_rows_.ranks), work(pairs_.operations_per_cell()));
+  Forecast forecast_sweep(const Pairs& pairs) const {
+    return detail::forecast(job_, pairs.program(of_rows_.ranks), work(pairs_.operations_per_cell()));
   }
   bool share_a_device() const { return sweep_.found && sweep_.device == screen_.device; }
 
-  /// In the model's unit. Where both run on one device, the ratio of their speeds is taken to be
-  /// the usual one until the sweep has been timed there, which shows up a GPU with slow doubles.
+  /// In the model's unit. On the CPU the ratio of the two speeds is known.
   double sweep_cost() const {
     if (is_needed()) return 3 * model_.cost(model_.usual_shape(), 1, 0);
-    const double usual = pairs_.metric().type == DType::f32 && screen_.on_host ? 5 : 8;
-    if (share_a_device() && screen_.on_host) return usual / directions();
-    const bool guessed = share_a_device() && !sweep_.measured;
-    const double seconds = sweep_.seconds * (guessed ? 3 : 1);
-    const double cost = guessed ? usual : screen_operations / 2 * seconds / screen_.seconds;
+    if (share_a_device() && screen_.on_host) {
+      return (pairs_.metric().type == DType::f32 ? 5 : 8) / directions();
+    }
     // The host prepares and sends each window a second time.
     const double overhead = 3e-3 + 2e-8 * windows();
-    return cost * (1 - overhead / seconds) / directions();
+    return screen_operations / 2 * (sweep_.seconds - overhead) / screen_.seconds / directions();
   }
 
   /// Runs a stage that is `share` of what is left of the job. Returns how much is then done.
@@ -193,7 +193,13 @@ class Screening {
     of_rows_.revisited = true;
     if (of_columns_ != nullptr) of_columns_->revisited = true;
     const bool apart = is_needed() || sweep_.passed_over > screen_.passed_over;
-    run_stage(apart ? helper_ : pairs_, squares, "sweep", 0, seeds_share);
+    const OtherSweep seeds(pairs_, of_rows_.ranks, apart, "seeds");
+    run_stage(seeds, squares, "sweep", 0, seeds_share);
+    // Squares are up to this much slower a cell, but still show up a GPU with slow doubles.
+    constexpr double slower = 8;
+    if (!apart && !sweep_.measured && !sweep_.on_host) {
+      sweep_.seconds = std::max(sweep_.seconds, forecast_sweep(seeds).seconds / slower);
+    }
     return std::pow(static_cast<double>(side) / static_cast<double>(block.columns), 0.12);
   }
 
@@ -277,7 +283,7 @@ class Screening {
   Nearest& of_rows_;
   Nearest* of_columns_;
   double cells_;
-  HelperPairs helper_;
+  OtherSweep helper_;  ///< It goes to the CPU, even when strict.
   Forecast sweep_{};
   Forecast screen_{};
   ScreenModel model_{};

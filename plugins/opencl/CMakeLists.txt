@@ -12,7 +12,7 @@ set(device_sources prelude.cl
   matrix_profile/sweep_mma.cl matrix_profile/sweep_portable.cl matrix_profile/sweep_tiled.cl
   matrix_profile/mma_tables.cl matrix_profile/sweep_joint.cl matrix_profile/warp.cl
   matrix_profile/screen_common.cl matrix_profile/screen_describe.cl matrix_profile/screen_examine.cl
-  matrix_profile/screen_gap.cl matrix_profile/screen_rule_out.cl
+  matrix_profile/screen_gap.cl matrix_profile/screen_rule_out.cl matrix_profile/screen_sift.cl
   reduce/folds.cl reduce/fused.cl reduce/input.cl reduce/numbers.cl reduce/pass.cl
   user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})

@@ -1,5 +1,5 @@
-// The matrix profile's screen: for each stretch of columns, three kernels describe its cores, rule
-// most of them out for each run of rows, and examine the rest.
+// The matrix profile's screen: for each stretch of columns, kernels describe its cores, rule most
+// of them out for each run of rows, sift the survivors, and examine the rest.
 #include <bit>
 
 #include "embedded.hpp"
@@ -27,6 +27,8 @@ constexpr TuningRow<ScreenShape> tuned_screens[] = {
 constexpr std::int64_t screen_arguments = 28;
 constexpr std::int64_t tuned_local_bytes = 17 << 10;
 constexpr std::int64_t words_in_span = 16;
+constexpr std::int64_t words_in_piece = 256;
+constexpr std::int64_t sifting_items = 64;
 /// Stretches are whole numbers of this many columns, and their indices fit 16 bits.
 constexpr std::int64_t shortest_stretch = 64;
 constexpr std::int64_t longest_stretch = 65536;
@@ -45,14 +47,13 @@ std::vector<ScreenShape> screen_shapes(const Facts& facts) {
 
 struct ScreenSources {
   ScreenSources(const Facts& facts, const ScreenShape& shape)
-      : describe(common()), rule_out(describe), examine(describe) {
+      : describe(common()), rule_out(describe), sift(describe), examine(describe) {
     describe.add(embedded::matrix_profile_screen_describe);
     rule_out.define("RUNS", shape.runs).define("TILED", shape.runs > 1).define("STAGE", shape.stage);
     rule_out.define("SPAN", words_in_span).define("MOST_DEPTH", LOCUM_MP_MOST_SEGMENTS + 1);
     rule_out.add(embedded::matrix_profile_screen_rule_out);
-    const auto slack = static_cast<float>(LOCUM_MP_SLACK_F64);
-    examine.define("SLACK_BITS", std::bit_cast<std::uint32_t>(slack));
-    examine.define("ITEMS", shape.items).define("MOST_ROWS", LOCUM_MP_LONGEST_RUN);
+    sift.define("PIECE", words_in_piece).add(embedded::matrix_profile_screen_sift);
+    examine.define("ITEMS", shape.items);
     examine.define("PLAIN_READS", facts.plain_reads).add(embedded::matrix_profile_screen_gap);
     examine.add(embedded::matrix_profile_screen_examine);
   }
@@ -60,12 +61,14 @@ struct ScreenSources {
   static Source common() {
     Source source(false);
     source.define("MEAN", LOCUM_MP_SCREEN_MEAN).define("MEAN_LOW", LOCUM_MP_SCREEN_MEAN_LOW);
-    source.define("INVERSE", LOCUM_MP_SCREEN_INVERSE);
+    source.define("INVERSE", LOCUM_MP_SCREEN_INVERSE).define("MOST_ROWS", LOCUM_MP_LONGEST_RUN);
+    source.define("SLACK_BITS", std::bit_cast<std::uint32_t>(float{LOCUM_MP_SLACK_F64}));
     return source.add(embedded::matrix_profile_screen_common);
   }
 
   Source describe;
   Source rule_out;
+  Source sift;
   Source examine;
 };
 
@@ -101,6 +104,7 @@ class ScreenPass {
           std::min({whole(cores() - first), stride_, 4 * shortest_stretch + 3 * first});
       describe(theirs_, column_cores_, stride_, first, 1, count);
       rule_out(first, count / 32);
+      if (sifts()) sift(first, count / 32);
       examine(first, count / 32);
       first += count;
     }
@@ -159,17 +163,28 @@ class ScreenPass {
                    divide_up(words, words_in_span) * divide_up(runs_, items * shape_.runs), items);
   }
 
-  void examine(std::int64_t first, std::int64_t words) {
-    const std::int64_t items = use(sources_.examine);
+  Arguments survivor_arguments(std::int64_t first, std::int64_t words) const {
     const locum_operand& best = task_.operand(ours_ + LOCUM_MP_SCREEN_BEST_AT);
     Arguments arguments;
     add_side(arguments, ours_);
     add_side(arguments, theirs_);
     arguments.operand(best).buffer(row_cores_).buffer(limits_);
     arguments.buffer(column_cores_).numbers({stride_}).buffer(survivors_);
-    arguments.numbers({words, params_.block.window, params_.run, best.shape[0] / windows_of(ours_),
-                       first, begin_ - first, end_ - first});
-    device_.launch(arguments, runs_, items);
+    return arguments.numbers({words, params_.block.window, params_.run,
+                              best.shape[0] / windows_of(ours_), first, begin_ - first, end_ - first});
+  }
+
+  /// Sifting only saves time, and costs some where stretches must be short.
+  bool sifts() const { return shape_.runs > 1 && device_.facts().loop_limit == 0; }
+
+  void sift(std::int64_t first, std::int64_t words) {
+    const std::int64_t items = std::min(sifting_items, use(sources_.sift));
+    device_.launch(survivor_arguments(first, words), runs_ * divide_up(words, words_in_piece), items);
+  }
+
+  void examine(std::int64_t first, std::int64_t words) {
+    const std::int64_t items = use(sources_.examine);
+    device_.launch(survivor_arguments(first, words), runs_, items);
   }
 
   Launcher& device_;
@@ -200,7 +215,7 @@ std::vector<plugin::Variant> screen_variants(const Facts& facts, std::string_vie
     const ScreenSources sources(facts, shape);
     const std::string fingerprint = sources.describe.fingerprint() + ' ' +
                                     sources.rule_out.fingerprint() + ' ' +
-                                    sources.examine.fingerprint();
+                                    sources.sift.fingerprint() + ' ' + sources.examine.fingerprint();
     offered.push_back(
         {std::string(shape.name), fingerprint, 0, facts.speed(false) * shape.efficiency});
   }

@@ -3,7 +3,6 @@
 // then each cell's. Cells that may improve a row wait in a queue, where most are outdone by later
 // ones before their gaps are measured.
 #define QUEUE (2 * ITEMS + 30)
-#define FINISHED (-8.0f)
 #define meet() barrier(CLK_LOCAL_MEM_FENCE)
 
 typedef struct {
@@ -29,7 +28,6 @@ typedef struct {
   int first;  // The first row.
   int rows;   // Fewer than `run` at the end.
   float centre;
-  float doubt_factor;
 } Run;
 
 float ceiling_of(local Shared* shared, int k) {
@@ -40,51 +38,44 @@ float ceiling_of(local Shared* shared, int k) {
 #endif
 }
 
-float gap_to_beat(const Run* run, int k) {
-  const float gap = as_float((uint)(run->best[k] >> 32));
-  const bool wanted = run->ours.inverse[run->first + k] > 0 && gap > as_float((uint)SLACK_BITS);
-  return wanted ? gap : FINISHED;
+float held_gap(const Run* run, int k) {
+  return gap_to_beat(run->best[k], run->ours.inverse[run->first + k]);
 }
 
 void load_rows(const Run* run, local Shared* shared) {
   for (int k = get_local_id(0); k < run->rows; k += get_local_size(0)) {
     const float mean = run->ours.mean[run->first + k], inverse = run->ours.inverse[run->first + k];
-    shared->ceiling[k] = as_int(gap_to_beat(run, k));
+    shared->ceiling[k] = as_int(held_gap(run, k));
     shared->shift[k] = run->window * (mean - run->centre);
     shared->inverse[k] = inverse;
-    shared->doubt[k] = (2.1f * run->window + 40) * ROUNDOFF + run->doubt_factor * fabs(mean) * inverse;
+    shared->doubt[k] = row_doubt(run->window, mean, inverse);
   }
   if (get_local_id(0) == 0) shared->listed = shared->queued = 0;
 }
-
-uint bits_below(long count) { return count >= 32 ? ~0u : count <= 0 ? 0u : (1u << count) - 1; }
 
 // Lists one word's cores, if they lie from `begin` to before `end`.
 void list_word(local Shared* shared, global uint* survivors, int word, long begin, long end) {
   uint bits = survivors[word];
   if (bits == 0) return;
   survivors[word] = 0;
-  bits &= bits_below(end - 32 * word) & ~bits_below(begin - 32 * word);
+  bits &= bits_within(word, begin, end);
   int at = atomic_add(&shared->listed, (int)popcount(bits));
   for (; bits != 0; bits &= bits - 1) {
     shared->list[at++] = (ushort)(32 * word + popcount(~bits & (bits - 1)));
   }
 }
 
-// Each item reads its own part of the columns, so those are read four at a time.
 float core_sum(const Run* run, int core, float centre) {
   global const float* x = run->ours.high + run->first + run->run - 1;
   global const float* y = run->theirs.high + core;
   const int length = run->window - run->run + 1;
-  const int head = min((int)((16 - (size_t)y % 16) % 16 / 4), length);
   float4 sums = 0;
   int k = 0;
-  for (; k < head; ++k) sums.x = mad(x[k] - run->centre, y[k] - centre, sums.x);
-#pragma unroll 4
+#pragma unroll 2
   for (; k + 4 <= length; k += 4) {
-    sums = mad(vload4(0, x + k) - run->centre, *(global const float4*)(y + k) - centre, sums);
+    sums = mad(vload4(0, x + k) - run->centre, vload4(0, y + k) - centre, sums);
   }
-  for (; k < length; ++k) sums.y = mad(x[k] - run->centre, y[k] - centre, sums.y);
+  for (; k < length; ++k) sums.x = mad(x[k] - run->centre, y[k] - centre, sums.x);
   return (sums.x + sums.y) + (sums.z + sums.w);
 }
 
@@ -100,13 +91,14 @@ int try_cells(const Run* run, local Shared* shared, int core, float centre, floa
   sums[run->run - 1] = sum;
 #pragma unroll 4
   for (int k = run->run - 2; k >= begin; --k) sums[k] = sum = ADD_PRODUCT(k, sum);
+  const float factor = doubt_factor(run->window);
   float after = 0;
   for (int k = 0; k < end; ++k) {
     if (k > 0) after = ADD_PRODUCT(run->window + k - 1, after);
     if (k < begin) continue;
     const float mean = run->theirs.mean[start + k], inverse = run->theirs.inverse[start + k];
     const float cov = mad(-shared->shift[k], mean - centre, sums[k] + after);
-    const float doubt = mad(run->doubt_factor * fabs(mean), inverse, shared->doubt[k]);
+    const float doubt = mad(factor * fabs(mean), inverse, shared->doubt[k]);
     const float gap = 1 - cov * shared->inverse[k] * inverse;
     if (gap - doubt < ceiling_of(shared, k) && inverse > 0) {
       const int at = atomic_inc(&shared->queued);
@@ -133,7 +125,7 @@ void measure_queue(const Run* run, local Shared* shared, int count) {
 
 void keep_best(const Run* run, local Shared* shared, int count) {
   for (int k = get_local_id(0); k < run->rows && count > 0; k += get_local_size(0)) {
-    float held = gap_to_beat(run, k);
+    float held = held_gap(run, k);
     for (int at = 0; at < count; ++at) {
       if (shared->queue_row[at] != k || !(shared->queue_gap[at] < held)) continue;
       const ulong ours = upsample(as_uint(shared->queue_gap[at]), (uint)shared->queue_column[at]);
@@ -143,7 +135,7 @@ void keep_best(const Run* run, local Shared* shared, int count) {
         rank -= run->ours.count;
       }
       *rank = ours;
-      held = gap_to_beat(run, k);
+      held = held_gap(run, k);
     }
     shared->ceiling[k] = as_int(held);
   }
@@ -162,16 +154,9 @@ float limit_of(const Run* run, local Shared* shared, float inverse, float doubt)
   return misfit < 0 ? SHUT : misfit < 1 ? sqrt(1 - misfit) - doubt : OPEN;
 }
 
-// The column cores start at `first_core`. Without any words, this only sets the limits.
-kernel void run(SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), global ulong* best, long best_at,
-                global const float* row_cores, global float* limits,
-                global const float* column_cores, long stride, global uint* survivors, long words,
-                long window, long rows, long ranks, long first_core, long begin, long end,
-                RECEIPT_ARGUMENTS) {
-  if (!sealed(SIDE_SUM(a) + SIDE_SUM(b) + best_at + stride + words + window + rows + ranks +
-              first_core + begin + end)) {
-    return;
-  }
+// Without any words, this only sets the limits.
+kernel void run(SURVIVOR_ARGUMENTS) {
+  if (!SURVIVORS_SEALED) return;
   local Shared shared;
   const int item = get_local_id(0), items = get_local_size(0);
   const long index = get_group_id(0), runs = get_num_groups(0), first = index * rows;
@@ -183,8 +168,7 @@ kernel void run(SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), global ulong* best, long b
                     (int)rows,
                     (int)first,
                     (int)min(rows, a_count - first),
-                    row_cores[CORE_CENTRE * runs + index],
-                    2.5f * ROUNDOFF * sqrt((float)window)};
+                    row_cores[CORE_CENTRE * runs + index]};
   const float inverse = row_cores[CORE_INVERSE * runs + index];
   const float limit = words > 0 ? limits[index] : SHUT;
   load_rows(&ours, &shared);
