@@ -79,7 +79,7 @@ struct SampledRun {
   double ties;      ///< The share of a survivor's cells that f32 cannot tell from the best.
 };
 
-SampledRun sample_run(const Stretch& rows, const Scaling& scaling, std::int64_t last,
+SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scaling& scaling, std::int64_t last,
                       const std::function<double(std::int64_t)>& gap_of) {
   const Series& series = rows.series;
   SampledRun run{{series, last}, std::vector<double>(LOCUM_MP_LONGEST_RUN, -1), 0, 0};
@@ -94,7 +94,9 @@ SampledRun sample_run(const Stretch& rows, const Scaling& scaling, std::int64_t 
     run.misfits[k] = misfit;
   }
   run.rounding = (2 * static_cast<double>(series.window()) + 5 * scaling.offset(last)) * f32_roundoff;
-  run.ties = std::pow(run.rounding / (run.rounding + gap_of(last)), 2);
+  // The CPU adds in lanes, which rounds less.
+  const double doubt = run.rounding - (model.on_host ? 1.6 * static_cast<double>(model.window) * f32_roundoff : 0);
+  run.ties = std::pow(doubt / (doubt + gap_of(last)), 2);
   return run;
 }
 
@@ -141,11 +143,12 @@ ScreenShape ScreenModel::usual_shape() const {
   });
 }
 
-// Neighbouring diagonals are examined together, so sparse survivors cost more each.
+// The weights are fitted to timings. A GPU pays more for a survivor's scattered reads.
 double ScreenModel::cost(ScreenShape shape, double survivors, double measured) const {
-  const double each = survivor_weight * static_cast<double>(window);
-  const double for_run = static_cast<double>(shape.segments + 3) + each * std::pow(survivors, 0.8);
-  return for_run / static_cast<double>(shape.run) + 8 * each * measured;
+  const double weight = on_host ? 2.6 : 8;
+  const double survivor = weight * static_cast<double>(window + 18 * shape.run);
+  const double for_run = static_cast<double>(shape.segments + 3) + survivor * survivors;
+  return for_run / static_cast<double>(shape.run) + 11 * weight * static_cast<double>(window) * measured;
 }
 
 std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,
@@ -155,7 +158,7 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
   const Scaling scaling(rows.series);
   std::vector<SampledRun> runs;
   for (const std::int64_t last : spread_over(rows, strip_count * per_strip)) {
-    runs.push_back(sample_run(rows, scaling, last, gap_of));
+    runs.push_back(sample_run(model, rows, scaling, last, gap_of));
   }
   std::vector<SampledWindow> theirs;
   for (const std::int64_t j : spread_over(columns, sampled_columns)) {
@@ -163,7 +166,7 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
   }
 
   // Whatever is ruled out, each row's best changes a few times.
-  const double improvements = 4 / static_cast<double>(columns.count);
+  const double improvements = 2 / static_cast<double>(columns.count);
   std::vector<StripCosts> costs;
   for (const ScreenShape shape : model.shapes()) {
     std::vector<float> table(static_cast<std::size_t>((shape.segments + 1) * sampled_columns));

@@ -16,8 +16,7 @@ struct Stretch {
 /// Costs are in f32 multiply-adds at a device's best rate, for one cell and one of its two windows.
 struct ScreenModel {
   std::int64_t window;
-  /// What each sample costs when a diagonal survives. A GPU reads them at scattered places.
-  double survivor_weight;
+  bool on_host;
 
   std::vector<ScreenShape> shapes() const;
   /// For a series that has not been sampled.

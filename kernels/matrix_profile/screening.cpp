@@ -89,11 +89,11 @@ class Screening {
   /// Whether some device can screen, and no device that can only sweep comes before it.
   bool find_devices(bool large) {
     sweep_ = forecast_sweep(pairs_);
-    // A device guesses at its peak, which a sweep is far from.
-    if (!sweep_.measured && !sweep_.on_host) sweep_.seconds *= 2;
     if (sweep_.found && !large) return false;
     screen_ = detail::forecast(job_, screen_program(), work(screen_operations));
-    model_ = {pairs_.window(), screen_.on_host ? 1.7 : 9};
+    // A GPU's guess is of its peak, and a timed task includes its wait behind another.
+    if (!sweep_.on_host && !screen_.measured) sweep_.seconds *= sweep_.measured ? 0.4 : 2;
+    model_ = {pairs_.window(), screen_.on_host};
     shape_ = model_.usual_shape();
     cost_ = model_.cost(shape_, 1, 0);
     return screen_.found && (!sweep_.found || screen_.passed_over <= sweep_.passed_over);
@@ -102,7 +102,8 @@ class Screening {
   bool is_needed() const { return !sweep_.found; }
   bool could_pay() const {
     return std::ranges::any_of(model_.shapes(), [&](ScreenShape shape) {
-      return model_.cost(shape, 0, 0) < 0.6 * sweep_cost();
+      constexpr double survivors = 0.005;  // Of a series that suits the screen.
+      return model_.cost(shape, survivors, 0) < 0.5 * sweep_cost();
     });
   }
 
@@ -246,6 +247,9 @@ class Screening {
       }
     }
     if (count > 0) cost_ = sum / count;
+    // Only a cell whose two strips are both worth it gains, and dividing a block has its own cost.
+    const double gain = std::pow(count / (2 * strip_count), directions()) * (1 - cost_ / price);
+    if (gain < 0.1 && !is_needed()) worth_[0].fill(false);
     if (of_columns_ == nullptr) worth_[1].fill(true);
   }
 

@@ -15,7 +15,7 @@ struct ScreenShape {
   std::int64_t items;
   std::int64_t runs = 1;  ///< For each item that rules out. Above 1, it uses local memory.
   std::int64_t stage = 1;  ///< Words of columns in local memory at a time: 1 or 2.
-  double efficiency = 1;
+  double efficiency = 0.66;
 };
 
 constexpr TuningRow<ScreenShape> tuned_screens[] = {
@@ -27,8 +27,7 @@ constexpr TuningRow<ScreenShape> tuned_screens[] = {
 constexpr std::int64_t screen_arguments = 28;
 constexpr std::int64_t tuned_local_bytes = 17 << 10;
 constexpr std::int64_t words_in_span = 16;
-constexpr std::int64_t words_in_piece = 256;
-constexpr std::int64_t sifting_items = 64;
+constexpr std::int64_t words_in_piece = 512;
 /// Stretches are whole numbers of this many columns, and their indices fit 16 bits.
 constexpr std::int64_t shortest_stretch = 64;
 constexpr std::int64_t longest_stretch = 65536;
@@ -39,9 +38,9 @@ std::vector<ScreenShape> screen_shapes(const Facts& facts) {
   tuned.items = std::min(tuned.items, facts.group_limit);
   if (tuned.items >= 8 && facts.local_bytes >= tuned_local_bytes) shapes.push_back(tuned);
   if (facts.group_limit > 1) {
-    shapes.push_back({"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 1, 0.3});
+    shapes.push_back({"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 1, 0.2});
   }
-  shapes.push_back({"single", 1, 1, 1, facts.is_cpu() ? 0.3 : 0.003});
+  shapes.push_back({"single", 1, 1, 1, facts.is_cpu() ? 0.2 : 0.003});
   return shapes;
 }
 
@@ -178,7 +177,7 @@ class ScreenPass {
   bool sifts() const { return shape_.runs > 1 && device_.facts().loop_limit == 0; }
 
   void sift(std::int64_t first, std::int64_t words) {
-    const std::int64_t items = std::min(sifting_items, use(sources_.sift));
+    const std::int64_t items = use(sources_.sift);
     device_.launch(survivor_arguments(first, words), runs_ * divide_up(words, words_in_piece), items);
   }
 

@@ -10,6 +10,7 @@ typedef struct {
   float shift[MOST_ROWS];  // The samples' sum about the core's centre.
   float inverse[MOST_ROWS];
   float doubt[MOST_ROWS];
+  uint occupied;  // Bit k is set if any of the words from 64 k on has a survivor.
   int listed;
   int queued;
   int queue_column[QUEUE];
@@ -50,7 +51,23 @@ void load_rows(const Run* run, local Shared* shared) {
     shared->inverse[k] = inverse;
     shared->doubt[k] = row_doubt(run->window, mean, inverse);
   }
-  if (get_local_id(0) == 0) shared->listed = shared->queued = 0;
+  if (get_local_id(0) == 0) shared->occupied = shared->listed = shared->queued = 0;
+}
+
+// Few words are left after sifting, and these reads are all in flight together.
+void find_occupied(local Shared* shared, global const uint* survivors, int words) {
+  uint occupied = 0;
+#pragma unroll 8
+  for (int word = get_local_id(0); word < words; word += get_local_size(0)) {
+    occupied |= (survivors[word] != 0 ? 1u : 0u) << word / 64;
+  }
+  if (occupied != 0) atomic_or(&shared->occupied, occupied);
+}
+
+// The first word from `word` on that may have a survivor.
+int next_occupied(uint occupied, int word, int words) {
+  const uint later = occupied & ~bits_below(word / 64);
+  return later == 0 ? words : max(word, 64 * (int)popcount(~later & (later - 1)));
 }
 
 // Lists one word's cores, if they lie from `begin` to before `end`.
@@ -173,13 +190,17 @@ kernel void run(SURVIVOR_ARGUMENTS) {
   const float limit = words > 0 ? limits[index] : SHUT;
   load_rows(&ours, &shared);
   meet();
+  global uint* our_survivors = survivors + index * (stride / 32);
+  find_occupied(&shared, our_survivors, (int)words);
+  meet();
 
-  int word = 0, listed = 0;
+  const uint occupied = shared.occupied;
+  int word = next_occupied(occupied, 0, (int)words), listed = 0;
   bool last;
   do {
-    for (; listed < items && word < words; word += items) {
+    for (; listed < items && word < words; word = next_occupied(occupied, word + items, (int)words)) {
       if (word + item < words) {
-        list_word(&shared, survivors + index * (stride / 32), word + item, begin + first, end + first);
+        list_word(&shared, our_survivors, word + item, begin + first, end + first);
       }
       meet();
       listed = shared.listed;
@@ -212,6 +233,6 @@ kernel void run(SURVIVOR_ARGUMENTS) {
     } while (queued > QUEUE);
   } while (!last);
 
-  if (item == 0) limits[index] = limit_of(&ours, &shared, inverse, row_cores[CORE_DOUBT * runs + index]);
+  if (item == 0 && (occupied != 0 || words == 0)) limits[index] = limit_of(&ours, &shared, inverse, row_cores[CORE_DOUBT * runs + index]);
   sign_receipt(receipt);
 }
