@@ -127,7 +127,7 @@ std::vector<ScreenShape> ScreenModel::shapes() const {
                   std::int64_t{LOCUM_MP_LONGEST_RUN}});
     if (!all.empty() && all.back().run == run) continue;
     const std::int64_t core = window - run + 1;
-    for (std::int64_t segments = 7; segments <= LOCUM_MP_MOST_SEGMENTS; segments += segments + 1) {
+    for (const std::int64_t segments : {7, 15, 23, 31, LOCUM_MP_MOST_SEGMENTS}) {
       if (segments == 7 || segments < std::min(core, 2 * run)) {
         all.push_back({run, std::min(segments, core)});
       }

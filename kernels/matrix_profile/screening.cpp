@@ -179,7 +179,7 @@ class Screening {
     const double affordable = share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
     const std::int64_t wanted =
         is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
-    const std::int64_t count = shorter / std::max(wanted / seed_parts, least_seed_side);
+    const std::int64_t count = shorter / std::clamp(wanted / seed_parts, least_seed_side, 4 * least_seed_side);
     const std::int64_t side = shorter / count;
     const std::int64_t longer = of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;
     std::vector<Block> squares;

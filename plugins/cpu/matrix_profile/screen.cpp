@@ -2,6 +2,7 @@
 #include "matrix_profile/screen.hpp"
 
 #include <numeric>
+#include <utility>
 
 namespace locum::cpu {
 namespace mp {
@@ -27,17 +28,53 @@ Range piece_of(std::int64_t length, std::int64_t piece, std::int64_t index) {
   return {index * piece, std::min(length, (index + 1) * piece)};
 }
 
-void screen_rows(const Call& call, Screen screen) {
-  const std::int64_t runs = pieces_in(screen.rows.count, screen.run);
-  screen.ceilings.resize(static_cast<std::size_t>(screen.rows.count));
-  screen.likeliest.resize(screen.ceilings.size(),
-                          Screen::packed({std::numeric_limits<float>::infinity(), 0}));
-  screen.runs.resize(static_cast<std::size_t>(runs + spare_runs), {{}, Screen::shut});
-  screen.coefficients.resize(screen.runs.size() * static_cast<std::size_t>(screen.depth()));
-  call.pool.for_each(pieces_in(runs, 64), call.control, [&](std::int64_t i) {
-    describe_runs(call.target, screen, piece_of(runs, 64, i));
+/// Calls `function` with `piece` groups of runs at a time.
+void for_run_pieces(const Call& call, Screen& screen, std::int64_t piece,
+                    void (*function)(Target, Screen&, Range)) {
+  const std::int64_t runs = std::ssize(screen.runs) - spare_runs;
+  call.pool.for_each(pieces_in(runs, piece * spare_runs), call.control, [&](std::int64_t i) {
+    function(call.target, screen, piece_of(runs, piece * spare_runs, i));
   });
+}
 
+void set_runs(const Call& call, Screen& screen, std::vector<Screen::Run> runs) {
+  screen.cuts.clear();
+  for (std::int64_t segment = 1, begin = 0; segment <= screen.segments; ++segment) {
+    const std::int64_t end = segment * screen.core_length() / screen.segments;
+    screen.cuts.push_back({end, 1 / std::sqrt(static_cast<float>(end - begin))});
+    begin = end;
+  }
+  screen.runs = std::move(runs);
+  screen.runs.resize(screen.runs.size() + spare_runs, {screen.rows.count + screen.run});
+  screen.coefficients.resize(screen.runs.size() * static_cast<std::size_t>(screen.depth()));
+  for_run_pieces(call, screen, 10, describe_runs);
+}
+
+/// Takes out the runs that so many cores survive that two of half the length would be quicker, and
+/// returns those halves.
+std::vector<Screen::Run> halve_crowded_runs(const Call& call, Screen& screen) {
+  for_run_pieces(call, screen, 60, sample_runs);
+  const std::int64_t depth = screen.depth();
+  const std::int64_t most = sampled_cores * 3 * depth / (2 * (screen.window + 18 * screen.run));
+  std::vector<Screen::Run> halves;
+  std::int64_t kept = 0;
+  for (std::int64_t index = 0; index < std::ssize(screen.runs); ++index) {
+    const std::int64_t first = screen.runs[index].first;
+    if (screen.runs[index].survivors > most) {
+      halves.push_back({first});
+      if (first + screen.run / 2 < screen.rows.count) halves.push_back({first + screen.run / 2});
+    } else if (kept++ < index) {
+      screen.runs[kept - 1] = screen.runs[index];
+      std::copy_n(&screen.coefficients[index * depth], depth, &screen.coefficients[(kept - 1) * depth]);
+    }
+  }
+  screen.runs.erase(screen.runs.begin() + kept, screen.runs.end());
+  return halves;
+}
+
+void screen_tiles(const Call& call, Screen& screen) {
+  const std::int64_t runs = std::ssize(screen.runs) - spare_runs;
+  if (runs == 0) return;
   // A tile's coefficients stay in the second-level cache, and its runs repay their making.
   const std::int64_t cores = screen.columns.count + screen.run - 1;
   const std::int64_t width = screen.depth() > 32 ? 1024 : 2048;
@@ -52,6 +89,24 @@ void screen_rows(const Call& call, Screen screen) {
     screen_tile(call.target, screen, piece_of(runs, height, i / across),
                 piece_of(cores, width, i * stride % across));
   });
+}
+
+/// Runs start at twice the advised length where they can, and are halved down to half of it.
+void screen_rows(const Call& call, Screen screen) {
+  screen.ceilings.resize(static_cast<std::size_t>(screen.rows.count));
+  screen.likeliest.resize(screen.ceilings.size(),
+                          Screen::packed({std::numeric_limits<float>::infinity(), 0}));
+  const std::int64_t advised = screen.run;
+  const std::int64_t longest = std::min({screen.window / 4, screen.window + 1 - screen.segments,
+                                         std::int64_t{LOCUM_MP_LONGEST_RUN}});
+  if (2 * advised <= longest) screen.run *= 2;
+  std::vector<Screen::Run> runs;
+  for (std::int64_t first = 0; first < screen.rows.count; first += screen.run) runs.push_back({first});
+  for (; !runs.empty(); screen.run /= 2) {
+    set_runs(call, screen, std::exchange(runs, {}));
+    if (screen.run >= advised && screen.run % 2 == 0) runs = halve_crowded_runs(call, screen);
+    screen_tiles(call, screen);
+  }
   const std::int64_t piece = (1 << 20) / screen.window;
   call.pool.for_each(pieces_in(screen.rows.count, piece), call.control, [&](std::int64_t i) {
     measure_likeliest(call.target, screen, piece_of(screen.rows.count, piece, i));

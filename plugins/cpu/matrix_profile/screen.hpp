@@ -34,8 +34,15 @@ struct Screen {
     std::int64_t count;
   };
   struct Run {
-    Core core;
-    float limit;  ///< No core whose correlation with this one is at most that can improve a row.
+    std::int64_t first;  ///< Its first row.
+    Core core{};
+    float limit = shut;  ///< No core whose correlation with this one is at most that can improve a row.
+    std::int64_t survivors = 0;  ///< Among the sampled cores.
+  };
+  /// A segment of a core.
+  struct Cut {
+    std::int64_t end;
+    float weight;  ///< What makes its sum a coefficient.
   };
   /// A cell of some row that has not been measured.
   struct Cell {
@@ -93,14 +100,19 @@ struct Screen {
 
   std::vector<float> ceilings{};  ///< The most that each row's last rank will end with.
   std::vector<std::uint64_t> likeliest{};
+  std::vector<Cut> cuts{};
   std::vector<Run> runs{};
   std::vector<float> coefficients{};  ///< `depth` for each run.
 };
 
-/// A tile reads up to this many runs past its last, which must be shut.
+/// Runs are taken this many at a time, so as many more follow the last. They are shut, and start
+/// past every row.
 inline constexpr std::int64_t spare_runs = 6;
+inline constexpr std::int64_t sampled_cores = 512;
 
 void describe_runs(Target target, Screen& screen, Range runs);
+/// Counts their survivors among a few cores.
+void sample_runs(Target target, Screen& screen, Range runs);
 /// A column core is numbered by the last window that holds it.
 void screen_tile(Target target, Screen& screen, Range runs, Range cores);
 /// For when every tile is done.

@@ -13,6 +13,57 @@ HWY_BEFORE_NAMESPACE();
 namespace locum::cpu::mp::HWY_NAMESPACE {
 using namespace vectors::HWY_NAMESPACE;
 
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+/// Coefficients as they are multiplied. These processors take two of 16 bits in the time of a float.
+struct Words {
+  using D = hn::ScalableTag<std::int32_t>;
+
+  static std::int64_t count(std::int64_t depth) { return (depth + 1) / 2; }
+  template <class F>
+  static HWY_INLINE void pack(F f, std::int64_t depth, Table<float> values) {
+    const hn::RebindToSigned<F> whole;
+    const auto narrow = [&](std::int64_t t) HWY_ATTR {
+      const auto value = t < depth ? hn::LoadU(f, values[t]) : hn::Zero(f);
+      const auto held = hn::Min(hn::Max(value, hn::Set(f, -1)), hn::Set(f, 1));
+      return hn::NearestInt(held * hn::Set(f, one));
+    };
+    for (std::int64_t t = 0; t < depth; t += 2) {
+      const auto word = hn::Or(hn::And(narrow(t), hn::Set(whole, 0xFFFF)), hn::ShiftLeft<16>(narrow(t + 1)));
+      hn::StoreU(hn::BitCast(f, word), f, values[t / 2]);
+    }
+  }
+  /// It takes in the rounding of both sides' coefficients.
+  static float doubt(float value, std::int64_t depth) {
+    const float rounding = 1.1F * std::sqrt(static_cast<float>(depth)) / one;
+    return std::bit_cast<float>(scaled(std::clamp(value + rounding, -0.95F, 1.5F)));
+  }
+  static std::int32_t limit(float value) { return scaled(std::clamp(value, -1.99F, 1.9F)); }
+  static HWY_INLINE hn::Vec<D> multiply_add(hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> sum) {
+    const hn::ScalableTag<std::int16_t> halves;
+    auto unused = hn::Zero(D());
+    sum = hn::ReorderWidenMulAccumulate(D(), hn::BitCast(halves, a), hn::BitCast(halves, b), sum, unused);
+    return hn::RearrangeToOddPlusEven(sum, unused);
+  }
+
+ private:
+  static constexpr float one = 32767;
+  static std::int32_t scaled(float value) { return static_cast<std::int32_t>(value * one * one); }
+};
+#else
+struct Words {
+  using D = hn::ScalableTag<float>;
+
+  static std::int64_t count(std::int64_t depth) { return depth; }
+  template <class F>
+  static void pack(F, std::int64_t, Table<float>) {}
+  static float doubt(float value, std::int64_t) { return value; }
+  static float limit(float value) { return value; }
+  static HWY_INLINE hn::Vec<D> multiply_add(hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> sum) {
+    return hn::MulAdd(a, b, sum);
+  }
+};
+#endif
+
 /// Where the description of a vector of cores goes.
 struct CoreTables {
   float* centre;
@@ -31,14 +82,17 @@ HWY_INLINE void describe_cores(D d, const Screen& screen, const float* samples,
   const auto all = [&](float value) HWY_ATTR { return hn::Set(d, value); };
   const V pivot = hn::LoadU(d, samples);
   V sum = hn::Zero(d);
-  for (std::int64_t k = 1; k < length; ++k) sum += hn::LoadU(d, samples + k) - pivot;
-  const V centre = pivot + sum / all(size);
+  V odd = hn::Zero(d);
+  for (std::int64_t k = length % 2; k < length; k += 2) {
+    sum += hn::LoadU(d, samples + k) - pivot;
+    odd += hn::LoadU(d, samples + k + 1) - pivot;
+  }
+  const V centre = pivot + (sum + odd) / all(size);
 
   V squares = sum = hn::Zero(d);
   V explained = hn::Zero(d);
   for (std::int64_t segment = 0, k = 0; segment < screen.segments; ++segment) {
-    const std::int64_t end = (segment + 1) * length / screen.segments;
-    const V weight = all(1 / std::sqrt(static_cast<float>(end - k)));
+    const auto [end, weight] = screen.cuts[segment];
     V part = hn::Zero(d);
     V part_squares = hn::Zero(d);
     for (; k < end; ++k) {
@@ -48,7 +102,7 @@ HWY_INLINE void describe_cores(D d, const Screen& screen, const float* samples,
     }
     sum += part;
     squares += part_squares;
-    hn::StoreU(part * weight, d, out.coefficients[segment]);
+    hn::StoreU(part * all(weight), d, out.coefficients[segment]);
   }
 
   const float rounding = (size + 80) * unit_roundoff;
@@ -63,6 +117,7 @@ HWY_INLINE void describe_cores(D d, const Screen& screen, const float* samples,
   }
   const V rest = hn::Sqrt(hn::Max(all(1) - explained, hn::Zero(d)) + all(4 * rounding));
   hn::StoreU(hn::IfThenElseZero(known, rest), d, out.coefficients[screen.segments]);
+  Words::pack(d, screen.depth(), out.coefficients);
   hn::StoreU(centre + sum / all(size), d, out.centre);
   hn::StoreU(hn::IfThenElseZero(known, inverse), d, out.inverse);
   hn::StoreU(hn::IfThenElse(known, doubt, all(Screen::unknown)), d, out.doubt);

@@ -111,7 +111,7 @@ class RunInHand {
 
   void load(std::int64_t index) {
     core_ = screen_.runs[index].core;
-    first_ = index * screen_.run;
+    first_ = screen_.runs[index].first;
     count_ = std::min(screen_.run, screen_.rows.count - first_);
     const float* samples = screen_.rows.samples[0] + first_;
     const float* means = screen_.rows.windows[LOCUM_MP_SCREEN_MEAN] + first_;

@@ -18,7 +18,7 @@ void describe_each_run(Screen& screen, Range runs) {
   RunInHand hand(screen);
   for (std::int64_t index = runs.begin; index < runs.end; ++index) {
     Core& core = screen.runs[index].core;
-    const std::int64_t first = index * screen.run;
+    const std::int64_t first = screen.runs[index].first;
     float* coefficients = &screen.coefficients[index * screen.depth()];
     describe_cores(hn::CappedTag<float, 1>(), screen, screen.rows.samples[0] + first + screen.run - 1,
                    {&core.centre, &core.inverse, &core.doubt, {coefficients, 1}});
@@ -73,14 +73,20 @@ class ScreenTile {
   void screen_runs(std::int64_t first) {
     screen_.control.throw_if_cancelled();
     const std::int64_t run = screen_.run;
-    const std::int64_t lowest = first * run + run - 1 + screen_.diagonals.begin - first_;
-    const std::int64_t past = (first + tall) * run + screen_.diagonals.end - first_;
+    const std::int64_t lowest = screen_.runs[first].first + run - 1 + screen_.diagonals.begin - first_;
+    const std::int64_t past = screen_.runs[first + tall].first + screen_.diagonals.end - first_;
     const Range cores{std::max<std::int64_t>(lowest, 0) / panel * panel, std::min(past, size_)};
     std::int32_t* ends[tall];
     rule_out(first, cores, ends);
     for (std::int64_t r = 0; r < tall; ++r) {
       if (ends[r] > survivors_of(r)) examine(first + r, {survivors_of(r), ends[r]});
     }
+  }
+
+  void count_survivors(std::int64_t first) {
+    std::int32_t* ends[tall];
+    rule_out(first, {0, size_}, ends);
+    for (std::int64_t r = 0; r < tall; ++r) screen_.runs[first + r].survivors += ends[r] - survivors_of(r);
   }
 
  private:
@@ -120,45 +126,47 @@ class ScreenTile {
     for (std::int64_t j = 0; j < size_ + run - 1; ++j) {
       if (inverses_[j] > 0) present = j;
       const std::int64_t c = j - (run - 1);
-      if (c >= 0) *described(c) = c > present ? Screen::unused : core_doubts_[c];
+      if (c >= 0) *described(c) = Words::doubt(c > present ? Screen::unused : core_doubts_[c], screen_.depth());
     }
   }
 
   /// The hot loop. Lists, for each of `tall` runs, the cores that pass its limit.
-  HWY_INLINE void rule_out(std::int64_t first, Range cores, std::int32_t* (&ends)[tall]) {
-    const D d;
+  void rule_out(std::int64_t first, Range cores, std::int32_t* (&ends)[tall]) {
+    const Words::D d;
+    using Sum = hn::Vec<Words::D>;
     const std::int64_t depth = screen_.depth();
     const float* HWY_RESTRICT ours = &screen_.coefficients[first * depth];
-    float limits[tall];
+    hn::TFromD<Words::D> limits[tall];
     for (std::int64_t r = 0; r < tall; ++r) {
       ends[r] = survivors_of(r);
-      limits[r] = load_shared(screen_.runs[first + r].limit);
+      limits[r] = Words::limit(load_shared(screen_.runs[first + r].limit));
     }
-    if (*std::ranges::min_element(limits) == Screen::shut) return;
+    if (*std::ranges::min_element(limits) == Words::limit(Screen::shut)) return;
     for (std::int64_t c = cores.begin; c < cores.end; c += panel) {
       const float* HWY_RESTRICT theirs = &panels_[c * (depth + 1)];
-      V sums[tall][wide];
-      unrolled<tall * wide>([&](auto n) HWY_ATTR {
-        sums[n / wide][n % wide] = hn::Load(d, theirs + n % wide * lanes);
-      });
-      for (std::int64_t t = 0; t < depth; ++t) {
+      const auto their_words = [&](std::int64_t v) HWY_ATTR {
+        return hn::BitCast(d, hn::Load(D(), theirs + v * lanes));
+      };
+      Sum sums[tall][wide];
+      unrolled<tall * wide>([&](auto n) HWY_ATTR { sums[n / wide][n % wide] = their_words(n % wide); });
+      for (std::int64_t t = 0; t < Words::count(depth); ++t) {
         theirs += panel;
         unrolled<tall * wide>([&](auto n) HWY_ATTR {
-          V& sum = sums[n / wide][n % wide];
-          sum = hn::MulAdd(hn::Set(d, ours[n / wide * depth + t]),
-                           hn::Load(d, theirs + n % wide * lanes), sum);
+          Sum& sum = sums[n / wide][n % wide];
+          const Sum word = hn::BitCast(d, hn::Set(D(), ours[n / wide * depth + t]));
+          sum = Words::multiply_add(word, their_words(n % wide), sum);
         });
       }
       unrolled<tall>([&](auto r) HWY_ATTR {
-        const V limit = hn::Set(d, limits[r]);
-        V highest = sums[r][0];
+        const Sum limit = hn::Set(d, limits[r]);
+        Sum highest = sums[r][0];
         unrolled<wide - 1>([&](auto v) HWY_ATTR { highest = hn::Max(highest, sums[r][v + 1]); });
         if (HWY_LIKELY(hn::AllFalse(d, highest > limit))) return;
         unrolled<wide>([&](auto v) HWY_ATTR {
           const hn::RebindToSigned<D> whole;
           const auto passes = hn::RebindMask(whole, sums[r][v] > limit);
-          const auto indices = hn::Iota(whole, 0) + hn::Set(whole, static_cast<std::int32_t>(c + v * lanes));
-          hn::StoreU(hn::Compress(indices, passes), whole, ends[r]);
+          const auto start = hn::Set(whole, static_cast<std::int32_t>(c + v * lanes));
+          hn::StoreU(hn::Compress(start + hn::Iota(whole, 0), passes), whole, ends[r]);
           ends[r] += hn::CountTrue(whole, passes);
         });
       });
@@ -199,7 +207,7 @@ class ScreenTile {
   std::span<Passed> compare_cores(std::int64_t index, std::span<const std::int32_t> survivors) {
     const Core core = screen_.runs[index].core;
     const float limit = load_shared(screen_.runs[index].limit);
-    const std::int64_t start = index * screen_.run + screen_.run - 1;
+    const std::int64_t start = screen_.runs[index].first + screen_.run - 1;
     const float* from = screen_.rows.samples[0] + start;
     std::transform(from, from + screen_.core_length(), row_core_.get(),
                    [centre = core.centre](float sample) { return sample - centre; });
@@ -255,8 +263,20 @@ class ScreenTile {
   std::vector<Passed> passed_;
 };
 
+void sample_each_run(Screen& screen, Range runs) {
+  constexpr std::int64_t width = 64;
+  constexpr std::int64_t places = sampled_cores / width;
+  for (std::int64_t place = 0; place < places; ++place) {
+    const std::int64_t core = (2 * place + 1) * screen.columns.count / (2 * places);
+    ScreenTile tile(screen, {core, core + width});
+    for (std::int64_t first = runs.begin; first < runs.end; first += spare_runs) {
+      tile.count_survivors(first);
+    }
+  }
+}
+
 void screen_runs_by_cores(Screen& screen, Range runs, Range cores) {
-  const Range rows{runs.begin * screen.run, runs.end * screen.run};
+  const Range rows{screen.runs[runs.begin].first, screen.runs[runs.end].first};
   if (cores.end - rows.begin <= screen.diagonals.begin) return;
   if (cores.begin - screen.run - rows.end >= screen.diagonals.end) return;
   ScreenTile tile(screen, cores);
@@ -273,6 +293,11 @@ namespace locum::cpu::mp {
 
 void describe_runs(Target target, Screen& screen, Range runs) {
   constexpr ByTarget<void(Screen&, Range)> code = LOCUM_BY_TARGET(describe_each_run);
+  code[target](screen, runs);
+}
+
+void sample_runs(Target target, Screen& screen, Range runs) {
+  constexpr ByTarget<void(Screen&, Range)> code = LOCUM_BY_TARGET(sample_each_run);
   code[target](screen, runs);
 }
 
