@@ -9,6 +9,7 @@ add_executable(locum_cli
 target_sources(locum_cli PRIVATE commands/watch.cpp)
 target_sources(locum_cli PRIVATE
   plot/profile_plot.cpp plot/search_plot.cpp plot/sheet.cpp plot/svg.cpp plot/ticks.cpp)
+target_sources(locum_cli PRIVATE commands/anomalies.cpp plot/anomaly_plot.cpp)
 target_link_libraries(locum_cli PRIVATE locum_io locum_main nlohmann_json::nlohmann_json)
 file(RELATIVE_PATH library_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(locum_cli PROPERTIES OUTPUT_NAME locum INSTALL_RPATH ${origin}/${library_folder})

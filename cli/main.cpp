@@ -40,6 +40,7 @@ Paths paths_of(const SearchFlags& f) {
   return {{f.file, f.query}, {f.out, f.plot, stream_for(f.json)}};
 }
 Paths paths_of(const WatchFlags& f) { return {{f.file}, {stream_for(true)}}; }
+Paths paths_of(const AnomalyFlags& f) { return {{f.file}, {f.out, f.plot, stream_for(f.json)}}; }
 Paths paths_of(const GemmFlags& f) { return {{f.a, f.b, f.c}, {f.out}, true}; }
 Paths paths_of(const ReduceFlags& f) { return {{f.file, f.second_file}, {f.out}, true}; }
 
@@ -81,6 +82,7 @@ class CommandLine {
     app_.require_subcommand(1);
     add_device_commands();
     add_eval();
+    add_anomalies();
     add_profile();
     add_search();
     add_watch();
@@ -221,6 +223,22 @@ class CommandLine {
     });
   }
 
+  void add_anomalies() {
+    AnomalyFlags& flags = anomalies_;
+    CLI::App& parser = add("anomalies", "anomalies", "Find what is odd, with no window to choose",
+                           flags, find_anomalies);
+    parser.add_option("FILE", flags.file, "A .npy file or a text table; - for standard input")
+        ->required();
+    add_columns(parser, flags.columns, "A name, or a number from 1; repeatable [all of numbers]");
+    add_count(parser, "--top", flags.top, "List this many, even if they do not stand out");
+    parser.add_option("--normal-until", flags.normal_until, "All before this is known to be normal")
+        ->type_name("ROW|TIME");
+    parser.add_option("--out", flags.out, "Write a row for each finding")->type_name("FILE.csv");
+    parser.add_option("--plot", flags.plot, "Draw the series, and each finding close up")
+        ->type_name("FILE.svg");
+    parser.add_flag("--json", flags.json, "Print JSON");
+  }
+
   void add_profile() {
     ProfileFlags& flags = profile_;
     CLI::App& parser = add("profile", "matrix_profile",
@@ -341,6 +359,7 @@ class CommandLine {
   std::function<ExitStatus()> start_;
   bool json_ = false;
   EvalFlags eval_;
+  AnomalyFlags anomalies_;
   ProfileFlags profile_;
   SearchFlags search_;
   WatchFlags watch_;

@@ -84,15 +84,15 @@ std::string_view to_string(AnomalyKind kind) {
 }
 
 Anomalies anomalies(Runtime& runtime, const Input& series, const AnomalyOptions& options) {
-  Job job(runtime, options.control, "anomalies", series.dtype(), {series.shape()});
-  const std::vector<ArrayView> columns = anomaly::columns_of(job, series, options.control);
+  analysis::CompositeJob job(runtime, options.control, "anomalies", series.dtype(), {series.shape()});
+  const std::vector<ArrayView> columns = anomaly::columns_of(job.job(), series, options.control);
   const std::int64_t rows = columns.front().size();
-  anomaly::check_options(job, options, rows);
+  anomaly::check_options(job.job(), options, rows);
 
   const std::vector<anomaly::Detector> detectors = anomaly::detectors_for(rows);
   double cost = 0;
   for (const anomaly::Detector& detector : detectors) cost += detector.cost(rows);
-  anomaly::Work work(runtime, options.control, cost * static_cast<double>(columns.size()));
+  anomaly::Work work(runtime, job, cost * static_cast<double>(columns.size()));
 
   Anomalies result;
   for (std::int64_t column = 0; column < std::ssize(columns); ++column) {
@@ -107,7 +107,7 @@ Anomalies anomalies(Runtime& runtime, const Input& series, const AnomalyOptions&
   if (options.top && *options.top < std::ssize(result.anomalies)) {
     result.anomalies.resize(static_cast<std::size_t>(*options.top));
   }
-  result.report = work.report(job.finish());
+  result.report = job.finish();
   return result;
 }
 

@@ -50,6 +50,18 @@ struct GemmFlags {
 
 ExitStatus multiply(Context& context, const GemmFlags& flags);
 
+struct AnomalyFlags {
+  std::string file;
+  std::vector<std::string> columns;
+  std::optional<std::int64_t> top;
+  std::optional<std::string> normal_until;  ///< A row, or a time.
+  std::optional<std::string> out;
+  std::optional<std::string> plot;
+  bool json = false;
+};
+
+ExitStatus find_anomalies(Context& context, const AnomalyFlags& flags);
+
 struct ProfileFlags {
   std::string file;
   std::string window;  ///< Rows, or a duration.

@@ -68,15 +68,6 @@ bool is_formula(std::string_view text) {
          !(is_digit(text.back()) && parse_number(text).status == Number::Status::ok);
 }
 
-/// An apostrophe keeps a spreadsheet from running text as a formula.
-void append_cell(std::string& line, std::string_view text) {
-  const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
-  line += quoted ? ",\"" : ",";
-  if (is_formula(text)) line += '\'';
-  for (const char letter : text) line.append(letter == '"' ? 2 : 1, letter);
-  if (quoted) line += '"';
-}
-
 struct CsvColumn {
   std::string name;
   std::span<const double> reals;
@@ -109,6 +100,14 @@ void write_columns(const WindowedSeries& input, const std::vector<CsvColumn>& co
 }
 
 }  // namespace
+
+void append_cell(std::string& line, std::string_view text) {
+  const bool quoted = text.find_first_of(",;\t\"\r\n") != std::string_view::npos;
+  line += quoted ? ",\"" : ",";
+  if (is_formula(text)) line += '\'';
+  for (const char letter : text) line.append(letter == '"' ? 2 : 1, letter);
+  if (quoted) line += '"';
+}
 
 std::string as_json(const ProfileResults& results) {
   const WindowedSeries& input = results.input;

@@ -10,10 +10,6 @@ using Row = std::vector<std::string>;
 
 constexpr int distance_digits = 10;
 
-std::string counted(std::int64_t count, std::string_view noun) {
-  return concat(count, ' ', noun, count == 1 ? "" : "s");
-}
-
 std::string heading(const WindowedSeries& input, bool raw, std::span<const Series> columns = {}) {
   const Series& series = input.series;
   std::string names = columns.empty() ? series.column : "";
@@ -135,6 +131,10 @@ std::string ending(const std::string& notes, const Report& report) {
 }
 
 }  // namespace
+
+std::string counted(std::int64_t count, std::string_view noun) {
+  return concat(count, ' ', noun, count == 1 ? "" : "s");
+}
 
 std::string as_summary(const ProfileResults& results) {
   const WindowedSeries& input = results.input;
