@@ -7,6 +7,6 @@ target_sources(locum PRIVATE chains.cpp findings.cpp regimes.cpp search.cpp)
 target_sources(locum PRIVATE stream.cpp stream_metric.cpp)
 target_sources(locum PRIVATE
   anomalies/anomalies.cpp anomalies/describe.cpp anomalies/detectors.cpp anomalies/peaks.cpp
-  anomalies/rolling.cpp anomalies/signal.cpp anomalies/verdicts.cpp)
+  anomalies/readings.cpp anomalies/rolling.cpp anomalies/signal.cpp anomalies/verdicts.cpp)
 target_sources(locum PRIVATE composite_job.cpp consensus.cpp motif_sets.cpp mpdist.cpp
   mpdist_profile.cpp pan_profile.cpp snippets.cpp subspace.cpp)

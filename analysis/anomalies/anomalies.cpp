@@ -58,7 +58,7 @@ std::vector<Anomaly> examine(const Signal& signal, std::span<const Detector> det
   std::vector<Peaks> peaks;
   for (const Detector& detector : detectors) {
     work.begin(detector.cost(signal.size()));
-    if (signal.scale > 0) peaks.push_back(peaks_of(detector, signal, 24 + wanted, work));
+    if (signal.scale > 0) peaks.push_back(peaks_of(detector, signal, wanted, work));
   }
   std::vector<Anomaly> found;
   for (Verdict& one : verdicts(signal, peaks, wanted, bar, work)) {

@@ -1,43 +1,10 @@
 // Finds a look-alike, and reads the kind and the extent of an anomaly from the difference.
 #include "describe.hpp"
 
-#include <array>
-#include <charconv>
 #include <cmath>
-
-#include "locum/text.hpp"
 
 namespace locum::anomaly {
 namespace {
-
-using detail::concat;
-
-constexpr std::int64_t longest_spike = 5;
-
-std::string in_digits(double value, int digits) {
-  std::array<char, 32> text{};
-  char* const end = text.data() + text.size();
-  // Read back, so that 12345 is written 12300 and not 1.23e+04.
-  *std::to_chars(text.data(), end - 1, value, std::chars_format::general, digits).ptr = 0;
-  const double size = std::abs(value);
-  if (size < std::pow(10, digits) || !(size < 1e9)) return text.data();
-  return concat(std::llround(value));
-}
-
-std::string amount(const Signal& signal, double units) {
-  return in_digits(std::abs(units) * signal.scale, 3);
-}
-
-ValueSpan part_of(const Values& values, const Rows& rows) {
-  return ValueSpan(values).subspan(rows.start, rows.length());
-}
-
-/// The rows just before some others, and those just after.
-std::array<Rows, 2> surroundings(const Signal& signal, const Rows& rows) {
-  const std::int64_t reach = std::min(std::max<std::int64_t>(32, rows.length()), signal.size() / 8);
-  const Rows all = rows.widened(reach).within(signal.all());
-  return {Rows{all.start, rows.start}, Rows{rows.end, all.end}};
-}
 
 /// Adds, for each shift, how ill some of the rows of `side` fit, whatever the level.
 void add_misfit(const Values& x, const Rows& side, const Rows& shifts, Values& misfit) {
@@ -121,11 +88,20 @@ class Difference {
   bool is_offset(const Rows& rows) const {
     const double offset = mean(residual(rows));
     const double rest = misfit(residual(rows), offset) / static_cast<double>(rows.length());
-    return squared(offset) > 2 * noise_ && rest - noise_ < squared(offset) / 6;
+    // The top of a hump is level too, but has no edges.
+    const Rows wider = rows.widened(2 + rows.length() / 8).within(rows_);
+    const double beside = (mean(residual({wider.start, rows.start})) + mean(residual({rows.end, wider.end}))) / 2;
+    return squared(offset) > 2 * noise_ && rest - noise_ < squared(offset) / 6 && beside / offset < 0.3;
   }
-  /// Whether the difference there changes from row to row, as noise does.
-  bool is_jagged(const Rows& rows) const {
-    return misfit(bends(residual(rows)), 0) > 2 * misfit(residual(rows), 0);
+  /// Whether most of the rows are rougher than their look-alike, by a difference that turns from
+  /// row to row, as noise does and a wave does not.
+  bool is_noise(const Rows& rows) const {
+    const ValueSpan part = residual(rows);
+    double slopes = 0;
+    for (std::size_t i = 1; i < part.size(); ++i) slopes += squared(part[i] - part[i - 1]);
+    const auto usual_bend = [](ValueSpan values) { return quantile(bends(values), 0.6); };
+    return quantile(bends(part), 0.5) > mean(bends(part)) / 3 &&
+           ratio(rows, usual_bend) > 1.7 && misfit(bends(part), 0) > 1.7 * slopes;
   }
   /// A statistic of the rows, over that of their look-alike.
   double ratio(const Rows& rows, double (*statistic)(ValueSpan)) const {
@@ -134,12 +110,6 @@ class Difference {
   }
 
  private:
-  static double squared(double x) { return std::isnan(x) ? 0 : x * x; }
-  static double misfit(ValueSpan values, double level) {
-    double sum = 0;
-    for (const double value : values) sum += squared(value - level);
-    return sum;
-  }
   Values raw(const Rows& rows) const {
     Values result;
     for (std::int64_t row = rows.start; row < rows.end; ++row) {
@@ -184,20 +154,28 @@ Description as_detected(const Clue& clue, const Rows& rows) {
   }
 }
 
+/// How far from `from` the second differences stay nearer to `inside` in size than to `outside`.
+std::int64_t end_of_noise(const Values& x, std::int64_t from, std::int64_t direction, double inside,
+                          double outside) {
+  constexpr double patience = 12;
+  std::int64_t end = from;
+  double odds = 0;  // Their logarithm, since `end`, if the sizes are exponential.
+  for (std::int64_t i = from; i > 0 && i + 1 < std::ssize(x) && odds > -patience; i += direction) {
+    const double bend = std::abs(x[i - 1] - 2 * x[i] + x[i + 1]);
+    if (std::isnan(bend)) continue;
+    odds += std::min(2.0, std::log(outside / inside) + bend * (1 / outside - 1 / inside));
+    if (odds > 0) end = i;
+    odds = std::min(odds, 0.0);
+  }
+  return end;
+}
+
 Description classify(const Signal& signal, const Difference& difference, const Rows& rows) {
   const ValueSpan residual = difference.residual(rows);
-  if (rows.length() <= longest_spike) {
-    double size = 0;
-    for (const double value : residual) size = std::abs(value) > std::abs(size) ? value : size;
-    return {rows, AnomalyKind::spike,
-            concat("a spike ", size > 0 ? "up" : "down", " by about ", amount(signal, size))};
-  }
+  if (rows.length() <= longest_spike) return describe_spike(signal, rows, residual);
   if (difference.is_offset(rows)) return describe_level(signal, rows, mean(residual));
   if (difference.ratio(rows, spread_of) < 0.2) return as_flat(rows);
-  if (difference.ratio(rows, roughness_of) > 1.7 && difference.is_jagged(rows)) {
-    return as_noise(rows, true);
-  }
-  return as_shape(rows);
+  return difference.is_noise(rows) ? as_noise(rows, true) : as_shape(rows);
 }
 
 }  // namespace
@@ -235,25 +213,24 @@ Description describe(const Signal& signal, const Clue& clue, const Rows& core) {
     if (difference.ratio(core, spread_of) < 0.3) return as_flat(core);
     return difference.ratio(core, roughness_of) < 0.7 ? as_detected(clue, core) : as_shape(core);
   }
-  if (const auto row = difference.step_row()) {
-    const double step = difference.step();
-    return {Rows{*row - 1, *row + 1}.within(signal.all()), AnomalyKind::level,
-            concat("steps ", step > 0 ? "up" : "down", " by about ", amount(signal, step)), step};
+  if (const auto row = difference.step_row()) return describe_step(signal, *row, difference.step());
+  if (searched.length() <= 32) {
+    if (const auto step = read_jump(signal, searched)) return *step;
   }
   const std::optional<Rows> worst = difference.worst_rows();
   return worst ? classify(signal, difference, *worst) : as_detected(clue, core);
 }
 
-Description describe_stuck(const Signal& signal, const Rows& run) {
-  // A run may start in a filled gap.
-  std::int64_t row = run.start;
-  while (row + 1 < run.end && std::isnan(signal.values[row])) ++row;
-  return {run, AnomalyKind::flat, "stuck at " + in_digits(signal.original(row), 6)};
-}
-
-Description describe_level(const Signal& signal, const Rows& rows, double by) {
-  return {rows, AnomalyKind::level,
-          concat("about ", amount(signal, by), by > 0 ? " higher" : " lower", " than usual")};
+std::optional<Description> read_noise(const Signal& signal, const Rows& rows) {
+  const std::int64_t other = look_alike(signal, rows);
+  if (other < 0) return std::nullopt;
+  const Difference difference(signal, rows, other - rows.start);
+  if (!difference.is_noise(rows)) return std::nullopt;
+  const Values& x = signal.bridged;
+  const double inside = roughness_of(part_of(x, rows));
+  const double outside = inside / std::clamp(difference.ratio(rows, roughness_of), 1.7, 10.0);
+  return as_noise({end_of_noise(x, rows.middle(), -1, inside, outside),
+                   end_of_noise(x, rows.middle(), 1, inside, outside) + 1}, true);
 }
 
 }  // namespace locum::anomaly

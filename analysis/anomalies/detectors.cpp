@@ -67,6 +67,12 @@ Values distances_to_parts(ValueSpan samples, std::int64_t width, std::int64_t kn
   return result;
 }
 
+/// Their sizes, where those under `floor` hardly differ.
+Values floored(Values curve, double floor) {
+  for (double& value : curve) value = std::sqrt(value * value + floor * floor);
+  return curve;
+}
+
 Values profile_curve(const Detector& detector, const Signal& signal, Work& work) {
   const std::int64_t width = detector.window / detector.pool;
   const bool raw = detector.measure != Measure::shape;
@@ -85,16 +91,32 @@ Values profile_curve(const Detector& detector, const Signal& signal, Work& work)
 
   const Values deviation = rolling_deviation(samples, width);
   const double usual = std::max(quantile(deviation, raw ? 0.75 : 0.5), signal.quantum / 4);
-  const double floor = negligible * std::sqrt(static_cast<double>(width)) * (raw ? usual : 1);
+  // Cycles seldom line up to the sample, which matters most in a short window.
+  const double slight = std::max(negligible, 0.8 / static_cast<double>(width));
+  const double floor = slight * std::sqrt(static_cast<double>(width)) * (raw ? usual : 1);
   for (std::size_t i = 0; i < curve.size(); ++i) {
     // Normalising blows a quiet window up into noise, so its shape counts for less.
     const double loudness = raw ? 1 : deviation[i] / (deviation[i] + usual / 2);
     curve[i] = std::isfinite(curve[i]) ? curve[i] * loudness : gap;
   }
   work.check();
-  curve = smoothed(curve, width / 8);
-  for (double& value : curve) value = std::sqrt(value * value + floor * floor);
-  return curve;
+  return floored(smoothed(curve, width / 8), floor);
+}
+
+Values spike_curve(const Signal& signal) {
+  const double usual_change = quantile(rolling_range(signal.values, 2), 0.75);
+  return floored(protrusions(signal.values), std::max(signal.quantum, usual_change));
+}
+
+Values step_curve(const Signal& signal, std::int64_t width) {
+  const Values means = rolling_mean(signal.bridged, width / 2);
+  Values curve(means.begin() + width / 2, means.end());
+  for (std::size_t i = 0; i < curve.size(); ++i) curve[i] -= means[i];
+  const Values trend = smoothed(curve, 4 * width);
+  for (std::size_t i = 0; i < curve.size(); ++i) curve[i] -= trend[i];
+  // A window of whole cycles has almost no step, and the least wobble would stand out.
+  const double usual = quantile(rolling_deviation(signal.bridged, width), 0.75);
+  return floored(std::move(curve), signal.quantum / 2 + usual / 5);
 }
 
 Values rolling_curve(const Detector& detector, const Signal& signal) {
@@ -107,7 +129,8 @@ Values rolling_curve(const Detector& detector, const Signal& signal) {
     const double floor = signal.quantum + negligible * quantile(curve, 0.75);
     for (double& value : curve) value += floor;
   } else {
-    const double step = signal.quantum * (of_range ? 1 : 2 / static_cast<double>(width));
+    // A coarse recorder is still for a while by chance.
+    const double step = signal.quantum * (of_range ? 2 : 10 / static_cast<double>(width));
     const double floor = step + negligible * quantile(curve, 0.5);
     for (double& value : curve) value = floor / (value + floor);
   }
@@ -118,7 +141,7 @@ Values rolling_curve(const Detector& detector, const Signal& signal) {
 
 double Detector::weight(std::int64_t rows) const {
   // In the order of `Measure`. A z-normalised distance is bounded, so its ratios are small.
-  const std::array weights{1.3, 0.7, 0.5, 0.5, 1.1, 1.2, 0.9, 0.7};
+  const std::array weights{1.5, 1.0, 0.6, 0.65, 1.3, 1.2, 1.3, 1.6, 1.2, 0.9};
   return weights.at(static_cast<std::size_t>(measure)) /
          (1 + 5 * std::sqrt(static_cast<double>(window) / static_cast<double>(rows)));
 }
@@ -132,7 +155,7 @@ double Detector::cost(std::int64_t rows) const {
 }
 
 std::vector<Detector> detectors_for(std::int64_t rows) {
-  std::vector<Detector> all{{Measure::stuck, 4}};
+  std::vector<Detector> all{{Measure::stuck, 4}, {Measure::spike, 1}};
   const std::int64_t longest = std::min(rows / 8, std::max<std::int64_t>(1024, rows / 256));
   for (std::int64_t window = 4; window <= longest; window *= 2) {
     all.push_back({Measure::roughness, window});
@@ -144,7 +167,7 @@ std::vector<Detector> detectors_for(std::int64_t rows) {
       all.push_back({measure, window, pool});
       if (pool > 1) all.push_back({measure, window * 3 / 4, pool});
     }
-    // These two take turns.
+    if (window >= 32) all.push_back({Measure::step, window});
     const bool even = std::countr_zero(static_cast<std::uint64_t>(window)) % 2 == 0;
     if (even) all.push_back({Measure::level, window, pool});
     if (window >= 16)
@@ -154,6 +177,8 @@ std::vector<Detector> detectors_for(std::int64_t rows) {
 }
 
 Values curve_of(const Detector& detector, const Signal& signal, Work& work) {
+  if (detector.measure == Measure::spike) return spike_curve(signal);
+  if (detector.measure == Measure::step) return step_curve(signal, detector.window);
   return detector.measure <= Measure::rarity ? profile_curve(detector, signal, work)
                                              : rolling_curve(detector, signal);
 }

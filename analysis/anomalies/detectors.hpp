@@ -11,6 +11,8 @@ enum class Measure {
   motion,      ///< The raw distance, once the local level is taken away.
   level,       ///< The raw distance.
   rarity,      ///< As `motion`, from most parts of the series, so that a twin hides nothing.
+  spike,       ///< How far a sample lies from the median of those around it.
+  step,        ///< The difference between the means of its two halves.
   roughness,   ///< The mean size of the second difference.
   smoothness,  ///< Its reciprocal.
   calm,        ///< The reciprocal of the range.

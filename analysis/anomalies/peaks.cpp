@@ -8,7 +8,11 @@ namespace locum::anomaly {
 namespace {
 
 /// The most peaks that may stand out together.
-constexpr std::size_t largest_group = 12;
+std::size_t largest_group(std::int64_t rows) {
+  return static_cast<std::size_t>(std::clamp<std::int64_t>(rows / 1500, 12, 100));
+}
+/// How many peaks after a drop show how steeply ordinary ones fall.
+constexpr std::size_t tail_length = 12;
 
 /// Works on blocks, of which `reach` make the least distance between peaks.
 class PeakPicker {
@@ -127,23 +131,37 @@ bool may_stand_out(std::span<const Peak> group, const Detector& detector, std::i
                       : group.size() > 1                   ? 0.25
                       : detector.measure == Measure::stuck ? 0.75
                                                            : 0.5;
-  return group.size() <= largest_group &&
+  return group.size() <= largest_group(rows) &&
          static_cast<double>(covered) <= most * static_cast<double>(rows) &&
          (detector.is_self_join() || !is_cycle(group, rows));
 }
 
-/// The logarithm of each peak's height over the next one's, or 0 where that says nothing.
+/// How steeply the peaks from `first` on fall with their rank, on logarithmic scales.
+double steepness(std::span<const Peak> highest, std::size_t first) {
+  if (first + 1 >= highest.size()) return 0;
+  const std::size_t last = std::min(first + tail_length, highest.size()) - 1;
+  return std::log(highest[first].height / highest[last].height) /
+         std::log(static_cast<double>(last + 1) / static_cast<double>(first + 1));
+}
+
+/// The logarithm of each peak's height over the next one's, or 0 where that says nothing. It counts
+/// for less where the peaks after it fall steeply too, as those of a bursty series do.
 Values drops_after(std::span<const Peak> highest, const Peaks& peaks, std::int64_t rows) {
   constexpr std::size_t least_rivals = 3;
   Values drops(highest.size());
   for (std::size_t k = 0; k < highest.size(); ++k) {
-    const double next = k + 1 < highest.size() ? highest[k + 1].height : 0;
-    if (peaks.normal_height > 0 && peaks.normal_height >= next) {
-      drops[k] = std::log(highest[k].height / peaks.normal_height);
-    } else if (k + least_rivals < highest.size() &&
-               may_stand_out(highest.first(k + 1), peaks.detector, rows)) {
-      drops[k] = std::log(highest[k].height / next);
+    const Peak next = k + 1 < highest.size() ? highest[k + 1] : Peak{};
+    // A plateau is as good as many peaks.
+    const bool rivalled = k + least_rivals < highest.size() || (!peaks.detector.is_self_join() && next.windows.length() > rows / 4);
+    if (rivalled && may_stand_out(highest.first(k + 1), peaks.detector, rows)) {
+      drops[k] = std::log(highest[k].height / next.height);
     }
+    if (peaks.normal_height >= next.height && peaks.normal_height > 0) {
+      // Any real beginning has oddities too, so one that nearly matches its worst still counts.
+      const double excess = std::log(highest[k].height / peaks.normal_height);
+      drops[k] = std::max(excess, std::min(drops[k], excess + 0.2) / 2);
+    }
+    drops[k] /= 1 + std::min(1.0, 3 * steepness(highest, k + 2));
   }
   return drops;
 }
@@ -163,7 +181,8 @@ void add_clues(std::span<const Peak> highest, const Peaks& peaks, std::int64_t r
 
 }  // namespace
 
-Peaks peaks_of(const Detector& detector, const Signal& signal, std::int64_t count, Work& work) {
+Peaks peaks_of(const Detector& detector, const Signal& signal, std::int64_t wanted, Work& work) {
+  const auto count = wanted + static_cast<std::int64_t>(largest_group(signal.size()) + tail_length);
   if (detector.measure == Measure::stuck) return longest_runs(detector, signal, count);
   const Values curve = curve_of(detector, signal, work);
   const std::int64_t pool = detector.pool;

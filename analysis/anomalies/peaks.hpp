@@ -16,8 +16,8 @@ struct Peaks {
   double normal_height = 0;     ///< The highest within that beginning, or 0.
 };
 
-/// Up to `count` peaks.
-Peaks peaks_of(const Detector& detector, const Signal& signal, std::int64_t count, Work& work);
+/// As many as it takes to judge them, and `wanted` more.
+Peaks peaks_of(const Detector& detector, const Signal& signal, std::int64_t wanted, Work& work);
 
 /// A peak, on the scale that all detectors share.
 struct Clue {

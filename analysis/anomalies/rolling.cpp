@@ -2,6 +2,7 @@
 #include "rolling.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -104,6 +105,29 @@ Values bends(ValueSpan values) {
   return result;
 }
 
+Values protrusions(ValueSpan values) {
+  constexpr std::int64_t reach = 3;
+  Values result(values.size(), gap);
+  std::array<double, 2 * reach + 1> sorted{};
+  for (std::int64_t i = 0; i < std::ssize(values); ++i) {
+    // As many on each side, or else a slope would stand out beside a gap or an end.
+    std::size_t count = 0;
+    const auto insert = [&](double value) {
+      std::size_t at = count++;
+      for (; at > 0 && sorted[at - 1] > value; --at) sorted[at] = sorted[at - 1];
+      sorted[at] = value;
+    };
+    insert(values[i]);
+    for (std::int64_t k = 1; k <= std::min({reach, i, std::ssize(values) - 1 - i}); ++k) {
+      if (std::isnan(values[i - k] + values[i + k])) continue;
+      insert(values[i - k]);
+      insert(values[i + k]);
+    }
+    result[i] = values[i] - sorted[count / 2];
+  }
+  return result;
+}
+
 double mean(ValueSpan values) {
   double sum = 0;
   double count = 0;
@@ -113,6 +137,12 @@ double mean(ValueSpan values) {
     ++count;
   }
   return count > 0 ? sum / count : 0;
+}
+
+double misfit(ValueSpan values, double level) {
+  double sum = 0;
+  for (const double value : values) sum += squared(value - level);
+  return sum;
 }
 
 double quantile(ValueSpan values, double share) {

@@ -1,6 +1,7 @@
 // Statistics of each window of a run of values, in which NaN is a gap.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <span>
@@ -26,9 +27,14 @@ Values centred(ValueSpan values, std::int64_t reach);
 Values smoothed(ValueSpan values, std::int64_t reach);
 /// The size of each second difference.
 Values bends(ValueSpan values);
+/// Each value less the median of the known ones among the seven around it. A step leaves no trace.
+Values protrusions(ValueSpan values);
 
 /// These pass over gaps, and are 0 if there is nothing else. A quantile is of a sample.
 double mean(ValueSpan values);
 double quantile(ValueSpan values, double share);
+/// The sum of the squares about `level`.
+double misfit(ValueSpan values, double level);
+inline double squared(double value) { return std::isnan(value) ? 0 : value * value; }
 
 }  // namespace locum::anomaly

@@ -48,20 +48,24 @@ double usual_distance(ValueSpan values, double middle) {
   return quantile(distances, 0.5);
 }
 
-/// The smallest step is the recorder's resolution only if the series takes it often.
+/// The recorder's resolution is a small step that the series takes often. A few smaller ones, as
+/// where a gap was filled, do not hide it, if the series also stands still at times.
 double resolution(ValueSpan values) {
-  double least = HUGE_VAL;
+  Values steps;
+  std::size_t still = 0;
   for (std::size_t i = 1; i < values.size(); ++i) {
-    if (const double step = std::abs(values[i] - values[i - 1]); step > 0 && step < least) {
-      least = step;
-    }
-  }
-  int taken = 0;
-  for (std::size_t i = 1; i < values.size() && taken < 16; ++i) {
     const double step = std::abs(values[i] - values[i - 1]);
-    taken += step > 0 && step < 1.5 * least ? 1 : 0;
+    if (step > 0) steps.push_back(step);
+    if (step == 0) ++still;
   }
-  return taken < 16 ? 0 : least;
+  if (steps.empty()) return 0;
+  const auto taken = [&](double size, double slack) {
+    return std::ranges::count_if(steps, [&](double step) { return std::abs(step - size) < slack * size; });
+  };
+  const double common = quantile(steps, 0.3);
+  if (still > steps.size() / 8 && taken(common, 0.01) > 16 + std::ssize(steps) / 4) return common;
+  const double least = std::ranges::min(steps);
+  return taken(least, 0.5) < 16 ? 0 : least;
 }
 
 Values with_short_gaps_filled(Values values) {

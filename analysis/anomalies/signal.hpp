@@ -24,6 +24,10 @@ struct Rows {
   }
 };
 
+inline ValueSpan part_of(const Values& values, const Rows& rows) {
+  return ValueSpan(values).subspan(rows.start, rows.length());
+}
+
 /// The samples less their median, over their usual distance from it. So neither the units nor an
 /// offset matter, and nothing overflows.
 struct Signal {

@@ -35,18 +35,52 @@ std::int64_t warm_up_of(std::vector<Clue> clues, std::int64_t rows, double bar) 
   return end <= rows / 10 ? end : 0;
 }
 
-/// The first clue leads. Others that see the same thing whole may show that it is longer.
+/// Of the clues that overlap the strongest, the one that places it best: a shorter window may
+/// be somewhat weaker.
+const Clue& sharpest(std::span<const Clue> near) {
+  return *std::ranges::max_element(near, {}, [&](const Clue& clue) {
+    const std::int64_t window = std::max<std::int64_t>(clue.detector.window, 64);
+    return clue.strength / std::pow(static_cast<double>(window), 0.25);
+  });
+}
+
+/// What a clue shows by itself, if it is of a detector that is made for one kind of oddity.
+/// `lasts` is whether any sees something much longer than its window.
+std::optional<Description> plain_reading(const Signal& signal, const Clue& clue, bool lasts) {
+  const Rows core = clue.core().within(signal.all());
+  switch (clue.detector.measure) {
+    case Measure::spike:
+      return lasts ? std::nullopt : read_spike(signal, clue.windows);
+    case Measure::step:
+      return read_level(signal, clue.windows);
+    case Measure::roughness:
+      return clue.resolved() ? read_noise(signal, core) : std::nullopt;
+    default:
+      return std::nullopt;
+  }
+}
+
+/// The first clue leads. Others that see the same thing may name it, or show it to be longer.
 Description description_of(const Signal& signal, std::span<const Clue> clues, double bar) {
-  const Clue& leader = clues.front();
-  Rows core = leader.core();
-  for (const Clue& clue : clues) {
-    if (!clue.windows.overlaps(leader.windows)) continue;
-    if (clue.detector.measure == Measure::stuck &&
-        (&clue == &leader ||
-         (clue.strength > bar / 3 && 8 * clue.windows.length() > leader.core().length()))) {
+  std::vector<Clue> near{clues.front()};
+  for (const Clue& clue : clues.subspan(1)) {
+    if (clue.strength > 0 && clue.windows.overlaps(clues.front().windows)) near.push_back(clue);
+  }
+  const Clue leader = sharpest(near);
+  for (const Clue& clue : near) {
+    const bool telling = clue.strength > bar / 3 && 8 * clue.windows.length() > leader.core().length();
+    if (clue.detector.measure == Measure::stuck && (telling || &clue == &near.front())) {
       return describe_stuck(signal, clue.windows);
     }
-    if (clue.resolved() && clue.strength > leader.strength / 3) core = core.joined(clue.core());
+  }
+  std::erase_if(near, [&](const Clue& clue) { return clue.strength < leader.strength / 3; });
+  const bool lasts = std::ranges::any_of(near, [](const Clue& clue) {
+    return clue.resolved() && clue.windows.length() > longest_spike;
+  });
+  Rows core = leader.core();
+  for (const Clue& clue : near) {
+    if (auto plain = plain_reading(signal, clue, lasts)) return *std::move(plain);
+    if (clue.resolved()) core = core.joined(clue.core());
   }
   return describe(signal, leader, core.within(signal.all()));
 }
@@ -77,7 +111,7 @@ bool steps_back(const Verdict& earlier, const Verdict& later) {
   return std::abs(earlier.step + later.step) < std::abs(earlier.step - later.step) / 6;
 }
 
-/// Makes one of two that overlap, and of a step and the step back.
+/// Makes one of two that overlap or nearly touch, and of a step and the step back.
 std::vector<Verdict> merged(const Signal& signal, std::vector<Verdict> all) {
   std::ranges::stable_sort(all, {}, [](const Verdict& one) { return one.rows.start; });
   for (auto step = all.begin(); step != all.end(); ++step) {
@@ -95,7 +129,9 @@ std::vector<Verdict> merged(const Signal& signal, std::vector<Verdict> all) {
   std::ranges::stable_sort(all, std::greater<>(), &Verdict::score);
   std::vector<Verdict> kept;
   for (Verdict& one : all) {
-    const auto overlaps = [&](const Verdict& other) { return other.rows.overlaps(one.rows); };
+    const auto overlaps = [&](const Verdict& other) {
+      return other.rows.widened(std::min<std::int64_t>(other.rows.length() / 4, 32)).overlaps(one.rows);
+    };
     if (std::ranges::none_of(kept, overlaps)) kept.push_back(std::move(one));
   }
   return kept;
