@@ -231,7 +231,8 @@ class CommandLine {
         ->required();
     add_columns(parser, flags.columns, "A name, or a number from 1; repeatable [all of numbers]");
     add_count(parser, "--top", flags.top, "List this many, even if they do not stand out");
-    parser.add_option("--normal-until", flags.normal_until, "All before this is known to be normal")
+    parser
+        .add_option("--normal-until", flags.normal_until, "All before this is known to be normal")
         ->type_name("ROW|TIME");
     parser.add_option("--out", flags.out, "Write a row for each finding")->type_name("FILE.csv");
     parser.add_option("--plot", flags.plot, "Draw the series, and each finding close up")

@@ -84,7 +84,8 @@ std::string_view to_string(AnomalyKind kind) {
 }
 
 Anomalies anomalies(Runtime& runtime, const Input& series, const AnomalyOptions& options) {
-  analysis::CompositeJob job(runtime, options.control, "anomalies", series.dtype(), {series.shape()});
+  analysis::CompositeJob job(runtime, options.control, "anomalies", series.dtype(),
+                             {series.shape()});
   const std::vector<ArrayView> columns = anomaly::columns_of(job.job(), series, options.control);
   const std::int64_t rows = columns.front().size();
   anomaly::check_options(job.job(), options, rows);

@@ -90,8 +90,10 @@ class Difference {
     const double rest = misfit(residual(rows), offset) / static_cast<double>(rows.length());
     // The top of a hump is level too, but has no edges.
     const Rows wider = rows.widened(2 + rows.length() / 8).within(rows_);
-    const double beside = (mean(residual({wider.start, rows.start})) + mean(residual({rows.end, wider.end}))) / 2;
-    return squared(offset) > 2 * noise_ && rest - noise_ < squared(offset) / 6 && beside / offset < 0.3;
+    const double beside =
+        (mean(residual({wider.start, rows.start})) + mean(residual({rows.end, wider.end}))) / 2;
+    return squared(offset) > 2 * noise_ && rest - noise_ < squared(offset) / 6 &&
+           beside / offset < 0.3;
   }
   /// Whether most of the rows are rougher than their look-alike, by a difference that turns from
   /// row to row, as noise does and a wave does not.
@@ -100,8 +102,8 @@ class Difference {
     double slopes = 0;
     for (std::size_t i = 1; i < part.size(); ++i) slopes += squared(part[i] - part[i - 1]);
     const auto usual_bend = [](ValueSpan values) { return quantile(bends(values), 0.6); };
-    return quantile(bends(part), 0.5) > mean(bends(part)) / 3 &&
-           ratio(rows, usual_bend) > 1.7 && misfit(bends(part), 0) > 1.7 * slopes;
+    return quantile(bends(part), 0.5) > mean(bends(part)) / 3 && ratio(rows, usual_bend) > 1.7 &&
+           misfit(bends(part), 0) > 1.7 * slopes;
   }
   /// A statistic of the rows, over that of their look-alike.
   double ratio(const Rows& rows, double (*statistic)(ValueSpan)) const {
@@ -218,7 +220,9 @@ Description describe(const Signal& signal, const Clue& clue, const Rows& core) {
     if (const auto step = read_jump(signal, searched)) return *step;
   }
   const std::optional<Rows> worst = difference.worst_rows();
-  return worst ? classify(signal, difference, *worst) : as_detected(clue, core);
+  // Where the cycle has slipped, the look-alike differs on one whole side, and not just here.
+  if (!worst || !worst->overlaps(clue.windows)) return as_detected(clue, core);
+  return classify(signal, difference, *worst);
 }
 
 std::optional<Description> read_noise(const Signal& signal, const Rows& rows) {
@@ -230,7 +234,8 @@ std::optional<Description> read_noise(const Signal& signal, const Rows& rows) {
   const double inside = roughness_of(part_of(x, rows));
   const double outside = inside / std::clamp(difference.ratio(rows, roughness_of), 1.7, 10.0);
   return as_noise({end_of_noise(x, rows.middle(), -1, inside, outside),
-                   end_of_noise(x, rows.middle(), 1, inside, outside) + 1}, true);
+                   end_of_noise(x, rows.middle(), 1, inside, outside) + 1},
+                  true);
 }
 
 }  // namespace locum::anomaly

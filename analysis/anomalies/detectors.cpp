@@ -141,7 +141,7 @@ Values rolling_curve(const Detector& detector, const Signal& signal) {
 
 double Detector::weight(std::int64_t rows) const {
   // In the order of `Measure`. A z-normalised distance is bounded, so its ratios are small.
-  const std::array weights{1.5, 1.0, 0.6, 0.65, 1.3, 1.2, 1.3, 1.6, 1.2, 0.9};
+  const std::array weights{1.7, 1.1, 0.6, 0.6, 1.15, 1.1, 1.1, 1.5, 1.05, 0.9};
   return weights.at(static_cast<std::size_t>(measure)) /
          (1 + 5 * std::sqrt(static_cast<double>(window) / static_cast<double>(rows)));
 }

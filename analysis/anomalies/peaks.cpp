@@ -152,16 +152,17 @@ Values drops_after(std::span<const Peak> highest, const Peaks& peaks, std::int64
   for (std::size_t k = 0; k < highest.size(); ++k) {
     const Peak next = k + 1 < highest.size() ? highest[k + 1] : Peak{};
     // A plateau is as good as many peaks.
-    const bool rivalled = k + least_rivals < highest.size() || (!peaks.detector.is_self_join() && next.windows.length() > rows / 4);
+    const bool rivalled = k + least_rivals < highest.size() ||
+                          (!peaks.detector.is_self_join() && next.windows.length() > rows / 4);
     if (rivalled && may_stand_out(highest.first(k + 1), peaks.detector, rows)) {
       drops[k] = std::log(highest[k].height / next.height);
     }
-    if (peaks.normal_height >= next.height && peaks.normal_height > 0) {
+    if (peaks.normal_height >= next.height && peaks.normal_height > 0 && k < largest_group(rows)) {
       // Any real beginning has oddities too, so one that nearly matches its worst still counts.
       const double excess = std::log(highest[k].height / peaks.normal_height);
-      drops[k] = std::max(excess, std::min(drops[k], excess + 0.2) / 2);
+      drops[k] = std::max(excess, 0.75 * std::min(drops[k], excess + 0.2));
     }
-    drops[k] /= 1 + std::min(1.0, 3 * steepness(highest, k + 2));
+    drops[k] /= 1 + std::min(1.0, 2 * steepness(highest, k + 2));
   }
   return drops;
 }

@@ -14,11 +14,10 @@ using detail::concat;
 std::string in_digits(double value, int digits) {
   std::array<char, 32> text{};
   char* const end = text.data() + text.size();
-  // Read back, so that 12345 is written 12300 and not 1.23e+04.
   *std::to_chars(text.data(), end - 1, value, std::chars_format::general, digits).ptr = 0;
   const double size = std::abs(value);
   if (size < std::pow(10, digits) || !(size < 1e9)) return text.data();
-  return concat(std::llround(value));
+  return concat(std::llround(value));  // 12345, and not 1.23e+04.
 }
 
 std::string amount(const Signal& signal, double units) {
@@ -42,7 +41,8 @@ Rows nearer_to(const Values& x, const Rows& rows, double level, double usual) {
 
 /// The mean square about the mean.
 double variance(ValueSpan values) {
-  return misfit(values, mean(values)) / static_cast<double>(std::max<std::size_t>(values.size(), 1));
+  return misfit(values, mean(values)) /
+         static_cast<double>(std::max<std::size_t>(values.size(), 1));
 }
 
 }  // namespace
@@ -64,10 +64,13 @@ Description describe_step(const Signal& signal, std::int64_t row, double step) {
   // At an end of the series, nothing shows that it lasts.
   if (const bool first = row <= 2; first || row >= signal.size() - 2) {
     const std::int64_t inner = std::clamp<std::int64_t>(row, 1, signal.size() - 1);
-    return describe_spike(signal, first ? Rows{0, inner} : Rows{inner, signal.size()}, std::array{first ? -step : step});
+    return describe_spike(signal, first ? Rows{0, inner} : Rows{inner, signal.size()},
+                          std::array{first ? -step : step});
   }
-  return {{row - 1, row + 1}, AnomalyKind::level,
-          concat("steps ", step > 0 ? "up" : "down", " by about ", amount(signal, step)), step};
+  return {{row - 1, row + 1},
+          AnomalyKind::level,
+          concat("steps ", step > 0 ? "up" : "down", " by about ", amount(signal, step)),
+          step};
 }
 
 Description describe_stuck(const Signal& signal, const Rows& run) {
@@ -87,7 +90,8 @@ std::optional<Description> read_spike(const Signal& signal, const Rows& rows) {
   const ValueSpan around = part_of(signal.values, rows.widened(3).within(signal.all()));
   const Values heights = protrusions(around);
   const double range = quantile(around, 1) - quantile(around, 0);
-  const bool tall = std::ranges::any_of(heights, [&](double one) { return std::abs(one) > range / 3; });
+  const bool tall =
+      std::ranges::any_of(heights, [&](double one) { return std::abs(one) > range / 3; });
   return tall ? std::optional(describe_spike(signal, rows, heights)) : std::nullopt;
 }
 

@@ -60,7 +60,8 @@ double resolution(ValueSpan values) {
   }
   if (steps.empty()) return 0;
   const auto taken = [&](double size, double slack) {
-    return std::ranges::count_if(steps, [&](double step) { return std::abs(step - size) < slack * size; });
+    return std::ranges::count_if(steps,
+                                 [&](double step) { return std::abs(step - size) < slack * size; });
   };
   const double common = quantile(steps, 0.3);
   if (still > steps.size() / 8 && taken(common, 0.01) > 16 + std::ssize(steps) / 4) return common;

@@ -68,7 +68,8 @@ Description description_of(const Signal& signal, std::span<const Clue> clues, do
   }
   const Clue leader = sharpest(near);
   for (const Clue& clue : near) {
-    const bool telling = clue.strength > bar / 3 && 8 * clue.windows.length() > leader.core().length();
+    const bool telling =
+        clue.strength > bar / 3 && 8 * clue.windows.length() > leader.core().length();
     if (clue.detector.measure == Measure::stuck && (telling || &clue == &near.front())) {
       return describe_stuck(signal, clue.windows);
     }
@@ -88,9 +89,11 @@ Description description_of(const Signal& signal, std::span<const Clue> clues, do
 /// Takes from `clues` the first, and all that concern the same rows.
 Verdict take_verdict(const Signal& signal, std::vector<Clue>& clues, double bar) {
   const Clue leader = clues.front();
-  Verdict verdict{description_of(signal, clues, bar), 0, leader.detector.window};
-  verdict.rows.start =
-      std::max(verdict.rows.start, std::min(signal.normal_until, verdict.rows.end - 1));
+  // No less than a profile's shortest window, so that the user can look closer with it.
+  Verdict verdict{description_of(signal, clues, bar), 0,
+                  std::max<std::int64_t>(leader.detector.window, 3)};
+  verdict.rows = {std::max(verdict.rows.start, signal.normal_until),
+                  std::max(verdict.rows.end, signal.normal_until + 1)};
   const Rows seen =
       verdict.rows.joined(leader.core().within(verdict.rows.widened(leader.detector.window)));
   double evidence = std::pow(std::max(leader.strength, 0.0), 2);
@@ -130,7 +133,8 @@ std::vector<Verdict> merged(const Signal& signal, std::vector<Verdict> all) {
   std::vector<Verdict> kept;
   for (Verdict& one : all) {
     const auto overlaps = [&](const Verdict& other) {
-      return other.rows.widened(std::min<std::int64_t>(other.rows.length() / 4, 32)).overlaps(one.rows);
+      return other.rows.widened(std::min<std::int64_t>(other.rows.length() / 4, 32))
+          .overlaps(one.rows);
     };
     if (std::ranges::none_of(kept, overlaps)) kept.push_back(std::move(one));
   }

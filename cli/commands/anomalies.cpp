@@ -14,8 +14,7 @@ namespace oddities {
 using detail::concat;
 using Json = nlohmann::ordered_json;
 
-Anomalies examine(Context& context, const std::vector<Series>& columns,
-                  const AnomalyFlags& flags) {
+Anomalies examine(Context& context, const std::vector<Series>& columns, const AnomalyFlags& flags) {
   const Array& first = columns.front().values;
   const std::int64_t count = std::ssize(columns);
   if (count > std::max<std::int64_t>(first.size(), 1)) {
@@ -47,8 +46,8 @@ std::string heading(const std::vector<Series>& columns) {
   const std::string name =
       columns.size() > 1 ? counted(std::ssize(columns), "column") : columns.front().column;
   return concat(printable(name), name.empty() ? "" : ": ",
-                counted(columns.front().values.size(), "sample"), ", ", counted(gaps_in(columns), "gap"),
-                "\n\n");
+                counted(columns.front().values.size(), "sample"), ", ",
+                counted(gaps_in(columns), "gap"), "\n\n");
 }
 
 std::string findings_table(const AnomalyResults& results) {
@@ -106,7 +105,9 @@ Json fields(const AnomalyResults& results, const Anomaly& one) {
 }
 
 std::string json(const AnomalyResults& results) {
-  Json document{{"samples", results.rows().values.size()}, {"gaps", gaps_in(results.columns)}, {"anomalies", Json::array()}};
+  Json document{{"samples", results.rows().values.size()},
+                {"gaps", gaps_in(results.columns)},
+                {"anomalies", Json::array()}};
   for (const Anomaly& one : results.anomalies) {
     document["anomalies"].push_back(fields(results, one));
   }
@@ -119,7 +120,9 @@ std::string csv(const AnomalyResults& results) {
     const Json object = fields(results, one);
     std::string line;
     for (const auto& [name, value] : object.items()) {
-      append_cell(line, of_names ? name : value.is_string() ? value.get<std::string>() : value.dump());
+      append_cell(line, of_names            ? name
+                        : value.is_string() ? value.get<std::string>()
+                                            : value.dump());
     }
     return line.substr(1) + '\n';
   };

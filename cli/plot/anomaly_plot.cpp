@@ -33,20 +33,30 @@ std::map<std::int64_t, const svg::Axes*> add_panels(Sheet& sheet, const AnomalyR
   }
   for (auto& [column, panel] : panels) {
     const Series& series = results.columns[column];
-    panel = &sheet.add_tall_panel(results.columns.size() > 1 ? title_of(series) : "", series.values);
+    panel =
+        &sheet.add_tall_panel(results.columns.size() > 1 ? title_of(series) : "", series.values);
   }
   return panels;
 }
 
-/// A neighbour is alike whatever its level, so it is moved to meet the rows before the finding.
-void level_with(std::vector<double>& other, const std::vector<double>& subject, std::int64_t rows) {
+/// A neighbour is alike whatever its level. One that lies far off, as in a series with a trend, is
+/// moved to meet the first `rows` of the subject.
+void bring_near(CloseUp& close_up, std::int64_t rows) {
+  const std::vector<double>& subject = close_up.subject.values;
   double offset = 0;
   double count = 0;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   for (std::int64_t k = 0; k < rows; ++k) {
-    const double difference = subject[k] - other[k];
-    if (std::isfinite(difference)) offset += (difference - offset) / ++count;
+    const double difference = subject[k] - close_up.other.values[k];
+    if (!std::isfinite(difference)) continue;
+    offset += (difference - offset) / ++count;
+    low = std::min(low, subject[k]);
+    high = std::max(high, subject[k]);
   }
-  for (double& value : other) value += offset;
+  if (count == 0 || std::abs(offset) <= (high - low) / 2) return;
+  for (double& value : close_up.other.values) value += offset;
+  close_up.other.caption += offset > 0 ? ", raised" : ", lowered";
 }
 
 CloseUp close_up_of(const AnomalyResults& results, const Anomaly& one, std::size_t rank) {
@@ -56,19 +66,18 @@ CloseUp close_up_of(const AnomalyResults& results, const Anomaly& one, std::size
   const std::int64_t length = std::min(series.values.size(), one.end + margin) - first;
   const std::string column =
       results.columns.size() > 1 ? " in " + svg::shortened(title_of(series), 16) : "";
-  CloseUp close_up{
-      .subject = {concat(rank, ": ", to_string(one.kind), column, " at ",
-                         short_place(results.rows(), one.start)),
-                  window_of(series.values, first, length, true)},
-      .colour = colour_of(one),
-      .remark = "score " + significant(one.score, 3),
-      .first = first,
-      .shaded_from = one.start,
-      .shaded_to = one.end};
+  CloseUp close_up{.subject = {concat(rank, ": ", to_string(one.kind), column, " at ",
+                                      short_place(results.rows(), one.start)),
+                               window_of(series.values, first, length, true)},
+                   .colour = colour_of(one),
+                   .remark = "score " + significant(one.score, 3),
+                   .first = first,
+                   .shaded_from = one.start,
+                   .shaded_to = one.end};
   if (one.neighbor < 0) return close_up;
   close_up.other = {"Neighbour at " + short_place(results.rows(), one.neighbor),
                     window_of(series.values, first + one.neighbor - one.start, length, true)};
-  level_with(close_up.other.values, close_up.subject.values, one.start - first);
+  bring_near(close_up, one.start - first);
   return close_up;
 }
 
@@ -84,7 +93,8 @@ std::string as_svg(const AnomalyResults& results) {
   const std::vector<Anomaly>& found = results.anomalies;
   if (!found.empty() && found.back().score < 1) sheet.explain("Does not stand out", colours::blue);
   const bool any = !found.empty() && found.front().score >= 1;
-  sheet.explain(any ? "Anomalies, by rank" : "Nothing stands out", any ? colours::red : colours::green);
+  sheet.explain(any ? "Anomalies, by rank" : "Nothing stands out",
+                any ? colours::red : colours::green);
   std::vector<CloseUp> close_ups;
   for (std::size_t k = 0; k < std::min(Sheet::most_marks, found.size()); ++k) {
     const Anomaly& one = found[k];
