@@ -52,11 +52,11 @@ double bar_for(std::size_t columns) {
   return 0.7 * (1 + std::log(static_cast<double>(columns)) / 8);
 }
 
-std::vector<Anomaly> examine(const Signal& signal, std::span<const Detector> detectors,
-                             std::optional<std::int64_t> top, double bar, Work& work) {
+std::vector<Anomaly> examine(const Signal& signal, std::optional<std::int64_t> top, double bar,
+                             Work& work) {
   const std::int64_t wanted = std::min(top.value_or(0), signal.size());
   std::vector<Peaks> peaks;
-  for (const Detector& detector : detectors) {
+  for (const Detector& detector : detectors_for(signal.size())) {
     work.begin(detector.cost(signal.size()));
     if (signal.scale > 0) peaks.push_back(peaks_of(detector, signal, wanted, work));
   }
@@ -71,6 +71,39 @@ std::vector<Anomaly> examine(const Signal& signal, std::span<const Detector> det
                      .kind = one.kind,
                      .neighbor = look_alike(signal, one.rows),
                      .description = std::move(one.words)});
+  }
+  return found;
+}
+
+/// The rows that have a sample, if gaps follow most of them. Otherwise none.
+std::vector<std::int64_t> sparse_rows(const Signal& signal) {
+  std::vector<std::int64_t> rows;
+  std::size_t adjoining = 0;
+  for (std::int64_t row = 0; row < signal.size(); ++row) {
+    if (std::isnan(signal.values[row])) continue;
+    if (!rows.empty() && rows.back() + 1 == row) ++adjoining;
+    rows.push_back(row);
+  }
+  if (std::ssize(rows) < least_rows || 2 * adjoining > rows.size()) return {};
+  return rows;
+}
+
+/// A sensor that is read only every few rows has no whole window, so its gaps are closed up.
+std::vector<Anomaly> examine_column(const Signal& signal, std::optional<std::int64_t> top,
+                                    double bar, Work& work) {
+  const std::vector<std::int64_t> rows = sparse_rows(signal);
+  if (rows.empty()) return examine(signal, top, bar, work);
+  const std::int64_t normal = std::ranges::lower_bound(rows, signal.normal_until) - rows.begin();
+  if (normal == std::ssize(rows)) return {};
+  Values samples;
+  for (const std::int64_t row : rows) samples.push_back(signal.original(row));
+  std::vector<Anomaly> found = examine(Signal(samples, normal), top, bar, work);
+  for (Anomaly& one : found) {
+    one.start = rows[one.start];
+    one.end = rows[one.end - 1] + 1;
+    one.window = one.window * (rows.back() - rows.front()) / (std::ssize(rows) - 1);
+    if (one.neighbor < 0) continue;
+    one.neighbor = std::min(rows[one.neighbor], signal.size() - (one.end - one.start));
   }
   return found;
 }
@@ -90,16 +123,16 @@ Anomalies anomalies(Runtime& runtime, const Input& series, const AnomalyOptions&
   const std::int64_t rows = columns.front().size();
   anomaly::check_options(job.job(), options, rows);
 
-  const std::vector<anomaly::Detector> detectors = anomaly::detectors_for(rows);
   double cost = 0;
-  for (const anomaly::Detector& detector : detectors) cost += detector.cost(rows);
+  for (const anomaly::Detector& detector : anomaly::detectors_for(rows))
+    cost += detector.cost(rows);
   anomaly::Work work(runtime, job, cost * static_cast<double>(columns.size()));
 
   Anomalies result;
   for (std::int64_t column = 0; column < std::ssize(columns); ++column) {
     const anomaly::Signal signal(columns[column], options.normal_until.value_or(0));
     for (Anomaly& one :
-         anomaly::examine(signal, detectors, options.top, anomaly::bar_for(columns.size()), work)) {
+         anomaly::examine_column(signal, options.top, anomaly::bar_for(columns.size()), work)) {
       one.column = column;
       result.anomalies.push_back(std::move(one));
     }

@@ -112,8 +112,13 @@ Values step_curve(const Signal& signal, std::int64_t width) {
   const Values means = rolling_mean(signal.bridged, width / 2);
   Values curve(means.begin() + width / 2, means.end());
   for (std::size_t i = 0; i < curve.size(); ++i) curve[i] -= means[i];
-  const Values trend = smoothed(curve, 4 * width);
-  for (std::size_t i = 0; i < curve.size(); ++i) curve[i] -= trend[i];
+  // A trend is a step in every window, so each is set beside those that adjoin it.
+  for (std::int64_t first = 0; first < width; ++first) {
+    Values comb;
+    for (std::int64_t i = first; i < std::ssize(curve); i += width) comb.push_back(curve[i]);
+    comb = protrusions(comb);
+    for (std::int64_t k = 0; k < std::ssize(comb); ++k) curve[first + k * width] = comb[k];
+  }
   // A window of whole cycles has almost no step, and the least wobble would stand out.
   const double usual = quantile(rolling_deviation(signal.bridged, width), 0.75);
   return floored(std::move(curve), signal.quantum / 2 + usual / 5);
@@ -141,7 +146,7 @@ Values rolling_curve(const Detector& detector, const Signal& signal) {
 
 double Detector::weight(std::int64_t rows) const {
   // In the order of `Measure`. A z-normalised distance is bounded, so its ratios are small.
-  const std::array weights{1.7, 1.1, 0.6, 0.6, 1.15, 1.1, 1.1, 1.5, 1.05, 0.9};
+  const std::array weights{1.7, 1.1, 0.6, 0.6, 1.15, 1.3, 1.1, 1.5, 1.05, 0.9};
   return weights.at(static_cast<std::size_t>(measure)) /
          (1 + 5 * std::sqrt(static_cast<double>(window) / static_cast<double>(rows)));
 }

@@ -14,6 +14,10 @@ std::size_t largest_group(std::int64_t rows) {
 /// How many peaks after a drop show how steeply ordinary ones fall.
 constexpr std::size_t tail_length = 12;
 
+std::int64_t count_known(ValueSpan values) {
+  return std::ranges::count_if(values, [](double value) { return !std::isnan(value); });
+}
+
 /// Works on blocks, of which `reach` make the least distance between peaks.
 class PeakPicker {
  public:
@@ -136,6 +140,13 @@ bool may_stand_out(std::span<const Peak> group, const Detector& detector, std::i
          (detector.is_self_join() || !is_cycle(group, rows));
 }
 
+/// Whether the lesser peaks are enough to show what is usual. A plateau is as good as many.
+bool are_rivals(std::span<const Peak> rest, const Detector& detector, std::int64_t rows) {
+  std::int64_t covered = 0;
+  for (const Peak& peak : rest) covered += peak.windows.length() - detector.window;
+  return rest.size() >= 3 || (!detector.is_self_join() && covered > rows / 2);
+}
+
 /// How steeply the peaks from `first` on fall with their rank, on logarithmic scales.
 double steepness(std::span<const Peak> highest, std::size_t first) {
   if (first + 1 >= highest.size()) return 0;
@@ -147,14 +158,11 @@ double steepness(std::span<const Peak> highest, std::size_t first) {
 /// The logarithm of each peak's height over the next one's, or 0 where that says nothing. It counts
 /// for less where the peaks after it fall steeply too, as those of a bursty series do.
 Values drops_after(std::span<const Peak> highest, const Peaks& peaks, std::int64_t rows) {
-  constexpr std::size_t least_rivals = 3;
   Values drops(highest.size());
   for (std::size_t k = 0; k < highest.size(); ++k) {
     const Peak next = k + 1 < highest.size() ? highest[k + 1] : Peak{};
-    // A plateau is as good as many peaks.
-    const bool rivalled = k + least_rivals < highest.size() ||
-                          (!peaks.detector.is_self_join() && next.windows.length() > rows / 4);
-    if (rivalled && may_stand_out(highest.first(k + 1), peaks.detector, rows)) {
+    if (are_rivals(highest.subspan(k + 1), peaks.detector, rows) &&
+        may_stand_out(highest.first(k + 1), peaks.detector, rows)) {
       drops[k] = std::log(highest[k].height / next.height);
     }
     if (peaks.normal_height >= next.height && peaks.normal_height > 0 && k < largest_group(rows)) {
@@ -187,6 +195,8 @@ Peaks peaks_of(const Detector& detector, const Signal& signal, std::int64_t want
   if (detector.measure == Measure::stuck) return longest_runs(detector, signal, count);
   const Values curve = curve_of(detector, signal, work);
   const std::int64_t pool = detector.pool;
+  // Where scattered gaps spoil most windows, the few that are left lack rivals, and all look odd.
+  if (2 * count_known(curve) * pool < count_known(signal.values)) return {detector};
   // A window belongs to the normal beginning if its middle does.
   const std::int64_t known = std::clamp<std::int64_t>(
       (signal.normal_until - detector.window / 2) / pool, 0, std::ssize(curve));

@@ -122,11 +122,14 @@ std::optional<Description> read_level(const Signal& signal, const Rows& rows) {
   if (std::min(before.length(), after.length()) < shortest) return std::nullopt;
   const double left = mean(part_of(x, before));
   const double right = mean(part_of(x, after));
-  const double noise = (variance(part_of(x, before)) + variance(part_of(x, after))) / 2;
+  const auto spread = [&](const Rows& part) {
+    return variance(part_of(x, part)) + squared(signal.quantum / 4);
+  };
+  const double noise = (spread(before) + spread(after)) / 2;
   // The second differences of white noise are twice its deviation in size.
-  if (squared(mean(bends(part_of(x, before)))) < 2 * noise) return std::nullopt;
+  if (squared(mean(bends(part_of(x, before))) + signal.quantum) < 2 * noise) return std::nullopt;
   const auto is_steady = [&](const Rows& part) {
-    const double ratio = variance(part_of(x, part)) / noise;
+    const double ratio = spread(part) / noise;
     return part.length() >= shortest && ratio > 0.5 && ratio < 1.6;
   };
 

@@ -125,6 +125,18 @@ Values protrusions(ValueSpan values) {
     }
     result[i] = values[i] - sorted[count / 2];
   }
+  // By Tukey's rule, an end may lie anywhere from level with the next to well along their slope.
+  const auto settle_end = [&](std::int64_t end, std::int64_t inward) {
+    const double next = values[end + inward] - result[end + inward];
+    const double onward = 3 * next - 2 * (values[end + 2 * inward] - result[end + 2 * inward]);
+    if (std::isnan(onward)) return;
+    result[end] =
+        values[end] - std::clamp(values[end], std::min(next, onward), std::max(next, onward));
+  };
+  if (values.size() > reach) {
+    settle_end(0, 1);
+    settle_end(std::ssize(values) - 1, -1);
+  }
   return result;
 }
 

@@ -44,20 +44,27 @@ const Clue& sharpest(std::span<const Clue> near) {
   });
 }
 
-/// What a clue shows by itself, if it is of a detector that is made for one kind of oddity.
-/// `lasts` is whether any sees something much longer than its window.
-std::optional<Description> plain_reading(const Signal& signal, const Clue& clue, bool lasts) {
-  const Rows core = clue.core().within(signal.all());
-  switch (clue.detector.measure) {
-    case Measure::spike:
-      return lasts ? std::nullopt : read_spike(signal, clue.windows);
-    case Measure::step:
-      return read_level(signal, clue.windows);
-    case Measure::roughness:
-      return clue.resolved() ? read_noise(signal, core) : std::nullopt;
-    default:
-      return std::nullopt;
+/// What one of the `near` clues shows by itself, if its detector is made for one kind of oddity.
+std::optional<Description> plain_reading(const Signal& signal, const Clue& clue,
+                                         std::span<const Clue> near) {
+  const Measure measure = clue.detector.measure;
+  if (measure == Measure::spike) {
+    const auto lasts = [](const Clue& other) {
+      return other.resolved() && other.windows.length() > longest_spike;
+    };
+    return std::ranges::any_of(near, lasts) ? std::nullopt : read_spike(signal, clue.windows);
   }
+  if (measure == Measure::step) {
+    // A short window sees just one edge of a level.
+    Rows edges = clue.windows;
+    for (const Clue& other : near) {
+      if (other.detector.measure == measure) edges = edges.joined(other.windows);
+    }
+    const std::optional<Description> whole = read_level(signal, edges);
+    return whole ? whole : read_level(signal, clue.windows);
+  }
+  if (measure != Measure::roughness || !clue.resolved()) return std::nullopt;
+  return read_noise(signal, clue.core().within(signal.all()));
 }
 
 /// The first clue leads. Others that see the same thing may name it, or show it to be longer.
@@ -75,12 +82,9 @@ Description description_of(const Signal& signal, std::span<const Clue> clues, do
     }
   }
   std::erase_if(near, [&](const Clue& clue) { return clue.strength < leader.strength / 3; });
-  const bool lasts = std::ranges::any_of(near, [](const Clue& clue) {
-    return clue.resolved() && clue.windows.length() > longest_spike;
-  });
   Rows core = leader.core();
   for (const Clue& clue : near) {
-    if (auto plain = plain_reading(signal, clue, lasts)) return *std::move(plain);
+    if (auto plain = plain_reading(signal, clue, near)) return *std::move(plain);
     if (clue.resolved()) core = core.joined(clue.core());
   }
   return describe(signal, leader, core.within(signal.all()));
@@ -118,15 +122,16 @@ bool steps_back(const Verdict& earlier, const Verdict& later) {
 std::vector<Verdict> merged(const Signal& signal, std::vector<Verdict> all) {
   std::ranges::stable_sort(all, {}, [](const Verdict& one) { return one.rows.start; });
   for (auto step = all.begin(); step != all.end(); ++step) {
-    if (step->step == 0 || step->score < 1) continue;
-    const auto back = std::find_if(
-        step + 1, all.end(), [](const Verdict& one) { return one.step != 0 && one.score >= 1; });
+    if (step->step == 0) continue;
+    const auto back = std::find_if(step + 1, all.end(), [&](const Verdict& one) {
+      return one.step != 0 && (one.score >= 1 || steps_back(*step, one));
+    });
     if (back == all.end() || !steps_back(*step, *back)) continue;
     const Rows between{step->rows.middle(), back->rows.middle()};
     if (between.length() < 1 || between.length() > signal.size() / 3) continue;
     static_cast<Description&>(*step) =
         describe_level(signal, between, (step->step - back->step) / 2);
-    step->score = std::max(step->score, back->score);
+    step->score = std::hypot(step->score, back->score);
     all.erase(back);
   }
   std::ranges::stable_sort(all, std::greater<>(), &Verdict::score);

@@ -48,7 +48,7 @@ def test_bad_arguments_raise():
 
 
 def test_a_timeout_or_the_progress_callback_stops_it():
-    with pytest.raises(locum.Cancelled, match="deadline"):
+    with pytest.raises(locum.DeadlineError):
         locum.anomalies(cycle(300_000), timeout=0.05)
 
     def interrupt(share):

@@ -151,6 +151,14 @@ TEST(Anomalies, GapsAreNotAnomaliesAndHideNone) {
   expect_only(found_in(series), {{Kind::spike, 1500, 1501}});
 }
 
+TEST(Anomalies, ASensorMayBeReadOnlyEveryFewRows) {
+  const Values dense = raised(cycle(), 1200, 1201, 2);
+  Values sparse(10 * dense.size(), hole);
+  for (std::size_t i = 0; i < dense.size(); ++i) sparse[10 * i + 3] = dense[i];
+  expect_only(found_in(sparse), {{Kind::spike, 12003, 12004}});
+  EXPECT_THAT(found_in(sparse, {.normal_until = 13000}), IsEmpty());
+}
+
 TEST(Anomalies, UnitsAnOffsetAndATrendChangeNothing) {
   const Values series = raised(cycle(), 1200, 1201, 1.5);
   for (const double unit : {1e-300, -1e300}) {
