@@ -72,7 +72,7 @@ class PeakPicker {
     const Rows run{farthest(summit, -1, level), farthest(summit, 1, level) + 1};
     const Rows taken = run.widened(reach).within({0, blocks()});
     std::fill(claimed_.begin() + taken.start, claimed_.begin() + taken.end, true);
-    Rows windows{run.start * block_, std::min(run.end * block_, std::ssize(curve_))};
+    Rows windows{run.start * block_, std::min<std::int64_t>(run.end * block_, std::ssize(curve_))};
     while (!(curve_[windows.start] >= level)) ++windows.start;
     while (!(curve_[windows.end - 1] >= level)) --windows.end;
     return {height, windows};
