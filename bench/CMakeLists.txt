@@ -16,6 +16,9 @@ target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy $
 add_executable(locum_busy busy.cpp)
 target_link_libraries(locum_busy PRIVATE locum::locum locum_platform hwy::hwy)
 
+add_executable(locum_recordings EXCLUDE_FROM_ALL recordings.cpp)
+target_link_libraries(locum_recordings PRIVATE locum::locum)
+
 add_executable(locum_shares EXCLUDE_FROM_ALL shares.cpp ../tests/core/toy.cpp)
 target_link_libraries(locum_shares PRIVATE test_harness locum_core locum_hosting locum_internals)
 target_include_directories(locum_shares PRIVATE ../kernels)

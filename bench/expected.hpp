@@ -37,7 +37,10 @@ struct Expected {
       }
       const auto device = std::ranges::find(report.devices, attempt.device, &Report::Device::id);
       const std::string wanted = variant.empty() ? best_variant(*device) : variant;
-      if (attempt.variant != wanted) {
+      // A screen has no use for the matrix units.
+      const bool screened = wanted == "mma" && attempt.variant == "tuned" &&
+                            std::ranges::count(report.stages, "screen", &Report::Stage::name) > 0;
+      if (attempt.variant != wanted && !screened) {
         throw Wrong(detail::concat(attempt.device, " ran ", attempt.variant, ", not ", wanted));
       }
     }

@@ -236,10 +236,10 @@ std::vector<Case> screen_cases() {
   const auto form = [](std::int64_t ranks, ScreenShape shape) {
     return SweepForm{{}, ranks, {}, shape};
   };
-  return {sweep_case("wide join", form(1, {3, 7}), {0, 8, 0, 1301, -7}, false),
-          sweep_case("tall block", form(1, {2, 3}), {0, 1041, 0, 3, -1040}, true),
+  return {sweep_case("wide join", form(1, {3, 7}), {0, 5, 0, 801, -4}, false),
+          sweep_case("tall block", form(1, {2, 3}), {0, 271, 0, 3, -270}, true),
           sweep_case("triangle", form(3, {6, 6}), {0, 59, 0, 59, 4}, true),
-          sweep_case("join of long windows", form(1, {33, 63}), {0, 35, 0, 291, -34}, false,
+          sweep_case("join of long windows", form(1, {33, 63}), {0, 35, 0, 41, -34}, false,
                      long_window)};
 }
 

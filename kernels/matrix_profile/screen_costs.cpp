@@ -79,23 +79,26 @@ struct SampledRun {
   double ties;      ///< The share of a survivor's cells that f32 cannot tell from the best.
 };
 
-SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scaling& scaling, std::int64_t last,
-                      const std::function<double(std::int64_t)>& gap_of) {
+SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scaling& scaling,
+                      std::int64_t last, const std::function<double(std::int64_t)>& gap_of) {
   const Series& series = rows.series;
   SampledRun run{{series, last}, std::vector<double>(LOCUM_MP_LONGEST_RUN, -1), 0, 0};
   if (!(series.norm(last) > 0) || !scaling.fits(last)) return run;
   double misfit = -1;
   for (std::int64_t k = 0; k < LOCUM_MP_LONGEST_RUN; ++k) {
     const std::int64_t i = std::max(last - k, rows.first);
-    if (const double gap = std::min(gap_of(i), 1.0); series.norm(i) > 0 && gap > LOCUM_MP_SLACK_F64) {
+    if (const double gap = std::min(gap_of(i), 1.0);
+        series.norm(i) > 0 && gap > LOCUM_MP_SLACK_F64) {
       const double ratio = scaling.norm(i) / scaling.norm(last);
       misfit = std::max(misfit, gap * (2 - gap) * ratio * ratio);
     }
     run.misfits[k] = misfit;
   }
-  run.rounding = (2 * static_cast<double>(series.window()) + 5 * scaling.offset(last)) * f32_roundoff;
+  run.rounding =
+      (2 * static_cast<double>(series.window()) + 5 * scaling.offset(last)) * f32_roundoff;
   // The CPU adds in lanes, which rounds less.
-  const double doubt = run.rounding - (model.on_host ? 1.6 * static_cast<double>(model.window) * f32_roundoff : 0);
+  const double doubt =
+      run.rounding - (model.on_host ? 1.6 * static_cast<double>(model.window) * f32_roundoff : 0);
   run.ties = std::pow(doubt / (doubt + gap_of(last)), 2);
   return run;
 }
@@ -139,7 +142,8 @@ std::vector<ScreenShape> ScreenModel::shapes() const {
 ScreenShape ScreenModel::usual_shape() const {
   const std::vector<ScreenShape> all = shapes();
   return *std::ranges::min_element(all, {}, [&](ScreenShape shape) {
-    return std::pair(std::abs(8 * shape.run - std::min<std::int64_t>(window, 256)), std::abs(2 * shape.segments - shape.run));
+    return std::pair(std::abs(8 * shape.run - std::min<std::int64_t>(window, 256)),
+                     std::abs(2 * shape.segments - shape.run));
   });
 }
 
@@ -148,7 +152,8 @@ double ScreenModel::cost(ScreenShape shape, double survivors, double measured) c
   const double weight = on_host ? 2.6 : 8;
   const double survivor = weight * static_cast<double>(window + 18 * shape.run);
   const double for_run = static_cast<double>(shape.segments + 3) + survivor * survivors;
-  return for_run / static_cast<double>(shape.run) + 11 * weight * static_cast<double>(window) * measured;
+  return for_run / static_cast<double>(shape.run) +
+         11 * weight * static_cast<double>(window) * measured;
 }
 
 std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,

@@ -76,8 +76,9 @@ ScreenTables::ScreenTables(const Series& series)
       const bool present = series.norm(i) > 0 && unfit_[i] == 0;
       split_value(present ? scaling.mean(i) : 0, table[LOCUM_MP_SCREEN_MEAN * windows + i],
                   table[LOCUM_MP_SCREEN_MEAN_LOW * windows + i]);
-      table[LOCUM_MP_SCREEN_INVERSE * windows + i] =
-          present ? static_cast<float>(1 / scaling.norm(i)) : std::numeric_limits<float>::quiet_NaN();
+      table[LOCUM_MP_SCREEN_INVERSE * windows + i] = present
+                                                         ? static_cast<float>(1 / scaling.norm(i))
+                                                         : std::numeric_limits<float>::quiet_NaN();
     }
   });
 }

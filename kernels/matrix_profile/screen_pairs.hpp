@@ -22,7 +22,8 @@ class Scaling {
 
  private:
   double moment(int row, std::int64_t index) const {
-    return moments_[row * windows_ + index] * (scale_ / moments_[LOCUM_MP_SCALE * windows_ + index]);
+    return moments_[row * windows_ + index] *
+           (scale_ / moments_[LOCUM_MP_SCALE * windows_ + index]);
   }
 
   const double* moments_;

@@ -33,8 +33,14 @@ bool is_large(const Block& block, std::int64_t window) {
 /// Part of a block, by its own rows and columns.
 Block part_of(const Block& block, std::int64_t row, std::int64_t rows, std::int64_t column,
               std::int64_t columns) {
-  return {block.row + row, rows, block.column + column, columns, block.min_diagonal + row - column,
-          1,               0,    block.slot};
+  return {block.row + row,
+          rows,
+          block.column + column,
+          columns,
+          block.min_diagonal + row - column,
+          1,
+          0,
+          block.slot};
 }
 
 /// Each member of a batch, as a block.
@@ -148,7 +154,8 @@ class Screening {
   }
   Work work(double per_cell) const { return {per_cell * cells_, 48 * windows()}; }
   Forecast forecast_sweep(const Pairs& pairs) const {
-    return detail::forecast(job_, pairs.program(of_rows_.ranks), work(pairs_.operations_per_cell()));
+    return detail::forecast(job_, pairs.program(of_rows_.ranks),
+                            work(pairs_.operations_per_cell()));
   }
   bool share_a_device() const { return sweep_.found && sweep_.device == screen_.device; }
 
@@ -176,12 +183,15 @@ class Screening {
   /// are likely to fall, as those of real series do with more windows to choose from.
   double seed(const Block& block) {
     const std::int64_t shorter = std::min(block.rows, block.columns);
-    const double affordable = share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
+    const double affordable =
+        share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
     const std::int64_t wanted =
         is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
-    const std::int64_t count = shorter / std::clamp(wanted / seed_parts, least_seed_side, 4 * least_seed_side);
+    const std::int64_t count =
+        shorter / std::clamp(wanted / seed_parts, least_seed_side, 4 * least_seed_side);
     const std::int64_t side = shorter / count;
-    const std::int64_t longer = of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;
+    const std::int64_t longer =
+        of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;
     std::vector<Block> squares;
     for (std::int64_t at = 0; at < longer; at += shorter) {
       const std::int64_t start = std::min(at, longer - shorter);
@@ -214,7 +224,8 @@ class Screening {
     // At the edge of a square, a window has met few earlier windows, or few later ones.
     const auto gap = [&](std::int64_t i) {
       if (one_series) return shrink * std::min(last_gap(of_rows_, i), last_gap(*of_columns_, i));
-      return shrink * (axis == Axis::rows ? last_gap(of_rows_, block.slot + i) : last_gap(*of_columns_, i));
+      return shrink *
+             (axis == Axis::rows ? last_gap(of_rows_, block.slot + i) : last_gap(*of_columns_, i));
     };
     return axis == Axis::rows ? sample_costs(model_, rows, columns, gap)
                               : sample_costs(model_, columns, rows, gap);
@@ -265,7 +276,8 @@ class Screening {
       if (first == end) continue;
       const bool screened = worth_[axis == Axis::rows ? 0 : 1][piece * strip_count / pieces] &&
                             screens.tables(axis).fit(start + first, start + end);
-      if (strips.empty() || strips.back().screened != screened) strips.push_back({first, 0, screened});
+      if (strips.empty() || strips.back().screened != screened)
+        strips.push_back({first, 0, screened});
       strips.back().count += end - first;
     }
     return strips;
@@ -277,7 +289,8 @@ class Screening {
     for (const Strip& rows : strips_of(screens, Axis::rows, block)) {
       for (const Strip& columns : across) {
         const Block part = part_of(block, rows.first, rows.count, columns.first, columns.count);
-        if (part.trimmed().rows > 0) (rows.screened && columns.screened ? screened : swept).push_back(part);
+        if (part.trimmed().rows > 0)
+          (rows.screened && columns.screened ? screened : swept).push_back(part);
       }
     }
   }
@@ -294,14 +307,15 @@ class Screening {
   ScreenShape shape_{};
   double cost_ = 0;  ///< Of the cells that are screened.
   /// For the rows' strips, and the columns'.
-  std::array<std::array<bool, strip_count>, 2> worth_{{{true, true, true, true, true, true, true, true},
-                                                        {true, true, true, true, true, true, true, true}}};
+  std::array<std::array<bool, strip_count>, 2> worth_{
+      {{true, true, true, true, true, true, true, true},
+       {true, true, true, true, true, true, true, true}}};
 };
 
 }  // namespace
 
-bool try_screening(Job& job, const PlainPairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
-                   Nearest* of_columns) {
+bool try_screening(Job& job, const PlainPairs& pairs, const std::vector<Block>& blocks,
+                   Nearest& of_rows, Nearest* of_columns) {
   const std::int64_t window = pairs.window();
   if (pairs.metric().raw || window > LOCUM_MP_LONGEST_SCREENED) return false;
   const bool large = blocks.size() == 1 && blocks[0].trimmed().rows > 0 &&

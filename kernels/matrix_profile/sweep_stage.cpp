@@ -11,6 +11,26 @@ constexpr std::int64_t longest_side = std::int64_t{1} << 30;
 constexpr std::int64_t shortest_side = 128;
 constexpr int probes_per_side = 3;
 
+/// One window's bests, as a task returned them.
+struct Found {
+  Candidate operator()(std::int64_t rank) const {
+    const std::uint32_t index = index_of(bests[rank * stride]);
+    return {gap_of(bests[rank * stride]), index == LOCUM_MP_NONE ? -1 : first + index};
+  }
+
+  void drop_known(const Nearest& nearest, std::int64_t list) const {
+    std::int64_t kept = 0;
+    for (std::int64_t rank = 0; rank < nearest.ranks && (*this)(rank).index >= 0; ++rank) {
+      if (!nearest.holds(list, (*this)(rank).index)) bests[kept++ * stride] = bests[rank * stride];
+    }
+    if (kept < nearest.ranks) bests[kept * stride] = LOCUM_MP_NONE;
+  }
+
+  std::uint64_t* bests;
+  std::int64_t stride;
+  std::int64_t first;  ///< The other side's first window in the task.
+};
+
 }  // namespace
 
 SweepStage::SweepStage(const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
@@ -138,20 +158,8 @@ void SweepStage::merge(Side& side, Part& part, const Part& other) {
     for (std::int64_t layer = 0; layer < pairs_.layers(); ++layer) {
       const std::int64_t start = side.nearest->list(layer, part.slot + part.first);
       for (std::int64_t i = at; i < at + length; ++i) {
-        std::uint64_t* ours = best + layer * ranks_ * part.count + i;
-        const auto found = [&](std::int64_t rank) {
-          const std::uint64_t packed = ours[rank * part.count];
-          const std::uint32_t index = index_of(packed);
-          return Candidate{gap_of(packed), index == LOCUM_MP_NONE ? -1 : other.first + index};
-        };
-        if (ranks_ > 1 && side.nearest->revisited) {
-          std::int64_t kept = 0;
-          for (std::int64_t rank = 0; rank < ranks_ && found(rank).index >= 0; ++rank) {
-            if (side.nearest->holds(start + i, found(rank).index)) continue;
-            ours[kept++ * part.count] = ours[rank * part.count];
-          }
-          if (kept < ranks_) ours[kept * part.count] = LOCUM_MP_NONE;
-        }
+        const Found found{best + layer * ranks_ * part.count + i, part.count, other.first};
+        if (ranks_ > 1 && side.nearest->revisited) found.drop_known(*side.nearest, start + i);
         side.nearest->merge(start + i, found);
       }
     }

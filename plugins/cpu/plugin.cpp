@@ -10,7 +10,7 @@ namespace locum::cpu {
 namespace {
 
 constexpr std::array kernels{&gemm, &elementwise,  &matrix_profile, &reduce,
-                             &user, &elementwise2, &reduce2, &matrix_profile_screen};
+                             &user, &elementwise2, &reduce2,        &matrix_profile_screen};
 
 class Backend {
  public:

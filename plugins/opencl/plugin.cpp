@@ -11,7 +11,7 @@ namespace locum::opencl {
 namespace {
 
 constexpr std::array kernels{&gemm, &elementwise,  &matrix_profile, &reduce,
-                             &user, &elementwise2, &reduce2, &matrix_profile_screen};
+                             &user, &elementwise2, &reduce2,        &matrix_profile_screen};
 
 class Backend {
  public:

@@ -48,7 +48,7 @@ class Statuses(CommandTest):
             "--backend",
             "opencl",
         )
-        result = self.locum("profile", series, *flags, status=3, LOCUM_STRICT="1", **MESA)
+        result = self.locum("profile", series, "--raw", *flags, status=3, LOCUM_STRICT="1", **MESA)
         self.assertIn("no f64", result.stderr)
         report = self.read_json("report.json")
         self.assertIsNone(report["device"])

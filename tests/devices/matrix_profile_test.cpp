@@ -144,9 +144,9 @@ TEST_P(MatrixProfile, AStridedViewIsReadAsItIs) {
   expect_self_join(profile({all.data() + 119, {60}, {-2}}, 8), {backwards, true}, {.window = 8});
 }
 
-TEST_P(MatrixProfile, F64IsRefusedAndNeverLowered) {
+TEST_P(MatrixProfile, RawF64IsRefusedAndNeverLowered) {
   LOCUM_NEEDS(!has_f64());
-  const Error error = error_of([] { matrix_profile(runtime(), uniform(20), {.window = 4}); });
+  const Error error = error_of([] { matrix_profile(runtime(), uniform(20), {.window = 4, .raw = true}); });
   EXPECT_EQ(error.outcome(), Outcome::unsupported);
   EXPECT_THAT(error.what(), testing::HasSubstr("no f64"));
 }

@@ -1,4 +1,5 @@
 // For fault_layer.cpp: makes a driver look like that of an Apple M1, if LOCUM_TEST_IMITATE=apple.
+// With no_f64, it only loses its doubles.
 #pragma once
 
 #include <CL/cl.h>
@@ -9,9 +10,9 @@
 
 namespace locum::test::apple_gpu {
 
-inline bool is_wanted() {
+inline bool is_wanted(const std::string& model = "apple") {
   const char* name = std::getenv("LOCUM_TEST_IMITATE");
-  return name != nullptr && name == std::string("apple");
+  return name != nullptr && name == model;
 }
 
 /// Goes before each source, so that one which uses doubles or 64-bit atomics fails to build.

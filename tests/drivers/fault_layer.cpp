@@ -51,7 +51,9 @@ void overwrite(void* value, std::size_t size, const T& with) {
 
 cl_int get_device_info(cl_device_id device, cl_device_info what, std::size_t size, void* value,
                        std::size_t* written) {
-  if (const auto bytes = apple_gpu::is_wanted() ? apple_gpu::answer(what) : std::nullopt) {
+  const bool imitated = apple_gpu::is_wanted() ||
+                        (what == CL_DEVICE_DOUBLE_FP_CONFIG && apple_gpu::is_wanted("no_f64"));
+  if (const auto bytes = imitated ? apple_gpu::answer(what) : std::nullopt) {
     if (value != nullptr) bytes->copy(static_cast<char*>(value), size);
     if (written != nullptr) *written = bytes->size();
     return CL_SUCCESS;

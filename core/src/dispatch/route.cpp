@@ -200,7 +200,8 @@ Route::Estimate Route::estimate(Device& device, const Work& work) {
   } catch (const Failure& failure) {
     if (failure.ends_call()) throw;
     // The stage that follows a forecast meets these again, if they matter to it.
-    const bool recurs = failure.remembered || failure.outcome == Outcome::unsupported;
+    const bool recurs = failure.outcome == Outcome::unsupported ||
+                        (failure.remembered && !failure.blames_variant());
     if (!forecasting_ || !recurs) report_.failed(device, {}, failure, 0);
     drop(device, failure.outcome);
   } catch (const SessionEnded&) {

@@ -14,10 +14,10 @@ Screen::Side screen_side(const plugin::Task& task, int first, std::int64_t ranks
   };
   const int best = first + LOCUM_MP_SCREEN_BEST_AT;
   const std::int64_t count = task.operand(first + LOCUM_MP_SCREEN_WINDOWS_AT).shape[1];
-  return {table_at(first + LOCUM_MP_SAMPLES_AT), table_at(first + LOCUM_MP_SCREEN_WINDOWS_AT),
-          best < task.operand_count() ? task.data<std::uint64_t>(best) + (ranks - 1) * count
-                                      : nullptr,
-          count};
+  return {
+      table_at(first + LOCUM_MP_SAMPLES_AT), table_at(first + LOCUM_MP_SCREEN_WINDOWS_AT),
+      best < task.operand_count() ? task.data<std::uint64_t>(best) + (ranks - 1) * count : nullptr,
+      count};
 }
 
 std::int64_t pieces_in(std::int64_t length, std::int64_t piece) {
@@ -65,7 +65,8 @@ std::vector<Screen::Run> halve_crowded_runs(const Call& call, Screen& screen) {
       if (first + screen.run / 2 < screen.rows.count) halves.push_back({first + screen.run / 2});
     } else if (kept++ < index) {
       screen.runs[kept - 1] = screen.runs[index];
-      std::copy_n(&screen.coefficients[index * depth], depth, &screen.coefficients[(kept - 1) * depth]);
+      std::copy_n(&screen.coefficients[index * depth], depth,
+                  &screen.coefficients[(kept - 1) * depth]);
     }
   }
   screen.runs.erase(screen.runs.begin() + kept, screen.runs.end());
@@ -97,11 +98,12 @@ void screen_rows(const Call& call, Screen screen) {
   screen.likeliest.resize(screen.ceilings.size(),
                           Screen::packed({std::numeric_limits<float>::infinity(), 0}));
   const std::int64_t advised = screen.run;
-  const std::int64_t longest = std::min({screen.window / 4, screen.window + 1 - screen.segments,
-                                         std::int64_t{LOCUM_MP_LONGEST_RUN}});
+  const std::int64_t longest = std::min(
+      {screen.window / 4, screen.window + 1 - screen.segments, std::int64_t{LOCUM_MP_LONGEST_RUN}});
   if (2 * advised <= longest) screen.run *= 2;
   std::vector<Screen::Run> runs;
-  for (std::int64_t first = 0; first < screen.rows.count; first += screen.run) runs.push_back({first});
+  for (std::int64_t first = 0; first < screen.rows.count; first += screen.run)
+    runs.push_back({first});
   for (; !runs.empty(); screen.run /= 2) {
     set_runs(call, screen, std::exchange(runs, {}));
     if (screen.run >= advised && screen.run % 2 == 0) runs = halve_crowded_runs(call, screen);

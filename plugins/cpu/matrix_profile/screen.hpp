@@ -36,7 +36,8 @@ struct Screen {
   struct Run {
     std::int64_t first;  ///< Its first row.
     Core core{};
-    float limit = shut;  ///< No core whose correlation with this one is at most that can improve a row.
+    float limit =
+        shut;  ///< No core whose correlation with this one is at most that can improve a row.
     std::int64_t survivors = 0;  ///< Among the sampled cores.
   };
   /// A segment of a core.

@@ -14,7 +14,8 @@ namespace locum::cpu::mp::HWY_NAMESPACE {
 using namespace vectors::HWY_NAMESPACE;
 
 #if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-/// Coefficients as they are multiplied. These processors take two of 16 bits in the time of a float.
+/// Coefficients as they are multiplied. These processors take two of 16 bits in the time of a
+/// float.
 struct Words {
   using D = hn::ScalableTag<std::int32_t>;
 
@@ -28,7 +29,8 @@ struct Words {
       return hn::NearestInt(held * hn::Set(f, one));
     };
     for (std::int64_t t = 0; t < depth; t += 2) {
-      const auto word = hn::Or(hn::And(narrow(t), hn::Set(whole, 0xFFFF)), hn::ShiftLeft<16>(narrow(t + 1)));
+      const auto word =
+          hn::Or(hn::And(narrow(t), hn::Set(whole, 0xFFFF)), hn::ShiftLeft<16>(narrow(t + 1)));
       hn::StoreU(hn::BitCast(f, word), f, values[t / 2]);
     }
   }
@@ -41,7 +43,8 @@ struct Words {
   static HWY_INLINE hn::Vec<D> multiply_add(hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> sum) {
     const hn::ScalableTag<std::int16_t> halves;
     auto unused = hn::Zero(D());
-    sum = hn::ReorderWidenMulAccumulate(D(), hn::BitCast(halves, a), hn::BitCast(halves, b), sum, unused);
+    sum = hn::ReorderWidenMulAccumulate(D(), hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
+                                        unused);
     return hn::RearrangeToOddPlusEven(sum, unused);
   }
 
@@ -122,7 +125,6 @@ HWY_INLINE void describe_cores(D d, const Screen& screen, const float* samples,
   hn::StoreU(hn::IfThenElseZero(known, inverse), d, out.inverse);
   hn::StoreU(hn::IfThenElse(known, doubt, all(Screen::unknown)), d, out.doubt);
 }
-
 
 }  // namespace locum::cpu::mp::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -124,7 +124,8 @@ class RunInHand {
     std::transform(samples, samples + screen_.run - 1, before_, centred);
     pad(before_, screen_.run - 1, 0);
     after_[0] = 0;
-    std::transform(samples + screen_.window, samples + screen_.window + count_ - 1, after_ + 1, centred);
+    std::transform(samples + screen_.window, samples + screen_.window + count_ - 1, after_ + 1,
+                   centred);
     pad(after_, count_, 0);
     const auto window = static_cast<float>(screen_.window);
     for (std::int64_t k = 0; k < count_; ++k) {
@@ -133,7 +134,8 @@ class RunInHand {
     }
     std::copy_n(inverses, count_, inverses_);
     pad(inverses_, count_, std::numeric_limits<float>::quiet_NaN());
-    for (std::int64_t k = 0; k < count_; ++k) ceilings_[k] = load_shared(screen_.ceilings[first_ + k]);
+    for (std::int64_t k = 0; k < count_; ++k)
+      ceilings_[k] = load_shared(screen_.ceilings[first_ + k]);
     pad(ceilings_, count_, Screen::finished);
     pad(floors_, 0, infinity);
     improved_ = false;
@@ -180,7 +182,8 @@ class RunInHand {
       carried = lane_of(sums, lanes - 1);
       const V mean = hn::LoadU(d, theirs.means + k);
       const V inverse = hn::LoadU(d, theirs.inverses + k);
-      const V cov = hn::NegMulAdd(hn::Load(d, shifts_ + k), mean - centre, hn::Load(d, sums_ + k) + sums);
+      const V cov =
+          hn::NegMulAdd(hn::Load(d, shifts_ + k), mean - centre, hn::Load(d, sums_ + k) + sums);
       const V gap = hn::NegMulAdd(cov * hn::Load(d, inverses_ + k), inverse, hn::Set(d, 1));
       const V doubt = hn::MulAdd(factor * hn::Abs(mean), inverse, hn::Load(d, doubts_ + k));
       if (HWY_LIKELY(hn::AllFalse(d, gap - doubt < hn::Load(d, ceilings_ + k)))) continue;

@@ -20,7 +20,8 @@ void describe_each_run(Screen& screen, Range runs) {
     Core& core = screen.runs[index].core;
     const std::int64_t first = screen.runs[index].first;
     float* coefficients = &screen.coefficients[index * screen.depth()];
-    describe_cores(hn::CappedTag<float, 1>(), screen, screen.rows.samples[0] + first + screen.run - 1,
+    describe_cores(hn::CappedTag<float, 1>(), screen,
+                   screen.rows.samples[0] + first + screen.run - 1,
                    {&core.centre, &core.inverse, &core.doubt, {coefficients, 1}});
     for (std::int64_t i = first; i < std::min(first + screen.run, screen.rows.count); ++i) {
       screen.ceilings[i] = screen.gap_to_beat(i);
@@ -73,7 +74,8 @@ class ScreenTile {
   void screen_runs(std::int64_t first) {
     screen_.control.throw_if_cancelled();
     const std::int64_t run = screen_.run;
-    const std::int64_t lowest = screen_.runs[first].first + run - 1 + screen_.diagonals.begin - first_;
+    const std::int64_t lowest =
+        screen_.runs[first].first + run - 1 + screen_.diagonals.begin - first_;
     const std::int64_t past = screen_.runs[first + tall].first + screen_.diagonals.end - first_;
     const Range cores{std::max<std::int64_t>(lowest, 0) / panel * panel, std::min(past, size_)};
     std::int32_t* ends[tall];
@@ -86,7 +88,8 @@ class ScreenTile {
   void count_survivors(std::int64_t first) {
     std::int32_t* ends[tall];
     rule_out(first, {0, size_}, ends);
-    for (std::int64_t r = 0; r < tall; ++r) screen_.runs[first + r].survivors += ends[r] - survivors_of(r);
+    for (std::int64_t r = 0; r < tall; ++r)
+      screen_.runs[first + r].survivors += ends[r] - survivors_of(r);
   }
 
  private:
@@ -126,7 +129,9 @@ class ScreenTile {
     for (std::int64_t j = 0; j < size_ + run - 1; ++j) {
       if (inverses_[j] > 0) present = j;
       const std::int64_t c = j - (run - 1);
-      if (c >= 0) *described(c) = Words::doubt(c > present ? Screen::unused : core_doubts_[c], screen_.depth());
+      if (c >= 0)
+        *described(c) =
+            Words::doubt(c > present ? Screen::unused : core_doubts_[c], screen_.depth());
     }
   }
 
@@ -148,7 +153,8 @@ class ScreenTile {
         return hn::BitCast(d, hn::Load(D(), theirs + v * lanes));
       };
       Sum sums[tall][wide];
-      unrolled<tall * wide>([&](auto n) HWY_ATTR { sums[n / wide][n % wide] = their_words(n % wide); });
+      unrolled<tall * wide>([&](auto n)
+                                HWY_ATTR { sums[n / wide][n % wide] = their_words(n % wide); });
       for (std::int64_t t = 0; t < Words::count(depth); ++t) {
         theirs += panel;
         unrolled<tall * wide>([&](auto n) HWY_ATTR {
@@ -200,7 +206,8 @@ class ScreenTile {
         sums[n] = hn::MulAdd(x, hn::LoadU(d, theirs[n] + t) - centres[n], sums[n]);
       });
     }
-    unrolled<abreast>([&](auto n) HWY_ATTR { cores[n].sum = hn::GetLane(hn::SumOfLanes(d, sums[n])); });
+    unrolled<abreast>([&](auto n)
+                          HWY_ATTR { cores[n].sum = hn::GetLane(hn::SumOfLanes(d, sums[n])); });
   }
 
   /// Keeps, in `passed_`, those whose cores correlate well enough.
@@ -214,8 +221,11 @@ class ScreenTile {
     const auto on_or_after = [&](std::int64_t diagonal) {
       return std::ranges::lower_bound(survivors, start + diagonal - first_, std::less<>());
     };
-    const auto end = std::transform(on_or_after(screen_.diagonals.begin), on_or_after(screen_.diagonals.end),
-                       passed_.begin(), [](std::int32_t c) { return Passed{c, 0, 0}; });
+    const auto end =
+        std::transform(on_or_after(screen_.diagonals.begin), on_or_after(screen_.diagonals.end),
+                       passed_.begin(), [](std::int32_t c) {
+                         return Passed{c, 0, 0};
+                       });
     const std::span<Passed> all(passed_.begin(), end);
     for (std::size_t k = 0; k < all.size(); k += abreast) sum_cores(&passed_[k]);
     for (Passed& one : all) {

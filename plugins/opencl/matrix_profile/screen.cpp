@@ -13,13 +13,14 @@ namespace {
 struct ScreenShape {
   std::string_view name;
   std::int64_t items;
-  std::int64_t runs = 1;  ///< For each item that rules out. Above 1, it uses local memory.
+  std::int64_t runs = 1;   ///< For each item that rules out. Above 1, it uses local memory.
   std::int64_t stage = 1;  ///< Words of columns in local memory at a time: 1 or 2.
   double efficiency = 0.66;
+  bool unrolls = false;
 };
 
 constexpr TuningRow<ScreenShape> tuned_screens[] = {
-    {"nvidia", {"tuned", 128, 4, 2}},
+    {"nvidia", {"tuned", 128, 4, 2, 0.66, true}},
     {"gpu", {"tuned", 64, 2}},
     {"cpu", {"tuned", 64, 2}},
 };
@@ -40,15 +41,18 @@ std::vector<ScreenShape> screen_shapes(const Facts& facts) {
   if (facts.group_limit > 1) {
     shapes.push_back({"portable", std::min<std::int64_t>(32, facts.group_limit), 1, 1, 0.2});
   }
-  shapes.push_back({"single", 1, 1, 1, facts.is_cpu() ? 0.2 : 0.003});
+  // One item alone would need too many turns of its loops.
+  if (facts.loop_limit == 0) shapes.push_back({"single", 1, 1, 1, facts.is_cpu() ? 0.2 : 0.003});
   return shapes;
 }
 
 struct ScreenSources {
   ScreenSources(const Facts& facts, const ScreenShape& shape)
-      : describe(common()), rule_out(describe), sift(describe), examine(describe) {
+      : describe(common(shape)), rule_out(describe), sift(describe), examine(describe) {
     describe.add(embedded::matrix_profile_screen_describe);
-    rule_out.define("RUNS", shape.runs).define("TILED", shape.runs > 1).define("STAGE", shape.stage);
+    rule_out.define("RUNS", shape.runs)
+        .define("TILED", shape.runs > 1)
+        .define("STAGE", shape.stage);
     rule_out.define("SPAN", words_in_span).define("MOST_DEPTH", LOCUM_MP_MOST_SEGMENTS + 1);
     rule_out.add(embedded::matrix_profile_screen_rule_out);
     sift.define("PIECE", words_in_piece).add(embedded::matrix_profile_screen_sift);
@@ -57,8 +61,9 @@ struct ScreenSources {
     examine.add(embedded::matrix_profile_screen_examine);
   }
 
-  static Source common() {
+  static Source common(const ScreenShape& shape) {
     Source source(false);
+    source.define("UNROLLS", shape.unrolls);
     source.define("MEAN", LOCUM_MP_SCREEN_MEAN).define("MEAN_LOW", LOCUM_MP_SCREEN_MEAN_LOW);
     source.define("INVERSE", LOCUM_MP_SCREEN_INVERSE).define("MOST_ROWS", LOCUM_MP_LONGEST_RUN);
     source.define("SLACK_BITS", std::bit_cast<std::uint32_t>(float{LOCUM_MP_SLACK_F64}));
@@ -120,7 +125,7 @@ class ScreenPass {
   std::int64_t core_bytes() const { return 4 * (params_.segments + 4); }
 
   /// The survivors' bits take memory. Where loops are limited, the tuned shape counts on measuring
-  /// a quarter of the cells at most, and the others are there for when that fails.
+  /// a quarter of the cells at most, and the portable one is there for when that fails.
   std::int64_t stretch_limit() const {
     constexpr std::int64_t most_bits = std::int64_t{1} << 30;
     std::int64_t most = std::min({cores(), longest_stretch, most_bits / runs_});
@@ -170,7 +175,8 @@ class ScreenPass {
     arguments.operand(best).buffer(row_cores_).buffer(limits_);
     arguments.buffer(column_cores_).numbers({stride_}).buffer(survivors_);
     return arguments.numbers({words, params_.block.window, params_.run,
-                              best.shape[0] / windows_of(ours_), first, begin_ - first, end_ - first});
+                              best.shape[0] / windows_of(ours_), first, begin_ - first,
+                              end_ - first});
   }
 
   /// Sifting only saves time, and costs some where stretches must be short.
@@ -178,7 +184,8 @@ class ScreenPass {
 
   void sift(std::int64_t first, std::int64_t words) {
     const std::int64_t items = use(sources_.sift);
-    device_.launch(survivor_arguments(first, words), runs_ * divide_up(words, words_in_piece), items);
+    device_.launch(survivor_arguments(first, words), runs_ * divide_up(words, words_in_piece),
+                   items);
   }
 
   void examine(std::int64_t first, std::int64_t words) {
@@ -212,9 +219,9 @@ std::vector<plugin::Variant> screen_variants(const Facts& facts, std::string_vie
   std::vector<plugin::Variant> offered;
   for (const ScreenShape& shape : screen_shapes(facts)) {
     const ScreenSources sources(facts, shape);
-    const std::string fingerprint = sources.describe.fingerprint() + ' ' +
-                                    sources.rule_out.fingerprint() + ' ' +
-                                    sources.sift.fingerprint() + ' ' + sources.examine.fingerprint();
+    const std::string fingerprint =
+        sources.describe.fingerprint() + ' ' + sources.rule_out.fingerprint() + ' ' +
+        sources.sift.fingerprint() + ' ' + sources.examine.fingerprint();
     offered.push_back(
         {std::string(shape.name), fingerprint, 0, facts.speed(false) * shape.efficiency});
   }
@@ -226,7 +233,8 @@ void run_screen(Launcher& device, std::string_view variant, const plugin::Task& 
   const locum_mp_params block = task.params<locum_mp_screen_params>().block;
   ScreenPass(device, shape, task, 0, block.min_diagonal, block.columns).run();
   if (task.operand_count() < 2 * LOCUM_MP_SCREEN_SIDE) return;
-  ScreenPass(device, shape, task, LOCUM_MP_SCREEN_SIDE, -block.columns, 1 - block.min_diagonal).run();
+  ScreenPass(device, shape, task, LOCUM_MP_SCREEN_SIDE, -block.columns, 1 - block.min_diagonal)
+      .run();
 }
 
 }  // namespace

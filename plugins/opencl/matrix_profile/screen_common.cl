@@ -1,6 +1,14 @@
 // What the screen's kernels share. They need no doubles. docs/screening.md has the bounds.
 #define ROUNDOFF 0x1p-24f
 
+// Unrolling keeps several reads in flight. Some compilers take long over it, or warn.
+#if UNROLLS
+#define PRAGMA(words) _Pragma(#words)
+#define UNROLL_BY(count) PRAGMA(unroll count)
+#else
+#define UNROLL_BY(count)
+#endif
+
 // Limits that every core passes and that none does, and doubts that pass any and none.
 #define OPEN (-4.0f)
 #define SHUT 4.0f
@@ -26,21 +34,21 @@ typedef struct {
       global const float *s##_windows, long s##_windows_at, long s##_stride, long s##_count
 #define SIDE_SUM(s) (s##_samples_at + s##_low + s##_windows_at + s##_stride + s##_count)
 #define WINDOWS(s, row) (s##_windows + s##_windows_at + row * s##_stride)
-#define SIDE(s)                                                                               \
-  {                                                                                           \
-    s##_samples + s##_samples_at, s##_samples + s##_samples_at + s##_low, WINDOWS(s, MEAN),   \
-        WINDOWS(s, MEAN_LOW), WINDOWS(s, INVERSE), (int)s##_count                             \
+#define SIDE(s)                                                                             \
+  {                                                                                         \
+    s##_samples + s##_samples_at, s##_samples + s##_samples_at + s##_low, WINDOWS(s, MEAN), \
+        WINDOWS(s, MEAN_LOW), WINDOWS(s, INVERSE), (int)s##_count                           \
   }
 
 // For the kernels that take survivors. The column cores start at `first_core`, and only those from
 // `begin` to before `end`, plus a run's first row, are on diagonals that count.
-#define SURVIVOR_ARGUMENTS                                                                     \
-  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), global ulong *best, long best_at,                      \
-      global const float *row_cores, global float *limits, global const float *column_cores,   \
-      long stride, global uint *survivors, long words, long window, long rows, long ranks,     \
+#define SURVIVOR_ARGUMENTS                                                                   \
+  SIDE_ARGUMENTS(a), SIDE_ARGUMENTS(b), global ulong *best, long best_at,                    \
+      global const float *row_cores, global float *limits, global const float *column_cores, \
+      long stride, global uint *survivors, long words, long window, long rows, long ranks,   \
       long first_core, long begin, long end, RECEIPT_ARGUMENTS
-#define SURVIVORS_SEALED                                                                       \
-  sealed(SIDE_SUM(a) + SIDE_SUM(b) + best_at + stride + words + window + rows + ranks +        \
+#define SURVIVORS_SEALED                                                                \
+  sealed(SIDE_SUM(a) + SIDE_SUM(b) + best_at + stride + words + window + rows + ranks + \
          first_core + begin + end)
 
 uint bits_below(long count) { return count >= 32 ? ~0u : count <= 0 ? 0u : (1u << count) - 1; }

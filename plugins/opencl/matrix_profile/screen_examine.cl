@@ -57,7 +57,7 @@ void load_rows(const Run* run, local Shared* shared) {
 // Few words are left after sifting, and these reads are all in flight together.
 void find_occupied(local Shared* shared, global const uint* survivors, int words) {
   uint occupied = 0;
-#pragma unroll 8
+  UNROLL_BY(8)
   for (int word = get_local_id(0); word < words; word += get_local_size(0)) {
     occupied |= (survivors[word] != 0 ? 1u : 0u) << word / 64;
   }
@@ -88,7 +88,7 @@ float core_sum(const Run* run, int core, float centre) {
   const int length = run->window - run->run + 1;
   float4 sums = 0;
   int k = 0;
-#pragma unroll 2
+  UNROLL_BY(2)
   for (; k + 4 <= length; k += 4) {
     sums = mad(vload4(0, x + k) - run->centre, vload4(0, y + k) - centre, sums);
   }
@@ -106,7 +106,7 @@ int try_cells(const Run* run, local Shared* shared, int core, float centre, floa
   mad(run->ours.high[run->first + (t)] - run->centre, run->theirs.high[start + (t)] - centre, sum)
   float sums[MOST_ROWS];
   sums[run->run - 1] = sum;
-#pragma unroll 4
+  UNROLL_BY(4)
   for (int k = run->run - 2; k >= begin; --k) sums[k] = sum = ADD_PRODUCT(k, sum);
   const float factor = doubt_factor(run->window);
   float after = 0;
@@ -134,7 +134,8 @@ void measure_queue(const Run* run, local Shared* shared, int count) {
     const int k = shared->queue_row[at];
     float gap = INFINITY;
     if (shared->queue_gap[at] < as_float(shared->ceiling[k])) {
-      gap = exact_gap(&run->ours, run->first + k, &run->theirs, shared->queue_column[at], run->window);
+      gap = exact_gap(&run->ours, run->first + k, &run->theirs, shared->queue_column[at],
+                      run->window);
     }
     shared->queue_gap[at] = gap;
   }
@@ -198,7 +199,8 @@ kernel void run(SURVIVOR_ARGUMENTS) {
   int word = next_occupied(occupied, 0, (int)words), listed = 0;
   bool last;
   do {
-    for (; listed < items && word < words; word = next_occupied(occupied, word + items, (int)words)) {
+    for (; listed < items && word < words;
+         word = next_occupied(occupied, word + items, (int)words)) {
       if (word + item < words) {
         list_word(&shared, our_survivors, word + item, begin + first, end + first);
       }
@@ -216,7 +218,8 @@ kernel void run(SURVIVOR_ARGUMENTS) {
       core = (int)first_core + shared.list[listed + item];
       centre = theirs[CORE_CENTRE * stride];
       sum = core_sum(&ours, core, centre);
-      if (sum * inverse * theirs[CORE_INVERSE * stride] + theirs[CORE_DOUBT * stride] > limit) next = 0;
+      if (sum * inverse * theirs[CORE_INVERSE * stride] + theirs[CORE_DOUBT * stride] > limit)
+        next = 0;
     }
     int queued;
     do {
@@ -233,6 +236,7 @@ kernel void run(SURVIVOR_ARGUMENTS) {
     } while (queued > QUEUE);
   } while (!last);
 
-  if (item == 0 && (occupied != 0 || words == 0)) limits[index] = limit_of(&ours, &shared, inverse, row_cores[CORE_DOUBT * runs + index]);
+  if (item == 0 && (occupied != 0 || words == 0))
+    limits[index] = limit_of(&ours, &shared, inverse, row_cores[CORE_DOUBT * runs + index]);
   sign_receipt(receipt);
 }

@@ -16,7 +16,7 @@ void test_word(global const float* ours, long our_stride, const int* runs, const
 #pragma unroll
     for (int r = 0; r < RUNS; ++r) margins[r][v] = limits[r] - theirs[v];
   }
-#pragma unroll 2
+  UNROLL_BY(2)
   for (int t = 0; t < depth; ++t) {
     ours += our_stride;
     theirs += their_stride;

@@ -19,7 +19,7 @@ float4 core_sums(const Quad* quad, int t, int window) {
     sums = ADD_PRODUCTS(t, vload4(0, quad->theirs + t), sums);
   }
   float4 values = vload4(0, quad->theirs + t);
-#pragma unroll 4
+  UNROLL_BY(4)
   for (; t + 4 <= window; t += 4) {
     const float4 next = *(global const float4*)(quad->theirs + t + 4);
     sums = ADD_PRODUCTS(t, values, sums);
@@ -32,13 +32,14 @@ float4 core_sums(const Quad* quad, int t, int window) {
   return sums;
 }
 
-// As `try_cells` in screen_examine.cl. A row is its shift, its inverse, and the correlation to beat.
+// As `try_cells` in screen_examine.cl. A row is its shift, its inverse, and the correlation to
+// beat.
 int4 any_cell_passes(const Quad* quad, float4 sum, global const float* means,
                      global const float* inverses, local const float4* rows, int run, int window) {
   float4 sums[MOST_ROWS];
   sums[run - 1] = sum;
   float4 values = vload4(0, quad->theirs + run - 1);
-#pragma unroll 4
+  UNROLL_BY(4)
   for (int k = run - 2; k >= 0; --k) {
     values = (float4)(quad->theirs[k], values.xyz);
     sums[k] = sum = ADD_PRODUCTS(k, values, sum);
@@ -47,7 +48,7 @@ int4 any_cell_passes(const Quad* quad, float4 sum, global const float* means,
   float4 mean = vload4(0, means), inverse = vload4(0, inverses), after = 0;
   values = vload4(0, quad->theirs + window - 1);
   int4 passes = 0;
-#pragma unroll 4
+  UNROLL_BY(4)
   for (int k = 0; k < run; ++k) {
     const float4 row = rows[k];
     const float4 cov = mad((float4)(-row.x), mean - quad->centres, sums[k] + after);
