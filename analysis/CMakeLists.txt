@@ -3,7 +3,7 @@ target_include_directories(locum_headers INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 install(DIRECTORY include/ TYPE INCLUDE)
 
-target_sources(locum PRIVATE chains.cpp findings.cpp regimes.cpp search.cpp)
+target_sources(locum PRIVATE chains.cpp discord_search.cpp findings.cpp regimes.cpp search.cpp)
 target_sources(locum PRIVATE stream.cpp stream_metric.cpp)
 target_sources(locum PRIVATE
   anomalies/anomalies.cpp anomalies/describe.cpp anomalies/detectors.cpp anomalies/peaks.cpp

@@ -142,6 +142,21 @@ LayeredProfile profile_of_one(Context& context, const ProfileFlags& flags, std::
                   : matrix_profile(runtime, series.values, plain)};
 }
 
+bool wants_only_discords(const ProfileFlags& flags) {
+  return flags.discords && flags.motifs.value_or(0) == 0 && flags.neighbors == 1 &&
+         flags.columns.size() < 2 &&
+         !(flags.out || flags.plot || flags.left_right || flags.chains || flags.regimes);
+}
+
+Discords discords_alone(Context& context, const ProfileFlags& flags, std::int64_t window,
+                        const Series& series, const Series& against) {
+  const ProfileOptions options{window, flags.exclusion, flags.raw, false, context.control()};
+  Runtime& runtime = context.runtime();
+  return flags.against
+             ? find_discords(runtime, series.values, against.values, *flags.discords, options)
+             : find_discords(runtime, series.values, *flags.discords, options);
+}
+
 /// Marks the windows that are flat in every column: one stuck sensor should not hide all motifs.
 std::vector<bool> constant_in_all(std::span<const Series> columns, const Profile& profile) {
   std::vector<std::size_t> count(profile.distance.size());
@@ -174,8 +189,7 @@ LayeredProfile profile_of_several(Context& context, const ProfileFlags& flags, s
   return profile;
 }
 
-void warn_if_no_neighbor(const Profile& profile, std::int64_t gaps) {
-  if (std::ranges::any_of(profile.neighbor, [](std::int64_t at) { return at >= 0; })) return;
+void warn_of_no_neighbor(std::int64_t gaps) {
   tell("warning", gaps > 0 ? "no window has a neighbour, since one with a gap cannot; fill the "
                              "gaps, or shorten --window"
                            : "no window has a neighbour outside its exclusion zone; shorten "
@@ -204,9 +218,18 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
                        *flags.against, flags, window);
   }
 
-  const LayeredProfile result =
-      several ? profile_of_several(context, flags, window, columns)
-              : profile_of_one(context, flags, window, series, flags.against ? &against : nullptr);
+  LayeredProfile result;
+  std::optional<Discords> alone;
+  if (wants_only_discords(flags)) {
+    alone = discords_alone(context, flags, window, series, against);
+    result.raw = flags.raw;
+    result.self_join = !flags.against;
+    result.report = alone->report;
+  } else if (several) {
+    result = profile_of_several(context, flags, window, columns);
+  } else {
+    result = profile_of_one(context, flags, window, series, flags.against ? &against : nullptr);
+  }
   context.set_report(result.report);
   // The first column stands for them all.
   WindowedSeries input(series, window);
@@ -214,12 +237,15 @@ ExitStatus profile(Context& context, const ProfileFlags& flags) {
     series.gaps += other.gaps;
     input.add_flat_stretches({other, window});
   }
-  warn_if_no_neighbor(result, series.gaps + against.gaps);
   const WindowedSeries second(against, window);
   ProfileResults results{input, flags.against ? second : input, result};
   results.layers = result.further;
   if (several) results.columns = columns;
-  add_findings(context, flags, results);
+  results.without_neighbor =
+      alone ? alone->without_neighbor : std::ranges::count(result.neighbor, -1);
+  if (results.without_neighbor == input.windows()) warn_of_no_neighbor(series.gaps + against.gaps);
+  if (alone) results.discords = alone->discords;
+  if (!alone) add_findings(context, flags, results);
 
   if (out) write_csv(results, *out, context);
   if (plot) plot->write(as_svg(results));

@@ -119,10 +119,10 @@ std::string neighbor_lists(const ProfileResults& results, const char* kind,
   return text;
 }
 
-std::string without_neighbor(const Profile& profile) {
-  const auto count = std::ranges::count(profile.neighbor, -1);
+std::string without_neighbor(const ProfileResults& results) {
+  const std::int64_t count = results.without_neighbor;
   if (count == 0) return {};
-  return concat(count, " of ", counted(std::ssize(profile.neighbor), "window"),
+  return concat(count, " of ", counted(results.input.windows(), "window"),
                 count == 1 ? " has" : " have", " no neighbour.\n");
 }
 
@@ -150,7 +150,7 @@ std::string as_summary(const ProfileResults& results) {
            neighbor_lists(results, "discord", results.discords);
   if (results.chain) notes += listed("Longest chain:", input, *results.chain);
   if (results.regimes) notes += listed("Regime boundaries:", input, results.regimes->boundaries);
-  notes += without_neighbor(results.profile) + flat_stretches(input, "");
+  notes += without_neighbor(results) + flat_stretches(input, "");
   if (!results.profile.self_join)
     notes += flat_stretches(results.neighbors, " in the second series");
   return heading(input, results.profile.raw, results.columns) + findings_table(results) +

@@ -23,6 +23,7 @@ struct WindowedSeries {
   void add_flat_stretches(const WindowedSeries& other);
 
   bool labelled() const { return !series.labels.empty(); }
+  std::int64_t windows() const { return series.values.size() - window + 1; }
   double value(std::int64_t index) const;
   bool touches_flat(std::int64_t index) const;
 
@@ -38,7 +39,8 @@ struct Motif : Finding {
 struct ProfileResults {
   const WindowedSeries& input;
   const WindowedSeries& neighbors;  ///< The second series, or else `input` again.
-  const Profile& profile;
+  const Profile& profile;           ///< It has no rows if only discords were wanted.
+  std::int64_t without_neighbor = 0;
   std::vector<Motif> motifs{};
   std::vector<Finding> discords{};
   std::optional<std::vector<std::int64_t>> chain{};  ///< The longest, if asked for.

@@ -52,6 +52,29 @@ class ProfileTest(CommandTest):
         self.assertRegex(result.stdout, r"Ran on cpu:0 .* in [\d.]+ m?s")
         self.assertEqual(result.stderr, "")
 
+    def test_discords_alone_are_printed_as_those_of_the_whole_profile(self):
+        noise = random.Random(1)
+        values = [math.sin(i * math.tau / 50) + noise.gauss(0, 0.01) for i in range(40_000)]
+        values[31_000] += 1
+        values[500] = math.nan
+        values[9000:9030] = [0.5] * 30
+        self.write_npy("long.npy", values)
+        self.write_npy("short.npy", values[8800:9200])
+        for arguments in [
+            ["long.npy"],
+            ["short.npy", "--raw", "--exclusion", 250],
+            ["short.npy", "--exclusion", 1000],
+            ["long.npy", "--against", "short.npy"],
+        ]:
+            command = ["profile", *arguments, "--window", 20, "--discords", 2]
+            alone, whole = self.locum(*command), self.locum(*command, "--plot", "plot.svg")
+            self.assertEqual(alone.stdout.split("Ran on")[0], whole.stdout.split("Ran on")[0])
+            self.assertEqual(alone.stderr, whole.stderr)
+        alone, whole = self.json(*command), self.json(*command, "--plot", "plot.svg")
+        for document in alone, whole:
+            document["report"] = [stage["name"] for stage in document["report"]["stages"]]
+        self.assertEqual(alone, whole)
+
     def test_the_steam_answers_on_each_backend_and_after_a_fallback(self):
         steam = self.published("steamgen/Steamgen.csv")
         flags = ["--column", "steam flow", "--window", 640, "--motifs", 1, "--discords", 1]

@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "devices/profile_checks.hpp"
+#include "support/beats.hpp"
 #include "support/property.hpp"
 
 namespace locum::test {
@@ -67,6 +68,22 @@ class TimeSeries : public OnDevice {
 };
 
 LOCUM_FOR_EACH_VARIANT(TimeSeries);
+
+// Only the longest series repays a search, which sweeps staggered triangles and thin rectangles.
+TEST_P(TimeSeries, DiscordsMatchTheWholeProfile) {
+  Values values = make_beats(sized(150, 1000, 30'000), 1);
+  disturb(values, std::ssize(values) / 3, 5);
+  values[10] = nan;
+  Runtime cpu({.backend = "cpu"});
+  for (const bool raw : {false, true}) {
+    const Typed series(values, !has_f64());
+    const ProfileOptions options{.window = 21, .raw = raw};
+    const Discords found = find_discords(runtime(), series.view(), 1, options);
+    expect_ran(found.report);
+    expect_discords(found, 1, matrix_profile(cpu, series.view(), options), series.values,
+                    series.values, series.f32);
+  }
+}
 
 TEST_P(TimeSeries, LeftRightAndRawMatchBruteForce) {
   check_property(sized(5, 20, 70), [] {

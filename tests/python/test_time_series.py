@@ -152,3 +152,13 @@ def test_extend_searches_only_new_pairs_when_the_same_values_change_type():
     earlier = locum.matrix_profile(counts[:100], 12)
     for same in (counts, counts.astype("f4"), locum.upload(counts.astype("f8"))):
         assert "verify" in [stage["name"] for stage in locum.extend(earlier, same).report.stages]
+
+
+@pytest.mark.parametrize("against", [None, B])
+@pytest.mark.parametrize("raw", [False, True])
+def test_discords_alone_are_those_of_the_profile(against, raw):
+    options = {"raw": raw, "exclusion": 20 if against is None else None}
+    found = locum.find_discords(pd.Series(GAPPY), 8, against, count=3, **options)
+    assert found.discords == locum.matrix_profile(GAPPY, 8, against, **options).discords(3)
+    assert (len(found.discords), found.without_neighbor) == (3, 8)
+    assert found.report.kernel == "matrix_profile"

@@ -1,5 +1,6 @@
 locum_test(time_series
-  SOURCES anomalies_test.cpp api_test.cpp mining_test.cpp steps_test.cpp stream_test.cpp
+  SOURCES anomalies_test.cpp api_test.cpp discords_test.cpp mining_test.cpp steps_test.cpp
+    stream_test.cpp
     ${PROJECT_SOURCE_DIR}/kernels/matrix_profile/steps.cpp
   LIBRARIES locum::locum test_series)
 target_include_directories(test_time_series PRIVATE ${PROJECT_SOURCE_DIR}/kernels)

@@ -23,6 +23,19 @@ LOCUM_API std::vector<Finding> motifs(const Profile& profile, std::int64_t count
 /// Up to `count` windows farthest from their neighbours, at least a window apart, farthest first.
 LOCUM_API std::vector<Finding> discords(const Profile& profile, std::int64_t count);
 
+struct Discords {
+  std::vector<Finding> discords{};
+  std::int64_t without_neighbor = 0;  ///< How many windows have none, and so cannot be discords.
+  Report report{};
+};
+
+/// The discords of a self-join, or of a join against a second series. Where they stand out, only a
+/// small part of the profile is computed. `options.left_right` is refused. Throws `Error`.
+LOCUM_API Discords find_discords(Runtime& runtime, const Input& series, std::int64_t count,
+                                 const ProfileOptions& options);
+LOCUM_API Discords find_discords(Runtime& runtime, const Input& series, const Input& against,
+                                 std::int64_t count, const ProfileOptions& options);
+
 /// Every run of two or more windows in which each is the right neighbour of the one before, and has
 /// that one as its left. Longest first, then earliest. The profile needs `left_right`.
 LOCUM_API std::vector<std::vector<std::int64_t>> chains(const Profile& profile);

@@ -32,12 +32,14 @@ from ._runtime import Runtime, devices, doctor
 from ._stream import Stream
 from ._stump import StumpResult, stump
 from ._time_series import (
+    Discords,
     Finding,
     Match,
     Profile,
     Regimes,
     Search,
     extend,
+    find_discords,
     matrix_profile,
     matrix_profiles,
     merge,
@@ -55,6 +57,7 @@ __all__ = [
     "Attempt",
     "DeadlineError",
     "DeviceError",
+    "Discords",
     "DistanceProfile",
     "Error",
     "Finding",
@@ -79,6 +82,7 @@ __all__ = [
     "evaluate",
     "evaluate_into",
     "extend",
+    "find_discords",
     "gemm",
     "gemm_into",
     "matrix_profile",

@@ -103,6 +103,9 @@ def multi_profile(
 def distance_profile(
     call: _Call, series: _Input, query: _Input, raw: bool, how: _Comparison, /
 ) -> tuple[NDArray[Any], str]: ...
+def discords(
+    call: _Call, series: _Input, against: _Input | None, options: _Options, count: int, /
+) -> tuple[list[tuple[int, int, float]], int, str]: ...
 def extend(call: _Call, earlier: object, series: _Input, /) -> _Fields: ...
 def search(
     call: _Call,

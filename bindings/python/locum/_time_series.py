@@ -52,6 +52,15 @@ class Search:
 
 
 @dataclass(frozen=True, eq=False)
+class Discords:
+    """The discords, farthest first, and how many windows have no neighbour and so cannot be one."""
+
+    discords: list[Finding]
+    without_neighbor: int
+    report: Report = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False)
 class Profile:
     """A row for each window, from window `first` on. No neighbour is inf and -1.
 
@@ -177,6 +186,30 @@ def matrix_profiles(
     """
     control = call(runtime_for(runtime, series, against), timeout, progress)
     return _join(control, series, against, _options(window, exclusion, raw, left_right), many=True)
+
+
+def find_discords(
+    series: ArrayLike,
+    window: int,
+    against: ArrayLike | None = None,
+    *,
+    count: int = 1,
+    exclusion: int | None = None,
+    raw: bool = False,
+    runtime: Runtime | None = None,
+    timeout: float | None = None,
+    progress: Progress | None = None,
+) -> Discords:
+    """What `matrix_profile(...).discords(count)` gives, but far sooner where they stand out."""
+    control = call(runtime_for(runtime, series, against), timeout, progress)
+    rows, without_neighbor, report = _native.discords(
+        control,
+        _series_input(series),
+        None if against is None else _series_input(against),
+        _options(window, exclusion, raw, False),
+        operator.index(count),
+    )
+    return Discords([Finding(*row) for row in rows], without_neighbor, parse_report(report))
 
 
 def extend(

@@ -208,14 +208,30 @@ auto read_profile(nb::handle from, const Function& function) {
   return function(profile);
 }
 
-std::vector<Row> run_findings(nb::handle from, bool nearest, std::int64_t count) {
+std::vector<Row> rows_of(const std::vector<Finding>& findings) {
   std::vector<Row> rows;
-  for (const Finding& one : read_profile(from, [&](const Profile& profile) {
-         return nearest ? motifs(profile, count) : discords(profile, count);
-       })) {
-    rows.emplace_back(one.index, one.neighbor, one.distance);
-  }
+  rows.reserve(findings.size());
+  for (const Finding& one : findings) rows.emplace_back(one.index, one.neighbor, one.distance);
   return rows;
+}
+
+std::vector<Row> run_findings(nb::handle from, bool nearest, std::int64_t count) {
+  return rows_of(read_profile(from, [&](const Profile& profile) {
+    return nearest ? motifs(profile, count) : discords(profile, count);
+  }));
+}
+
+nb::tuple run_discords(nb::handle call, nb::handle series, nb::handle against,
+                       const OptionsTuple& given, std::int64_t count) {
+  const Input rows = input_of(series);
+  const Input columns = against.is_none() ? rows : input_of(against);
+  const Discords found =
+      Call(call).run([&, self = against.is_none()](Runtime& runtime, const Control& control) {
+        const ProfileOptions options = profile_options(given, control);
+        return self ? find_discords(runtime, rows, count, options)
+                    : find_discords(runtime, rows, columns, count, options);
+      });
+  return nb::make_tuple(rows_of(found.discords), found.without_neighbor, to_json(found.report));
 }
 
 nb::tuple run_regimes(nb::handle from, std::int64_t count) {
@@ -238,6 +254,7 @@ void bind_time_series(nb::module_& module) {
   define(module, "search", run_search, any, any, any, any, any, any, any);
   define(module, "occurrences", run_occurrences);
   define(module, "findings", run_findings);
+  define(module, "discords", run_discords, any, any, any, any, any);
   define(module, "chains", [](nb::handle from) { return read_profile(from, chains); });
   define(module, "regimes", run_regimes);
 }

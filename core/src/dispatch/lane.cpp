@@ -98,8 +98,8 @@ void Lane::after_success(Ticket& ticket, const Runner::Cost& cost) {
   run_.book.finish(*seat_, ticket);
   ran_as_.clear();
   share_of_task_ = 0;
-  if (run_.call.monitor.wants_progress() && !run_.book.done())
-    run_.call.monitor.reach(run_.fraction_done());
+  if (!run_.call.monitor.wants_progress()) return;
+  if (const double done = run_.fraction_done(); done < 1) run_.call.monitor.reach(done);
 }
 
 // Returns whether to go on, unless it throws the failure again.
