@@ -10,3 +10,5 @@ target_sources(locum PRIVATE
   anomalies/readings.cpp anomalies/rolling.cpp anomalies/signal.cpp anomalies/verdicts.cpp)
 target_sources(locum PRIVATE composite_job.cpp consensus.cpp motif_sets.cpp mpdist.cpp
   mpdist_profile.cpp pan_profile.cpp snippets.cpp subspace.cpp)
+target_sources(locum PRIVATE
+  tuning/contest.cpp tuning/shape_model.cpp tuning/tune.cpp tuning/workloads.cpp)

@@ -10,6 +10,10 @@ set_source_files_properties(limits.cpp PROPERTIES
 add_executable(locum_gemm_tiles gemm_tiles.cpp)
 target_link_libraries(locum_gemm_tiles PRIVATE locum::locum locum_platform Threads::Threads)
 
+add_executable(locum_tuning tuning.cpp)
+target_link_libraries(locum_tuning PRIVATE locum::locum test_series Threads::Threads)
+locum_optimise(locum_tuning 0)
+
 add_executable(locum_costs costs.cpp)
 target_link_libraries(locum_costs PRIVATE locum::locum locum_platform hwy::hwy ${CMAKE_DL_LIBS})
 

@@ -33,6 +33,7 @@ std::optional<std::string> stream_for(bool json) {
 }
 
 Paths paths_of(bool json) { return {{}, {stream_for(json)}}; }
+Paths paths_of(const TuneOptions&) { return {}; }
 Paths paths_of(const ProfileFlags& f) {
   return {{f.file, f.against}, {f.out, f.plot, stream_for(f.json)}};
 }
@@ -188,6 +189,12 @@ class CommandLine {
     add("doctor", "doctor", "Test every kernel on every device, for a bug report", json_,
         examine_devices)
         .add_flag("--json", json_, "Print JSON");
+    CLI::App& parser = add("tune", "tune", "Find the devices' fastest tile shapes, for later runs",
+                           tune_, tune_devices);
+    parser.add_option("--seconds", tune_.seconds, "The most time to take in all [60]")
+        ->type_name("S");
+    parser.add_flag("--from-scratch", tune_.from_scratch,
+                    "Test the search: start from the smallest shapes, and keep what it finds");
   }
 
   void add_reduction_flags(CLI::App& parser, ReductionFlags& flags) {
@@ -359,6 +366,7 @@ class CommandLine {
   std::string kernel_;
   std::function<ExitStatus()> start_;
   bool json_ = false;
+  TuneOptions tune_;
   EvalFlags eval_;
   AnomalyFlags anomalies_;
   ProfileFlags profile_;

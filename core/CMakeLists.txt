@@ -38,7 +38,7 @@ add_library(locum_core OBJECT
   src/resident/history.cpp src/resident/late_spot_check.cpp src/resident/placement.cpp
   src/resident/produce.cpp src/resident/resident.cpp src/resident/value.cpp
   src/resident/views.cpp
-  src/api/job.cpp src/api/runtime.cpp)
+  src/api/job.cpp src/api/runtime.cpp src/api/shapes.cpp)
 target_link_libraries(locum_core PRIVATE locum_internals locum_spdlog nlohmann_json::nlohmann_json)
 set_target_properties(locum_core PROPERTIES LOCUM_ONE_UNIT ON)
 target_compile_definitions(locum_core PRIVATE LOCUM_OWN_BACKENDS="${own_backends}")

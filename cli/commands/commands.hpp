@@ -7,6 +7,7 @@ namespace locum::cli {
 
 ExitStatus list_devices(Context& context, bool json);
 ExitStatus examine_devices(Context& context, bool json);
+ExitStatus tune_devices(Context& context, const TuneOptions& flags);
 
 struct ReductionFlags {
   ReduceOptions options(const Context& context) const;

@@ -1,5 +1,5 @@
 locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp
-  plugin.cpp programs.cpp transfers.cpp
+  plugin.cpp programs.cpp transfers.cpp tuning.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
   matrix_profile/matrix_profile.cpp matrix_profile/screen.cpp reduce/program.cpp reduce/reduce.cpp
   user/build_log.cpp user/groups.cpp user/user.cpp)

@@ -18,6 +18,7 @@ OpenDevice::OpenDevice(plugin::Host host, const Facts& facts, const cl::Device& 
 void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugin::Task& task,
                      const plugin::Control& control) {
   variant_ = variant;
+  sizes_ = sizes_in(variant);
   task_ = &task;
   control_ = &control;
   if (!receipt_in_step_) {
@@ -27,7 +28,7 @@ void OpenDevice::run(const Kernel& kernel, std::string_view variant, const plugi
   }
   receipt_in_step_ = false;
   scratch_.clear();
-  kernel.run(*this, variant, task);
+  kernel.run(*this, variant.substr(0, variant.find(':')), task);
   receipt_in_step_ = true;
   if (!task.no_wait()) finish();
   // Only a later launch in the same queue can get this memory before `finish`.
@@ -118,6 +119,11 @@ void OpenDevice::wait(double fraction_done) {
   queue_.finish();
   control_->progress(fraction_done);
   control_->throw_if_cancelled();
+}
+
+void OpenDevice::ran_as(std::string_view variant) {
+  const std::string_view sizes = variant_.substr(std::min(variant_.find(':'), variant_.size()));
+  control_->ran_as(std::string(variant).append(sizes));
 }
 
 void OpenDevice::write(void* buffer, std::span<const std::byte> bytes) {

@@ -23,6 +23,7 @@ class OpenDevice final : public Launcher {
   void finish();
 
   const Facts& facts() const override { return facts_; }
+  const Sizes& sizes() const override { return sizes_; }
   ProgramLimits build(const Source& source) override;
   std::int64_t use_for_program(const std::function<Source()>& make) override;
   void launch(const Arguments& arguments, std::int64_t groups, std::int64_t items) override;
@@ -30,7 +31,7 @@ class OpenDevice final : public Launcher {
   void wait(double fraction_done) override;
   void write(void* buffer, std::span<const std::byte> bytes) override;
   void zero(void* buffer, std::int64_t offset, std::int64_t bytes) override;
-  void ran_as(std::string_view variant) override { control_->ran_as(std::string(variant)); }
+  void ran_as(std::string_view variant) override;
   void* scratch(std::int64_t bytes) override;
   void* table(std::vector<std::int64_t> numbers) override;
 
@@ -55,7 +56,8 @@ class OpenDevice final : public Launcher {
   /// False at first and after a failure, when it must be rewritten.
   bool receipt_in_step_ = false;
 
-  std::string_view variant_;
+  std::string_view variant_;  ///< With its sizes.
+  Sizes sizes_;
   const plugin::Task* task_ = nullptr;
   const plugin::Control* control_ = nullptr;
   cl::Kernel* current_ = nullptr;

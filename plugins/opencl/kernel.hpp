@@ -5,6 +5,7 @@
 
 #include "facts.hpp"
 #include "source.hpp"
+#include "tuning.hpp"
 
 namespace locum::opencl {
 
@@ -60,6 +61,8 @@ struct Grid {
 class Launcher {
  public:
   virtual const Facts& facts() const = 0;
+  /// The shape that is asked for, which the variant has listed. Empty for its usual one.
+  virtual const Sizes& sizes() const = 0;
   /// Builds the program if need be, and makes it the current one.
   virtual ProgramLimits build(const Source& source) = 0;
   /// The same. Returns the program's limit for a group of one dimension.

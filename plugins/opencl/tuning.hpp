@@ -1,6 +1,8 @@
 // Looks up a kernel's tunings for a device: by the device, then its vendor's driver, then its type.
+// `locum tune` may ask for other sizes, from among those that the kernel lists.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "facts.hpp"
@@ -31,5 +33,16 @@ template <class Table>
 auto tuning_in(const Table& table, const Facts& facts) {
   return tunings_in(table, facts).at(0);
 }
+
+/// A shape's numbers, whose meanings are its kernel's.
+using Sizes = std::vector<std::int64_t>;
+
+/// For `Variant::shapes`: `usual`, and each combination of `choices` that `accept` takes. It may
+/// adjust them.
+std::string shapes_to_try(const Sizes& usual, const std::vector<Sizes>& choices,
+                          const std::function<bool(Sizes&)>& accept);
+
+/// Those after the colon, as in "tuned:64,8".
+Sizes sizes_in(std::string_view variant);
 
 }  // namespace locum::opencl

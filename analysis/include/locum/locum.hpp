@@ -18,3 +18,4 @@
 #include "locum/runtime.hpp"
 #include "locum/search.hpp"
 #include "locum/stream.hpp"
+#include "locum/tune.hpp"

@@ -64,6 +64,8 @@ struct Variant {
   std::string fingerprint{};
   std::uint32_t flags = 0;
   double speed = 0;
+  std::string tuning{};
+  std::string shapes{};
 };
 
 class Host {
@@ -205,8 +207,8 @@ struct Adapter {
                                      void* list, locum_status* status) {
     return guard(status, [&] {
       for (const Variant& v : self(instance).variants(device, kernel, program)) {
-        const locum_variant entry{sizeof entry, v.name.c_str(), v.fingerprint.c_str(), v.flags,
-                                  v.speed};
+        const locum_variant entry{sizeof entry, v.name.c_str(),   v.fingerprint.c_str(), v.flags,
+                                  v.speed,      v.tuning.c_str(), v.shapes.c_str()};
         add(list, &entry);
       }
     });

@@ -1,6 +1,5 @@
 // `Runtime`, which keeps one engine for each process that it finds itself in.
-#include "devices/engine.hpp"
-#include "dispatch/call_monitor.hpp"
+#include "api/under_control.hpp"
 #include "dispatch/report_builder.hpp"
 #include "locum/error.hpp"
 #include "platform/process.hpp"
@@ -65,20 +64,6 @@ std::shared_ptr<detail::EngineSlot> make_slot(const RuntimeOptions& options, boo
   return std::make_shared<detail::EngineSlot>(std::move(settings));
 }
 
-/// For what is no kernel's call, and so has no report.
-template <class Function>
-void under_control(Runtime& runtime, const Control& control, const Function& function) {
-  detail::Engine& engine = detail::Engine::of(runtime);
-  detail::CallMonitor monitor(control, engine);
-  try {
-    function(engine, monitor);
-  } catch (const detail::Failure& failure) {
-    monitor.rethrow_from_callback();
-    throw Error(failure.outcome, monitor.reason());
-  }
-  monitor.rethrow_from_callback();
-}
-
 }  // namespace
 
 Runtime::Runtime(const RuntimeOptions& options) : slot_(make_slot(options, false)) {}
@@ -90,7 +75,7 @@ Runtime::~Runtime() = default;
 DeviceList Runtime::devices(const Control& control) {
   DeviceList list;
   const auto skip = [&](const Attempt& attempt) { detail::add_once(list.skipped, attempt); };
-  under_control(*this, control, [&](detail::Engine& engine, detail::Monitor& monitor) {
+  detail::under_control(*this, control, [&](detail::Engine& engine, detail::Monitor& monitor) {
     for (detail::Device* device : engine.all_devices(monitor, skip)) {
       device->health().describe(list.devices.emplace_back(device->info()));
     }
@@ -99,7 +84,7 @@ DeviceList Runtime::devices(const Control& control) {
 }
 
 void Runtime::wait(const Control& control) {
-  under_control(*this, control, [](detail::Engine& engine, detail::Monitor& monitor) {
+  detail::under_control(*this, control, [](detail::Engine& engine, detail::Monitor& monitor) {
     for (const auto& backend : engine.backends) {
       for (std::size_t i = 0; detail::Device* device = backend->listed_device(i); ++i) {
         if (device->may_queue()) device->await_queue(monitor);

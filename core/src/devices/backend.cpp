@@ -161,6 +161,8 @@ void Backend::record_loss(const ListedDevice& lost, const Failure& failure, doub
   const std::lock_guard lock(mutex_);
   const auto device = std::ranges::find(devices_, lost.key, &Device::key);
   if (device == devices_.end()) return;
+  // Only a task that is waited for can be traced to its shape.
+  if (failure.loses_device() && device->has_tuned_variant()) device->stop_queuing();
   if (failure.loses_device() || failure.outcome == Outcome::cancelled)
     return device->health().record_loss(failure, seconds);
   // A queued task has failed. One that is waited for can be tried again without such a loss.

@@ -3,10 +3,23 @@
 
 #include <utility>
 
+#include "base/cache.hpp"
 #include "devices/backend.hpp"
 #include "internal/program_parts.hpp"
+#include "locum/text.hpp"
 
 namespace locum::detail {
+namespace {
+
+/// Nothing if the variant does not list the shape, which is then another program's or build's.
+std::optional<ListedVariant> in_shape(ListedVariant variant, const std::string& shape) {
+  if (shape.empty() || std::ranges::count(split(variant.shapes, ' '), shape) == 0) return {};
+  variant.name += ':' + shape;
+  variant.shapes.clear();
+  return variant;
+}
+
+}  // namespace
 
 void KnownFailure::set(const std::optional<Failure>& failure) {
   const std::lock_guard lock(mutex_);
@@ -120,14 +133,49 @@ std::shared_ptr<ProgramRecord> Device::make_record(const Program& program, Monit
   }
   const auto is_pinned = [&](const ListedVariant& one) { return one.name == settings.variant; };
   if (std::ranges::any_of(listed, is_pinned)) std::erase_if(listed, std::not_fn(is_pinned));
-  // A task is silent while it runs, and must end soon if its call is cancelled.
-  const double task_seconds = std::min(0.3, settings.timeout / 4);
-  const bool trusted = unit_.backend().trusted();
-  for (ListedVariant& one : listed) {
-    const SpeedModel::Plan plan{one.speed, trusted, task_seconds, may_have_watchdog_ && !trusted};
-    record->variants.emplace_back(std::move(one), plan);
+  if (const auto alone = on_trial(listed)) listed = {*alone};
+  for (const ListedVariant& one : listed) {
+    if (!one.shapes.empty()) add_tuned(one, *record);
+    record->variants.emplace_back(one, plan_for(one.speed));
   }
   return record;
+}
+
+SpeedModel::Plan Device::plan_for(double speed) const {
+  // A task is silent while it runs, and must end soon if its call is cancelled.
+  const double task_seconds = std::min(0.3, unit_.settings().timeout / 4);
+  const bool trusted = unit_.backend().trusted();
+  return {speed, trusted, task_seconds, may_have_watchdog_ && !trusted};
+}
+
+std::string Device::shape_key(const ListedVariant& variant) const {
+  return concat("shape\n", unit_.backend().name(), '\n', key_, '\n', variant.tuning);
+}
+
+void Device::add_tuned(const ListedVariant& usual, ProgramRecord& record) {
+  const std::string key = shape_key(usual);
+  const std::string shape = Cache(unit_.settings().cache_folder).load(key).value_or("");
+  if (const auto variant = in_shape(usual, shape)) {
+    has_tuned_variant_ = true;
+    record.variants.emplace_back(*variant, plan_for(usual.speed), key);
+  }
+}
+
+std::optional<ListedVariant> Device::on_trial(std::span<const ListedVariant> listed) {
+  const std::lock_guard lock(mutex_);
+  for (const ListedVariant& one : listed) {
+    if (!trial_.shape.empty() && shape_key(one) == trial_.key) return in_shape(one, trial_.shape);
+  }
+  return std::nullopt;
+}
+
+void Device::reshape(const std::string& key, const std::string& trial) {
+  const auto takes_it = [&](const VariantRecord& one) { return shape_key(one.listed) == key; };
+  const std::lock_guard lock(mutex_);
+  trial_ = {key, trial};
+  std::erase_if(records_, [&](const auto& entry) {
+    return std::ranges::any_of(entry.second->variants, takes_it);
+  });
 }
 
 }  // namespace locum::detail

@@ -26,10 +26,14 @@ class KnownFailure {
 };
 
 struct VariantRecord {
-  VariantRecord(ListedVariant from, const SpeedModel::Plan& plan)
-      : listed(std::move(from)), speed(plan) {}
+  VariantRecord(ListedVariant from, const SpeedModel::Plan& plan, std::string key = {})
+      : listed(std::move(from)), shape_key(std::move(key)), speed(plan) {}
+
+  /// Whether it has a shape from the cache. The same variant in its usual shape then follows it.
+  bool tuned() const { return !shape_key.empty(); }
 
   const ListedVariant listed;
+  const std::string shape_key;  ///< Where that shape is kept.
   SpeedModel speed;
   std::atomic<bool> proved = false;
   std::atomic<bool> lacks_cases = false;  ///< Its proof passed only because there was none to run.
@@ -85,6 +89,13 @@ class Device {
   std::shared_ptr<ProgramRecord> record(const Program& program, Monitor& monitor);
   void forget(const Program& program);
 
+  /// Where the cache keeps the shape that won for a variant.
+  std::string shape_key(const ListedVariant& variant) const;
+  bool has_tuned_variant() const { return has_tuned_variant_; }
+  /// Forgets the programs that take their shape from there. Given a shape on `trial`, they will
+  /// have that in place of the cache's, and no other variant.
+  void reshape(const std::string& key, const std::string& trial = {});
+
  private:
   using ProgramName = std::pair<std::string, std::string>;
   struct ByName {
@@ -94,18 +105,26 @@ class Device {
   };
 
   std::shared_ptr<ProgramRecord> make_record(const Program& program, Monitor& monitor);
+  void add_tuned(const ListedVariant& usual, ProgramRecord& record);
+  std::optional<ListedVariant> on_trial(std::span<const ListedVariant> listed);
+  SpeedModel::Plan plan_for(double speed) const;
 
   Unit& unit_;
   DeviceInfo info_;
   std::string key_;
   bool may_have_watchdog_;
   std::atomic<bool> may_queue_;
+  std::atomic<bool> has_tuned_variant_ = false;
   Health health_;
   SessionSlot own_slot_;
   /// A driver's devices each have their own, so that they work at once and fail alone.
   SessionSlot& slot_;
   std::mutex mutex_;
   std::map<ProgramName, std::shared_ptr<ProgramRecord>, ByName> records_;
+  struct {
+    std::string key;
+    std::string shape;
+  } trial_;
 };
 
 }  // namespace locum::detail

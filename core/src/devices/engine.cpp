@@ -87,4 +87,14 @@ std::vector<Device*> Engine::all_devices(Monitor& monitor, const SkipHandler& sk
   return devices;
 }
 
+std::vector<Device*> Engine::named_devices(Monitor& monitor, const SkipHandler& skip) {
+  if (std::ranges::any_of(chain, &Selector::is_auto)) return all_devices(monitor, skip);
+  std::vector<Device*> devices;
+  const auto is_new = [&](Device& one) { return std::ranges::count(devices, &one) == 0; };
+  for (const Selector& selector : chain) {
+    while (Device* device = selector.find(is_new, monitor, skip)) devices.push_back(device);
+  }
+  return devices;
+}
+
 }  // namespace locum::detail

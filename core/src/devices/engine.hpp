@@ -21,6 +21,8 @@ class Engine {
 
   /// Every device of every backend.
   std::vector<Device*> all_devices(Monitor& monitor, const SkipHandler& skip);
+  /// Every device that an entry of the chain matches. `auto` matches them all.
+  std::vector<Device*> named_devices(Monitor& monitor, const SkipHandler& skip);
 
   const Settings settings;
   Log log;

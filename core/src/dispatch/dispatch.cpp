@@ -142,6 +142,9 @@ Dispatch::Next Dispatch::after_failure(Lane& lane, const Target& target, Program
   lane.runner().blame(target, record, failure);
   run_.failed(target.device, ran_as.empty() ? target.variant.listed.name : ran_as, failure);
   if (failure.ends_call()) throw Failure(failure);
+  if (target.variant.tuned()) {
+    return failure.loses_device() && !failure.remembered ? Next::ask_route : Next::variant;
+  }
   if (in_doubt) {
     const bool began = !ran_as.empty();
     const bool again = users_faults_->deserves_another_try(target.device, failure, began, seconds);

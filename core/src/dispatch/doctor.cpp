@@ -69,15 +69,8 @@ class Examination {
 
   std::vector<Device*> choose_devices() {
     const auto skip = [this](const Attempt& one) { add_once(diagnosis_.devices.skipped, one); };
-    if (!engine_.settings.strict || std::ranges::any_of(engine_.chain, &Selector::is_auto)) {
-      return engine_.all_devices(monitor_, skip);
-    }
-    std::vector<Device*> devices;
-    const auto is_new = [&](Device& one) { return std::ranges::count(devices, &one) == 0; };
-    for (const Selector& selector : engine_.chain) {
-      while (Device* device = selector.find(is_new, monitor_, skip)) devices.push_back(device);
-    }
-    return devices;
+    return engine_.settings.strict ? engine_.named_devices(monitor_, skip)
+                                   : engine_.all_devices(monitor_, skip);
   }
 
   void examine(Device& device, const Program& program, std::vector<Attempt>& attempts) {

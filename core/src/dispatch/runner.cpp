@@ -164,6 +164,7 @@ void Runner::run_case(const Target& target, const Case& known) try {
 
 void Runner::blame(const Target& target, ProgramRecord& record, const Failure& failure) {
   if (failure.remembered || failure.ends_call()) return;
+  if (target.variant.tuned()) return drop_shape(target, failure);
   const bool users = target.users != nullptr;
   if (failure.outcome != Outcome::unsupported && !users)
     target.device.health().record_failure(failure);
@@ -179,6 +180,15 @@ void Runner::blame(const Target& target, ProgramRecord& record, const Failure& f
     target.variant.proved = target.variant.binary_trusted = false;
     engine_.proofs.erase(proof_key(target));
   }
+}
+
+// The device is judged by its usual shape, which comes next, so it need not rest.
+void Runner::drop_shape(const Target& target, const Failure& failure) {
+  if (failure.outcome == Outcome::out_of_memory) return;
+  target.variant.known_failure.set(failure);
+  engine_.proofs.erase(proof_key(target));
+  engine_.proofs.erase(target.variant.shape_key);
+  if (failure.loses_device()) target.device.health().record_success();
 }
 
 }  // namespace locum::detail

@@ -62,6 +62,7 @@ class Runner {
   Cost run(const Target& target, const TicketStage& stage, const Ticket& ticket,
            Transfer::Rules rules, bool proving);
   void prove_users_code(const Target& target);
+  void drop_shape(const Target& target, const Failure& failure);
   void run_case(const Target& target, const Case& known);
 
   Engine& engine_;

@@ -30,7 +30,8 @@ void add_variant(void* list, const locum_variant* theirs) {
   const locum_variant variant = read_sized(theirs);
   static_cast<std::vector<ListedVariant>*>(list)->push_back(
       {text_or_empty(variant.name), text_or_empty(variant.fingerprint),
-       (variant.flags & LOCUM_VARIANT_IN_PLACE) != 0, variant.speed});
+       (variant.flags & LOCUM_VARIANT_IN_PLACE) != 0, variant.speed, text_or_empty(variant.tuning),
+       text_or_empty(variant.shapes)});
 }
 
 /// Nothing may be thrown back across the C interface, and a lost log line or entry is harmless.

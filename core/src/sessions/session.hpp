@@ -29,6 +29,8 @@ struct ListedVariant {
   std::string fingerprint;
   bool in_place = false;
   double speed = 0;
+  std::string tuning{};
+  std::string shapes{};
 };
 
 using BufferId = std::uint64_t;

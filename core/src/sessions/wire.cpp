@@ -55,10 +55,10 @@ ListedDevice Reader::device() {
 }
 
 void Writer::put_one(const ListedVariant& variant) {
-  put(variant.name, variant.fingerprint, variant.speed);
+  put(variant.name, variant.fingerprint, variant.speed, variant.tuning, variant.shapes);
 }
 
-ListedVariant Reader::variant() { return {text(), text(), false, get<double>()}; }
+ListedVariant Reader::variant() { return {text(), text(), false, get<double>(), text(), text()}; }
 
 void Writer::put_one(const BoundOperand& operand) {
   put(operand.layout.dtype(), operand.layout.shape(), operand.layout.strides(), operand.access,

@@ -15,7 +15,7 @@
 namespace locum::detail::wire {
 
 /// A worker from another release is refused.
-inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 3";
+inline constexpr std::string_view protocol = "locum " LOCUM_VERSION " wire 4";
 
 enum class Kind : std::uint8_t {
   open,      // To the worker, which replies with its devices.

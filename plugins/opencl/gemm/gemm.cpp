@@ -58,8 +58,10 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
     for (const Tiles& tiles : shape.tiles) {
       fingerprint += '/' + tiled_for(type, tiles, shape.matrix_units).fingerprint();
     }
-    offered.push_back(
-        {std::string(shape.name), fingerprint, 0, facts.speed(type.f64) * shape.efficiency});
+    const std::string name(shape.name);
+    offered.push_back({name, fingerprint, 0, facts.speed(type.f64) * shape.efficiency,
+                       (type.f64 ? "gemm f64 " : "gemm f32 ") + name,
+                       tiles_to_try(facts, type, shape)});
   }
   return offered;
 }
@@ -197,7 +199,8 @@ class Multiplier {
 
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   const Type type = type_of(task.program());
-  Multiplier(device, type, named(shapes_for(device.facts(), type), variant)).run(product_of(task));
+  const std::vector<Shape> shapes = shapes_for(device.facts(), type, device.sizes());
+  Multiplier(device, type, named(shapes, variant)).run(product_of(task));
 }
 
 }  // namespace

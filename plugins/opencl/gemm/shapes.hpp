@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "facts.hpp"
+#include "tuning.hpp"
 
 namespace locum::opencl::matmul {
 
@@ -34,7 +34,10 @@ struct Shape {
   bool matrix_units = false;
 };
 
-/// Best first.
-std::vector<Shape> shapes_for(const Facts& facts, Type type);
+/// Best first. `sizes`, if any, are the fields of the tiles to prefer.
+std::vector<Shape> shapes_for(const Facts& facts, Type type, const Sizes& sizes = {});
+
+/// For `Variant::shapes`.
+std::string tiles_to_try(const Facts& facts, Type type, const Shape& shape);
 
 }  // namespace locum::opencl::matmul

@@ -75,6 +75,22 @@ Shape tuned_shape(const Facts& facts, bool f64) {
   return shape;
 }
 
+/// `sizes` are the items, the span and the chunk.
+Shape tuned_shape(const Sizes& sizes) { return {"tuned", sizes.at(0), sizes.at(1), sizes.at(2)}; }
+
+/// Lets `locum tune` choose the shape of the tiled sweep that `variant` runs.
+void offer_tuning(plugin::Variant& variant, const Facts& facts, const Shape& usual, bool f64) {
+  const auto fits = [&](Sizes& sizes) {
+    sizes[2] -= sizes[2] % sizes[1];
+    return sizes[0] <= facts.group_limit &&
+           tuned_shape(sizes).local_bytes(f64 ? 8 : 4) <= facts.local_bytes;
+  };
+  variant.tuning = f64 ? "sweep f64" : "sweep f32";
+  variant.shapes =
+      shapes_to_try({usual.items, usual.span, usual.chunk},
+                    {{8, 16, 32, 64, 128, 256}, {3, 5, 7, 9, 11}, {32, 64, 128, 256}}, fits);
+}
+
 Shape tuned_joint_shape(const Facts& facts, std::int64_t members) {
   Shape shape{"tuned", std::min<std::int64_t>(facts.is_cpu() ? 8 : 128, facts.group_limit), 1, 32};
   while (shape.items > 1 &&
@@ -176,6 +192,9 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
     const bool in_f64 = key.f64 || shape.name == on_matrix_units.name;
     offered.push_back({std::string(shape.name), fingerprint(0) + fingerprint(LOCUM_MP_LONG_WINDOW),
                        0, facts.speed(in_f64) * shape.efficiency});
+    if (const Shape used = shape_for_window(facts, shape, key, 0); used.chunk > 0 && used.tiled()) {
+      offer_tuning(offered.back(), facts, used, key.f64);
+    }
   }
   return offered;
 }
@@ -283,6 +302,7 @@ void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
   if (!key.search && !key.joint) {
     shape = shape_for_window(facts, shape, key, task.params<locum_mp_params>().window);
   }
+  if (shape.chunk > 0 && !device.sizes().empty()) shape = tuned_shape(device.sizes());
   if (shape.name != variant) device.ran_as(shape.name);
   const std::int64_t items = std::min(shape.items, device.use(source_for(facts, shape, key)));
   // Only the matrix units' kernel cannot adapt to a smaller group.

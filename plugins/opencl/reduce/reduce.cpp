@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "reduce/program.hpp"
-#include "tuning.hpp"
 
 namespace locum::opencl {
 namespace reduction {
@@ -34,16 +33,49 @@ constexpr std::array<TuningRow<Tuning>, 3> tunings{{
     {"cpu", {4, 3, 2, 6, false, 0.2, 0.2 / 8}},
 }};
 
-std::vector<Shape> shapes_for(const Facts& facts) {
+/// `sizes` are the items in a group, an item's leaves, a group's columns, and 1 to unroll.
+Tuning tuning_for(const Facts& facts, const Sizes& sizes) {
+  Tuning tuning = tuning_in(tunings, facts);
+  if (sizes.empty()) return tuning;
+  tuning.item_bits = bits_for(sizes.at(0));
+  tuning.leaf_bits = bits_for(sizes.at(1));
+  tuning.abreast_bits = bits_for(sizes.at(2));
+  tuning.unrolls = sizes.at(3) != 0;
+  return tuning;
+}
+
+std::int64_t most_items(const Facts& facts) {
+  return floor_power(std::min(facts.group_limit, facts.local_bytes / state_bytes));
+}
+
+constexpr std::int64_t least_items_to_unroll = 64;
+
+std::string sizes_to_try(const Facts& facts, const Shape& shape) {
   const Tuning tuning = tuning_in(tunings, facts);
+  const Sizes usual{shape.items, std::int64_t{1} << tuning.leaf_bits,
+                    std::int64_t{1} << tuning.abreast_bits, shape.unrolls};
+  const Sizes items{8, 16, 32, 64, 128, 256};
+  using Choices = std::vector<Sizes>;
+  const Choices choices = shape.teams ? Choices{items, {2, 4, 8, 16, 32}, {16, 32, 64, 128}, {0, 1}}
+                                      : Choices{items, {usual[1]}, {usual[2]}, {0}};
+  return shapes_to_try(usual, choices, [&](const Sizes& sizes) {
+    Shape other = shape;
+    other.unrolls = sizes[3] != 0;
+    return sizes[0] <= most_items(facts) && bits_for(sizes[1]) <= other.most_leaf_bits() &&
+           (!other.unrolls || sizes[0] >= least_items_to_unroll);
+  });
+}
+
+std::vector<Shape> shapes_for(const Facts& facts, const Sizes& sizes = {}) {
+  const Tuning tuning = tuning_for(facts, sizes);
   const std::int64_t limit = floor_power(facts.group_limit);
-  const std::int64_t items = std::min(
-      {std::int64_t{1} << tuning.item_bits, limit, floor_power(facts.local_bytes / state_bytes)});
+  const std::int64_t items = std::min(std::int64_t{1} << tuning.item_bits, most_items(facts));
   // Teams need barriers, and a processor's threads are kept busy without them.
   const bool teams = !(facts.is_cpu() && facts.slow_barriers);
   std::vector<Shape> shapes;
   if (items > 1) {
-    shapes.push_back({"tuned", items, teams, tuning.unrolls && items >= 64, tuning.efficiency});
+    shapes.push_back({"tuned", items, teams, tuning.unrolls && items >= least_items_to_unroll,
+                      tuning.efficiency});
   }
   if (limit > 1)
     shapes.push_back(
@@ -61,6 +93,9 @@ std::vector<plugin::Variant> variants(const Facts& facts, std::string_view progr
                        source_for(facts, shape, program).fingerprint() + generator + '/' +
                            std::to_string(shape.items),
                        0, facts.speed(false) * shape.efficiency});
+    if (shape.name != "tuned") continue;
+    offered.back().tuning = "reduce";
+    offered.back().shapes = sizes_to_try(facts, shape);
   }
   return offered;
 }
@@ -160,7 +195,7 @@ class Passes {
     constexpr int warp_bits = 5;
     constexpr int lone_leaf_bits = 6;
     const bool first = form_[from_states] == 0;
-    Tuning tuning = tuning_in(tunings, device_.facts());
+    Tuning tuning = tuning_for(device_.facts(), device_.sizes());
     if (!first)
       tuning.abreast_bits = 3;  // States are few, so large teams matter more than wide reads.
     form_[depth_bits] = first ? std::min(bits, depth_bits_of_tree) : 0;
@@ -209,7 +244,7 @@ class Passes {
 };
 
 void run(Launcher& device, std::string_view variant, const plugin::Task& task) {
-  const Shape shape = named(shapes_for(device.facts()), variant);
+  const Shape shape = named(shapes_for(device.facts(), device.sizes()), variant);
   const auto steps = plugin::steps_in(task.param_bytes().subspan(sizeof(locum_reduce_params)));
   device.facts().require_arguments(task.operand_count() + 13);
   const std::int64_t limit = device.use_for_program(
