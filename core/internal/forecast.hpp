@@ -5,12 +5,12 @@
 
 namespace locum::detail {
 
-/// Where a stage would start, and how long it would take there.
+/// Where a stage would start, and how long it would take there, with any devices that share it.
 struct Forecast {
   bool found = false;
   const void* device = nullptr;  ///< Only to be compared.
   std::size_t passed_over = 0;   ///< How many devices came first, and could not serve.
-  bool on_host = false;
+  bool on_host = false;          ///< And nowhere else.
   double seconds = 0;
   bool measured = false;  ///< If not, the seconds rest on the device's own guess.
 };

@@ -10,6 +10,7 @@ namespace locum::mp {
 namespace {
 
 constexpr double f32_roundoff = 0x1p-24;
+constexpr double flat_energy = 1e-12;
 constexpr std::int64_t sampled_columns = 96;
 
 /// The last window of a run, whose beginning is the run's core however long the run is.
@@ -17,7 +18,14 @@ class SampledWindow {
  public:
   SampledWindow(const Series& series, std::int64_t index)
       : sums_(static_cast<std::size_t>(series.window() + 1)), squares_(sums_.size()) {
-    if (!(series.norm(index) > 0)) return;
+    if (!(series.norm(index) > 0)) {
+      while (since_varied_ <= std::min<std::int64_t>(index, LOCUM_MP_LONGEST_RUN) &&
+             series.norm(index - since_varied_) == 0) {
+        ++since_varied_;
+      }
+      if (since_varied_ == 0 || since_varied_ > index) since_varied_ = LOCUM_MP_LONGEST_RUN;
+      return;
+    }
     const double* moments = series.moments().data<double>() + index;
     const double scale = moments[LOCUM_MP_SCALE * series.windows()];
     const double centre = moments[LOCUM_MP_CENTRE * series.windows()];
@@ -35,12 +43,28 @@ class SampledWindow {
     return squares_[length] - sums_[length] * sums_[length] / static_cast<double>(length);
   }
 
+  /// A flat core passes every test, unless no window of its run is swept.
+  bool always_survives(ScreenShape shape) const {
+    return energy(shape) < flat_energy && since_varied_ < shape.run;
+  }
+
+  /// Whether f32 could not tell which of the two is nearer to some other window.
+  bool is_like(const SampledWindow& other) const {
+    constexpr double most = 2e-7;
+    double squares = squares_.back() > 0 ? 0 : most;
+    for (std::size_t k = 1; k < sums_.size() && squares < most; ++k) {
+      const double step = (sums_[k] - sums_[k - 1]) - (other.sums_[k] - other.sums_[k - 1]);
+      squares += step * step;
+    }
+    return squares < most;
+  }
+
   /// Writes the core's coefficients and the norm of the rest, `stride` apart. A flat core has none.
   void describe(ScreenShape shape, float* out, std::int64_t stride) const {
     const std::int64_t length = core_length(shape);
     const double mean = sums_[length] / static_cast<double>(length);
     const double total = energy(shape);
-    if (!(total > 0)) return;
+    if (total < flat_energy) return;
     double rest = 1;
     for (std::int64_t segment = 0, begin = 0; segment < shape.segments; ++segment) {
       const std::int64_t end = (segment + 1) * length / shape.segments;
@@ -58,6 +82,7 @@ class SampledWindow {
 
   std::vector<double> sums_;
   std::vector<double> squares_;
+  std::int64_t since_varied_ = 0;  ///< How many windows back the last one is that is not constant.
 };
 
 /// One window from each of `count` equal parts of the stretch.
@@ -103,6 +128,17 @@ SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scali
   return run;
 }
 
+/// The share of all pairs of these windows that are alike.
+double share_alike(const std::vector<SampledWindow>& windows) {
+  double alike = 0;
+  double pairs = 0;
+  for (std::size_t a = 0; a < windows.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b, ++pairs) alike += windows[a].is_like(windows[b]) ? 1 : 0;
+  }
+  return alike / pairs;
+}
+
+/// `columns` has a row for each coefficient, and then one that every bound starts from.
 double surviving_share(const SampledRun& run, ScreenShape shape, std::span<const float> columns) {
   if (run.misfits[shape.run - 1] < 0) return 0;
   const double misfit = run.misfits[shape.run - 1] / run.last.energy(shape);
@@ -110,6 +146,7 @@ double surviving_share(const SampledRun& run, ScreenShape shape, std::span<const
   std::array<float, LOCUM_MP_MOST_SEGMENTS + 1> ours{};
   run.last.describe(shape, ours.data(), 1);
   std::array<float, sampled_columns> bounds{};
+  std::ranges::copy(columns.last(sampled_columns), bounds.begin());
   for (std::int64_t t = 0; t <= shape.segments; ++t) {
     for (std::int64_t j = 0; j < sampled_columns; ++j) {
       bounds[j] += ours[t] * columns[t * sampled_columns + j];
@@ -172,11 +209,14 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
 
   // Whatever is ruled out, each row's best changes a few times.
   const double improvements = 2 / static_cast<double>(columns.count);
+  // A row must measure every copy of its best column.
+  const double copies = share_alike(theirs);
   std::vector<StripCosts> costs;
   for (const ScreenShape shape : model.shapes()) {
-    std::vector<float> table(static_cast<std::size_t>((shape.segments + 1) * sampled_columns));
+    std::vector<float> table(static_cast<std::size_t>((shape.segments + 2) * sampled_columns));
     for (std::int64_t j = 0; j < sampled_columns; ++j) {
       theirs[j].describe(shape, &table[j], sampled_columns);
+      table[(shape.segments + 1) * sampled_columns + j] = theirs[j].always_survives(shape) ? 2 : 0;
     }
     StripCosts& strips = costs.emplace_back();
     for (std::int64_t strip = 0; strip < strip_count; ++strip) {
@@ -186,6 +226,7 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
         const double share = surviving_share(run, shape, table) / static_cast<double>(per_strip);
         survivors += share;
         measured += share * run.ties;
+        if (run.misfits.front() >= 0) measured += copies / static_cast<double>(per_strip);
       }
       strips[strip] = model.cost(shape, survivors, measured);
     }

@@ -17,17 +17,18 @@ namespace {
 
 using detail::Forecast;
 
-/// The first bests come from one part in this many of the cells, in squares of at least this side.
+/// The first bests come from one part in this many of the cells, in squares with these sides.
 constexpr std::int64_t seed_parts = 64;
 constexpr std::int64_t least_seed_side = 1024;
+constexpr std::int64_t most_seed_side = 4096;
 constexpr double seeds_share = 0.03;
-/// Past this, looking for a window's ranks among each other is too slow.
-constexpr std::int64_t most_seeded_ranks = 64;
+/// Past this, the first sweep costs too much, and leaves the last rank too far to rule much out.
+constexpr std::int64_t most_seeded_ranks = 16;
 
 /// Below this, the first sweep and the sample would cost more than a tenth of a plain sweep.
 bool is_large(const Block& block, std::int64_t window) {
   return block.batch == 1 && block.cells() >= 2e8 &&
-         std::min(block.rows, block.columns) >= std::max<std::int64_t>(8192, 48 * window);
+         std::min(block.rows, block.columns) >= std::max<std::int64_t>(16384, 48 * window);
 }
 
 /// Part of a block, by its own rows and columns.
@@ -162,7 +163,7 @@ class Screening {
   /// In the model's unit. On the CPU the ratio of the two speeds is known.
   double sweep_cost() const {
     if (is_needed()) return 3 * model_.cost(model_.usual_shape(), 1, 0);
-    if (share_a_device() && screen_.on_host) {
+    if (sweep_.on_host && screen_.on_host) {
       return (pairs_.metric().type == DType::f32 ? 5 : 8) / directions();
     }
     // The host prepares and sends each window a second time.
@@ -188,7 +189,7 @@ class Screening {
     const std::int64_t wanted =
         is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
     const std::int64_t count =
-        shorter / std::clamp(wanted / seed_parts, least_seed_side, 4 * least_seed_side);
+        shorter / std::clamp(wanted / seed_parts, least_seed_side, most_seed_side);
     const std::int64_t side = shorter / count;
     const std::int64_t longer =
         of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;

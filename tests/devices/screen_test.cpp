@@ -174,7 +174,7 @@ TEST_P(Screen, ALongSmoothSeriesIsScreenedInEveryForm) {
   LOCUM_NEEDS(sized(false, false, true) && (on_cpu_plugin() || !has_f64()));
   constexpr std::int64_t far = 1 << 30;
   const Values a = beats(long_series, 150, 0.003);
-  const Values b = beats(long_series / 2, 150, 0.003, 2);
+  const Values b = beats(3 * long_series / 4, 150, 0.003, 2);
   const Profile sides = matrix_profile(runtime(), a, {.window = long_window, .left_right = true});
   expect_screened(sides.report);
   expect_some_rows({&sides.left}, a, a, -zone, far);
@@ -189,11 +189,26 @@ TEST_P(Screen, ALongSmoothSeriesIsScreenedInEveryForm) {
   expect_some_rows({&top.layer(0), &top.layer(1), &top.layer(2)}, a, a, -zone, zone);
 
   const Profile begun =
-      matrix_profile(runtime(), std::span(a).first(9000), {.window = long_window});
+      matrix_profile(runtime(), std::span(a).first(6000), {.window = long_window});
   const Profile whole = extend(runtime(), begun, a);
   expect_screened(whole.report);
   EXPECT_THAT(whole.distance, testing::Pointwise(testing::DoubleNear(1e-5), top.distance));
   EXPECT_THAT(sides.distance, testing::Pointwise(testing::DoubleNear(1e-5), top.distance));
+}
+
+TEST_P(Screen, ColumnsThatNothingCouldRuleOutAreSwept) {
+  LOCUM_NEEDS(sized(false, false, true) && on_cpu_plugin());
+  const Values rows = beats(long_series, 150, 0.003);
+  Values copies(rows.size());
+  Values held(rows.size());
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    copies[i] = rows[i % 150];
+    held[i] = rows[i - i % (long_window - 1)];
+  }
+  for (const Values& columns : {copies, held}) {
+    const Report report = matrix_profile(runtime(), rows, columns, {.window = long_window}).report;
+    EXPECT_THAT(stages_of(report), Not(Contains("screen cpu:0")));
+  }
 }
 
 TEST_P(Screen, OnlyTheRoughPartOfASeriesIsSwept) {

@@ -212,18 +212,28 @@ Route::Estimate Route::estimate(Device& device, const Work& work) {
 
 Forecast Route::forecast(const Work& work) {
   forecasting_ = true;
-  while (Device* device = next(work)) {
-    const Estimate one = estimate(*device, work);
-    if (one.device == nullptr) continue;
-    const VariantRecord* variant = one.record->best();
-    return {.found = true,
-            .device = device,
-            .passed_over = dropped_.size(),
-            .on_host = device->unit().backend().last_resort(),
-            .seconds = one.seconds,
-            .measured = variant != nullptr && variant->speed.measured()};
+  Estimate first;
+  while (first.device == nullptr) {
+    Device* device = next(work);
+    if (device == nullptr) return {};
+    first = estimate(*device, work);
   }
-  return {};
+  const VariantRecord* variant = first.record->best();
+  Forecast result{.found = true,
+                  .device = first.device,
+                  .passed_over = dropped_.size(),
+                  .on_host = first.device->unit().backend().last_resort(),
+                  .seconds = first.seconds,
+                  .measured = variant != nullptr && variant->speed.measured()};
+  Devices devices{first.device};
+  add_partners(devices, work);
+  for (Device* device : std::span(devices.data(), devices.size()).subspan(1)) {
+    const Estimate other = estimate(*device, work);
+    if (other.device == nullptr) continue;
+    result.seconds = 1 / (1 / result.seconds + 1 / other.seconds);
+    result.on_host = false;
+  }
+  return result;
 }
 
 void Route::spent(const Device& device, double bytes, double seconds) {
