@@ -18,7 +18,7 @@ constexpr double search_share = 1.0 / 12;
 constexpr double progress_after_sweeps = 0.99;
 /// What it takes to start and end a task: on the host in cells, and in a worker in seconds.
 constexpr double task_cells_per_thread = 5e4;
-constexpr double task_seconds_away = 1e-4;
+constexpr double task_seconds_away = 1e-3;
 
 class DiscordSearch {
  public:

@@ -187,7 +187,9 @@ class Stream::Impl {
     metric_->add_window(kind);
     kinds_.push(kind, history_ - window_ + 1);
     left_.push({}, windows());
-    to_beat_.push(kind == Kind::gap ? 0 : streams::far, windows());
+    double to_beat = streams::far;
+    if (kind == Kind::gap) to_beat = 0;
+    to_beat_.push(to_beat, windows());
     for (std::int64_t rank = 0; rank < neighbors_; ++rank)
       nearest_.push({}, windows() * neighbors_);
     return true;

@@ -13,6 +13,11 @@ namespace stream_metrics {
 namespace {
 
 constexpr double never = std::numeric_limits<double>::infinity();
+
+double penalty_for(WindowKind kind) {
+  if (kind == WindowKind::gap) return never;
+  return 0;
+}
 constexpr double most_roundings = 1e6;
 constexpr double tie = 1e-12;
 
@@ -82,9 +87,7 @@ class Normalised final : public StreamMetric {
     shrink_.push(shrink, most_windows_);
     change_.push(change, most_windows_);
     ends_.push(ends, most_windows_);
-    fixed_key_.push(kind == WindowKind::gap        ? never
-                    : kind == WindowKind::constant ? constant_key
-                                                   : 0,
+    fixed_key_.push(penalty_for(kind) + (kind == WindowKind::constant ? constant_key : 0),
                     most_windows_);
   }
 
@@ -181,7 +184,7 @@ class Raw final : public StreamMetric {
   }
 
   void add_window(WindowKind kind) override {
-    penalty_.push(kind == WindowKind::gap ? never : 0, most_windows_);
+    penalty_.push(penalty_for(kind), most_windows_);
     windows_since_gap_ = kind == WindowKind::gap ? 0 : windows_since_gap_ + 1;
   }
 

@@ -55,14 +55,15 @@ def main() -> None:
     parser.add_argument("--layer", help="the tests' fault layer, to hide f64 from this build")
     parser.add_argument("--calls", type=int, default=5, help="the median ignores a slow first one")
     flags = parser.parse_args()
-    hidden = {"OPENCL_LAYERS": flags.layer, "LOCUM_TEST_IMITATE": "no_f64"} if flags.layer else {}
     other = {"LD_LIBRARY_PATH": f"{flags.against}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
     print("| Series | Window | This build | The other | Ratio | Ran |\n|---|---|---|---|---|---|")
     for row in flags.rows:
         name, _, window = row.rpartition(":")
-        with tempfile.NamedTemporaryFile() as file:
-            samples(name).tofile(file.name)
-            command = [str(flags.programs / "locum_recordings"), file.name, window]
+        with tempfile.TemporaryDirectory() as folder:
+            layer = {"OPENCL_LAYERS": flags.layer, "LOCUM_TEST_IMITATE": "no_f64"}
+            hidden = layer | {"LOCUM_TEST_SCRIPT": f"{folder}/script"} if flags.layer else {}
+            samples(name).tofile(f"{folder}/series")
+            command = [str(flags.programs / "locum_recordings"), f"{folder}/series", window]
             ours, theirs = timers = Timer(command, hidden), Timer(command, other)
             for _ in range(flags.calls):
                 for timer in timers:

@@ -22,7 +22,7 @@ jobs:
       - run: apt-get update && apt-get install -y git ca-certificates
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
-      - run: scripts/test
+      - run: scripts/test && scripts/test -L slow
         env:
           LOCUM_WERROR: "ON"
 

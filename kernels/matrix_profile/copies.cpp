@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cmath>
+#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -144,10 +145,9 @@ class Repeats {
   std::atomic<bool> any_ = false;
 };
 
-/// For each window that may have a copy, itself or an earlier one with the same samples; -1 for
-/// the others. Empty if there are none.
+/// The windows that look like another at a glance.
 template <class T>
-std::vector<std::int64_t> originals_of(Job& job, const Series& series) {
+std::vector<std::int64_t> suspects_of(Job& job, const Series& series) {
   const Summaries<T> summaries(series);
   const std::int64_t windows = series.windows();
   Repeats repeats(windows);
@@ -158,12 +158,27 @@ std::vector<std::int64_t> originals_of(Job& job, const Series& series) {
   });
   if (!repeats.any()) return {};
 
-  std::vector<std::int64_t> original(static_cast<std::size_t>(windows), -1);
+  std::vector<std::uint8_t> marks(static_cast<std::size_t>(windows));
   detail::share_on_host(job, windows, 20, [&](std::int64_t first, std::int64_t count) {
     for (std::int64_t i = first; i < first + count; ++i) {
-      if (summaries.counts(i) && repeats.has(summaries.glance(i))) original[i] = i;
+      if (summaries.counts(i) && repeats.has(summaries.glance(i))) marks[i] = 1;
     }
   });
+  std::vector<std::int64_t> suspects;
+  for (std::int64_t i = 0; i < windows; ++i) {
+    if (marks[i] != 0) suspects.push_back(i);
+  }
+  return suspects;
+}
+
+/// For each suspect, itself or an earlier window with the same samples; -1 for the others.
+template <class T>
+std::vector<std::int64_t> originals_of(const Series& series,
+                                       std::span<const std::int64_t> suspects) {
+  const Summaries<T> summaries(series);
+  const std::int64_t windows = series.windows();
+  std::vector<std::int64_t> original(static_cast<std::size_t>(windows), -1);
+  for (const std::int64_t i : suspects) original[i] = i;
   std::vector<std::int64_t> by_glance(std::bit_ceil(original.size() / 16 + 1), -1);
   // A repeat mostly goes on, and then only its newest sample needs comparing.
   for (std::int64_t i = 0, twin = -1; i < windows; ++i) {
@@ -180,15 +195,11 @@ std::vector<std::int64_t> originals_of(Job& job, const Series& series) {
   return original;
 }
 
-/// For each window that may have a copy, the one that stands for its family; -1 for the others.
+/// Sorted, so that copies are together.
 template <class T>
-std::vector<std::int64_t> heads_of(Job& job, const Series& series) {
-  std::vector<std::int64_t> head = originals_of<T>(job, series);
-  if (head.empty()) return head;
-  std::vector<Fingerprint> prints;
-  for (std::int64_t i = 0; i < std::ssize(head); ++i) {
-    if (head[i] == i) prints.push_back({.window = i});
-  }
+std::vector<Fingerprint> fingerprints_of(Job& job, const Series& series,
+                                         std::span<const std::int64_t> windows) {
+  std::vector<Fingerprint> prints(windows.size());
   std::vector<double> weights(static_cast<std::size_t>(2 * series.window()));
   detail::Random random(1);
   for (double& weight : weights) weight = random.signed_unit();
@@ -196,17 +207,35 @@ std::vector<std::int64_t> heads_of(Job& job, const Series& series) {
   const auto each = static_cast<double>(weights.size());
   detail::share_on_host(job, std::ssize(prints), each, [&](std::int64_t first, std::int64_t count) {
     for (std::int64_t k = first; k < first + count; ++k) {
-      prints[k] = summaries.fingerprint(prints[k].window, weights.data());
+      prints[k] = summaries.fingerprint(windows[k], weights.data());
     }
   });
   std::ranges::sort(prints, {},
                     [](const Fingerprint& one) { return std::pair(one.first, one.second); });
+  return prints;
+}
+
+bool differ(const Fingerprint& earlier, const Fingerprint& later) {
+  return later.first - earlier.first > same_shape ||
+         std::abs(later.second - earlier.second) > same_shape;
+}
+
+/// For each window that may have a copy, the one that stands for its family; -1 for the others.
+/// Empty if there are no copies.
+template <class T>
+std::vector<std::int64_t> heads_of(Job& job, const Series& series) {
+  std::vector<std::int64_t> suspects = suspects_of<T>(job, series);
+  // A long recording has a few suspects by chance, which are not worth tables of every window.
+  if (std::ssize(suspects) <= series.windows() / 64) {
+    const std::vector<Fingerprint> few = fingerprints_of<T>(job, series, suspects);
+    if (std::ranges::adjacent_find(few, std::not_fn(differ)) == few.end()) return {};
+  }
+  std::vector<std::int64_t> head = originals_of<T>(series, suspects);
+  std::erase_if(suspects, [&](std::int64_t i) { return head[i] != i; });
+  const std::vector<Fingerprint> prints = fingerprints_of<T>(job, series, suspects);
   const Fingerprint* leader = prints.data();
   for (const Fingerprint& print : prints) {
-    if (print.first - leader->first > same_shape ||
-        std::abs(print.second - leader->second) > same_shape) {
-      leader = &print;
-    }
+    if (differ(*leader, print)) leader = &print;
     head[print.window] = leader->window;
   }
   for (std::int64_t& one : head) one = one < 0 ? -1 : head[one];

@@ -126,9 +126,9 @@ TEST_F(OtherGpus, TooManyParametersAreRefusedBeforeAnythingIsBuilt) {
   script.answer(CL_DEVICE_MAX_PARAMETER_SIZE, 264);
   Runtime enough = with();
   EXPECT_THAT(story(multiply(enough, DType::f32)), ElementsAre("opencl:0 tuned ok"));
-  script.answer(CL_DEVICE_MAX_PARAMETER_SIZE, 247);
+  script.answer(CL_DEVICE_MAX_PARAMETER_SIZE, 255);
   Runtime smaller = with();
-  EXPECT_THAT(refusal_of([&] { join(smaller, 300); }), HasSubstr("248 bytes of parameters"));
+  EXPECT_THAT(refusal_of([&] { join(smaller, 300); }), HasSubstr("256 bytes of parameters"));
 }
 
 TEST_F(OtherGpus, ATypeThatDoesNotRoundToNearestIsRefused) {

@@ -30,5 +30,5 @@ launch_suite(pocl_one_item OCL_ICD_VENDORS=pocl.icd LOCUM_TEST_NAME=pthread POCL
 launch_suite(mesa OCL_ICD_VENDORS=rusticl.icd RUSTICL_ENABLE=llvmpipe LOCUM_TEST_NAME=llvmpipe)
 locum_add_test(launch.faults COMMAND test_launch --gtest_filter=Faults.* LABELS opencl COST 40)
 locum_add_test(launch.proofs COMMAND test_launch --gtest_filter=UsersProofs.* LABELS opencl COST 30)
-locum_add_test(launch.reporters COMMAND test_launch --gtest_filter=Reporters* LABELS opencl COST 60)
+locum_add_test(launch.reporters COMMAND test_launch --gtest_filter=Reporters* LABELS opencl slow COST 60)
 locum_add_test(launch.mistakes COMMAND test_launch --gtest_filter=Mistakes.* LABELS opencl COST 30)

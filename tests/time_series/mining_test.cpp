@@ -29,7 +29,8 @@ double squared_mpdist(const Shapes& a, const Shapes& b, std::size_t rank) {
   for (const Values& shape : b) all.push_back(nearest_square(shape, a));
   std::erase(all, inf);
   std::ranges::sort(all);
-  return all.empty() ? inf : all[std::min(rank, all.size() - 1)];
+  if (all.empty()) return inf;
+  return all[std::min(rank, all.size() - 1)];
 }
 
 void expect_square(double distance, double square, bool raw) {

@@ -36,6 +36,12 @@ class GilRelease {
   PyThreadState* state_ = PyEval_SaveThread();
 };
 
+template <class Function>
+auto without_gil(const Function& function) {
+  const GilRelease released;
+  return function();
+}
+
 void bind_exit(nanobind::module_& module);
 
 }  // namespace locum::python

@@ -72,12 +72,6 @@ MatchRows rows_of(const std::vector<Match>& matches) {
   return rows;
 }
 
-template <class Function>
-auto without_gil(const Function& function) {
-  const GilRelease released;
-  return function();
-}
-
 nb::tuple run_mpdist(nb::handle call, nb::handle first, nb::handle second, std::int64_t window,
                      const RankTuple& rank, const ComparisonTuple& comparison) {
   const Input a = input_of(first);

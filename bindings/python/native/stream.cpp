@@ -29,12 +29,6 @@ Stream create(const Options& options, std::int64_t first, const Vector<double>& 
            {copy_of(left_distance), copy_of(left_neighbor)}}};
 }
 
-template <class Function>
-auto without_gil(const Function& function) {
-  const GilRelease released;
-  return function();
-}
-
 nb::tuple arrays_of(Neighbors found) {
   return nb::make_tuple(to_numpy(std::move(found.distance)), to_numpy(std::move(found.neighbor)));
 }

@@ -96,7 +96,10 @@ std::shared_ptr<DeviceBuffer> Value::copy() const {
 std::shared_ptr<DeviceBuffer> Value::make_copy(Device& device, const Connection& connection,
                                                Monitor& monitor) {
   Session& session = *connection.session;
-  const bool reusable = !on_host_ && device.unit().backend().in_worker();
+  // Another's plugin may count on a dropped array's buffer being freed, unless it queues tasks.
+  const Backend& backend = device.unit().backend();
+  const bool reusable =
+      !on_host_ && (device.may_queue() || (backend.shipped() && backend.in_worker()));
   auto made = reusable ? session.spare_buffers().take(bytes_) : nullptr;
   if (!made) {
     made = std::make_shared<DeviceBuffer>(connection.session, connection.index);
