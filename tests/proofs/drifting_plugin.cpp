@@ -12,7 +12,7 @@ locum_plugin cpu;
 locum_outcome list_variants(void*, std::int32_t, const char*, const char*,
                             void (*add)(void*, const locum_variant*), void* list, locum_status*) {
   for (const char* name : {"faithful", "drifts"}) {
-    const locum_variant variant{sizeof variant, name, "", 0, 0, nullptr, nullptr};
+    const locum_variant variant{sizeof variant, name, "", 0, 0};
     add(list, &variant);
   }
   return LOCUM_OK;

@@ -23,8 +23,9 @@ bool has_shapes(std::string_view kernel, std::string_view program) {
 locum_outcome list_variants(void*, std::int32_t, const char* kernel, const char* program,
                             void (*add)(void*, const locum_variant*), void* list, locum_status*) {
   const char* shapes = has_shapes(kernel, program) ? setting("LOCUM_TEST_SHAPES") : nullptr;
-  const locum_variant variant{sizeof variant, "tiled", "1", 0, 0, "tiles", shapes};
-  add(list, &variant);
+  const locum_tunable_variant entry{
+      {sizeof entry, "tiled", "1", LOCUM_VARIANT_TUNABLE, 0}, "tiles", shapes};
+  add(list, &entry.variant);
   return LOCUM_OK;
 }
 

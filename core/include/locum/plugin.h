@@ -135,17 +135,22 @@ typedef struct locum_variant {
   /* A guess at arithmetic operations a second, or 0 if unknown. It sizes the first task and guides
    * `auto` until locum has measured the variant. */
   double speed;
+} locum_variant;
 
-  /* Newer than version 1, for `locum tune`; null or empty if there is nothing to tune.
-   *
-   * `shapes` lists every shape that the variant can take on this device, with a space between them
-   * and its usual one first. A shape is whole numbers joined by commas, such as "64,64,8", and like
-   * numbers should give like speeds. locum asks for one by running the variant "NAME:64,64,8",
-   * which it proves apart. Variants with the same `tuning`, of whatever kernel or program, all get
-   * the shape that won for one of them, if they list it. */
+/* Newer than version 1, for `locum tune`. A variant with this flag is the start of the struct
+ * below, whose size its `struct_size` gives. */
+#define LOCUM_VARIANT_TUNABLE 2u
+
+/* `shapes` lists every shape that the variant can take on this device, with a space between them
+ * and its usual one first. A shape is whole numbers joined by commas, such as "64,64,8", and like
+ * numbers should give like speeds. locum asks for one by running the variant "NAME:64,64,8",
+ * which it proves apart. Variants with the same `tuning`, of whatever kernel or program, all get
+ * the shape that won for one of them, if they list it. */
+typedef struct locum_tunable_variant {
+  locum_variant variant;
   const char* tuning;
   const char* shapes;
-} locum_variant;
+} locum_tunable_variant;
 
 /* ---- Tasks --------------------------------------------------------------------------------- */
 

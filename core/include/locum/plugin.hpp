@@ -207,9 +207,12 @@ struct Adapter {
                                      void* list, locum_status* status) {
     return guard(status, [&] {
       for (const Variant& v : self(instance).variants(device, kernel, program)) {
-        const locum_variant entry{sizeof entry, v.name.c_str(),   v.fingerprint.c_str(), v.flags,
-                                  v.speed,      v.tuning.c_str(), v.shapes.c_str()};
-        add(list, &entry);
+        const std::uint32_t flags = v.flags | (v.shapes.empty() ? 0 : LOCUM_VARIANT_TUNABLE);
+        const locum_tunable_variant entry{
+            {sizeof entry, v.name.c_str(), v.fingerprint.c_str(), flags, v.speed},
+            v.tuning.c_str(),
+            v.shapes.c_str()};
+        add(list, &entry.variant);
       }
     });
   }

@@ -28,10 +28,14 @@ void add_device(void* list, const locum_device* theirs) {
 
 void add_variant(void* list, const locum_variant* theirs) {
   const locum_variant variant = read_sized(theirs);
+  locum_tunable_variant more{};
+  if ((variant.flags & LOCUM_VARIANT_TUNABLE) != 0 && variant.struct_size >= sizeof more) {
+    more = *reinterpret_cast<const locum_tunable_variant*>(theirs);
+  }
   static_cast<std::vector<ListedVariant>*>(list)->push_back(
       {text_or_empty(variant.name), text_or_empty(variant.fingerprint),
-       (variant.flags & LOCUM_VARIANT_IN_PLACE) != 0, variant.speed, text_or_empty(variant.tuning),
-       text_or_empty(variant.shapes)});
+       (variant.flags & LOCUM_VARIANT_IN_PLACE) != 0, variant.speed, text_or_empty(more.tuning),
+       text_or_empty(more.shapes)});
 }
 
 /// Nothing may be thrown back across the C interface, and a lost log line or entry is harmless.
