@@ -129,7 +129,8 @@ Regimes regimes_of(std::span<const std::int64_t> neighbor, const RegimeOptions& 
   using detail::concat;
   const std::int64_t rows = std::ssize(neighbor);
   const std::int64_t margin = options.margin;
-  if (options.count < 1) mp::require(concat("cannot cut a series into ", options.count, " regimes"));
+  if (options.count < 1)
+    mp::require(concat("cannot cut a series into ", options.count, " regimes"));
   if (margin < 0) mp::require(concat("the margin is ", margin, ", and must not be negative"));
   if (std::ranges::any_of(neighbor, [&](auto j) { return j >= rows; })) {
     mp::require(needs_self_join);

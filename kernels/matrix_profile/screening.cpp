@@ -108,6 +108,8 @@ class Screening {
 
   bool is_needed() const { return !sweep_.found; }
   bool could_pay() const {
+    // A GPU's shorter jobs are mostly fixed costs, which say nothing of its rates.
+    if (!is_needed() && !sweep_.on_host && sweep_.seconds < 0.2) return false;
     return std::ranges::any_of(model_.shapes(), [&](ScreenShape shape) {
       constexpr double survivors = 0.005;  // Of a series that suits the screen.
       return model_.cost(shape, survivors, 0) < 0.5 * sweep_cost();

@@ -35,6 +35,14 @@ TEST(SpeedModel, TheFirstSmallTasksDoNotMakeAFastDeviceSeemSlow) {
   }
 }
 
+TEST(SpeedModel, StallsWhileTasksGrowOnlyHalveTheSpeed) {
+  detail::SpeedModel model({.guess = 1e13, .task_seconds = 0.3});
+  for (const double operations : {4e7, 3e8, 2e9}) model.record(operations, 0.03, 0);
+  EXPECT_LT(model.seconds_for(1e12), 0.5);
+  model.record(2e9, 0.03, 0);
+  EXPECT_GT(model.seconds_for(1e12), 10);
+}
+
 TEST(SpeedModel, LearnsWhatARepeatedCallTakesWhetherBriefOrLong) {
   for (const double seconds : {1e-3, 5e-3, 0.05, 1.0}) {
     detail::SpeedModel model({.guess = 1e13, .task_seconds = 0.3});

@@ -146,7 +146,8 @@ TEST_P(MatrixProfile, AStridedViewIsReadAsItIs) {
 
 TEST_P(MatrixProfile, RawF64IsRefusedAndNeverLowered) {
   LOCUM_NEEDS(!has_f64());
-  const Error error = error_of([] { matrix_profile(runtime(), uniform(20), {.window = 4, .raw = true}); });
+  const Error error =
+      error_of([] { matrix_profile(runtime(), uniform(20), {.window = 4, .raw = true}); });
   EXPECT_EQ(error.outcome(), Outcome::unsupported);
   EXPECT_THAT(error.what(), testing::HasSubstr("no f64"));
 }

@@ -65,7 +65,10 @@ void SpeedModel::learn_speed(double operations, double seconds, double overhead)
   measured_ = measured_ || telling || ++tasks_ == tasks_to_measure;
   // One slow task among fast ones moves the estimate by half at most.
   const bool slow = telling && measured < speed_ / 2;
-  const bool slow_twice = std::exchange(was_slow_, slow) && slow;
+  // Nor do several, while each is far larger than any before, and so pins more memory.
+  const bool grew = !trusted_ && operations > 4 * most_operations_;
+  most_operations_ = std::max(most_operations_, operations);
+  const bool slow_twice = std::exchange(was_slow_, slow) && slow && !grew;
   speed_ = std::max(measured, slow_twice ? 0 : telling ? speed_ / 2 : speed_);
   if (trusted_) return;
   const double extra = std::clamp(seconds - overhead - operations / speed_, 0.0, brief);

@@ -43,7 +43,8 @@ class SpeedModel {
   int tasks_ = 0;  ///< Counted only until the speed is measured.
   bool measured_ = false;
   bool was_slow_ = false;
-  double fixed_seconds_ = 0;  ///< What the last two tasks both took beyond their speed's worth.
+  double most_operations_ = 0;  ///< Of any task so far.
+  double fixed_seconds_ = 0;    ///< What the last two tasks both took beyond their speed's worth.
   double last_extra_ = 0;
   double latency_ = 0;  ///< What a task takes however small it is.
   /// The first of the latest tasks that all overran the target; zeros if the last one did not.

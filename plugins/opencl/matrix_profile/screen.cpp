@@ -215,6 +215,7 @@ std::vector<plugin::Variant> screen_variants(const Facts& facts, std::string_vie
     throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
   }
   facts.require(false);
+  if (facts.matrix_units) throw plugin::Failure(LOCUM_UNSUPPORTED, "its matrix units sweep faster");
   facts.require_arguments(screen_arguments);
   std::vector<plugin::Variant> offered;
   for (const ScreenShape& shape : screen_shapes(facts)) {
