@@ -8,6 +8,13 @@ python=$prefix/python
 pip=("$prefix/venv/bin/pip" --quiet --disable-pip-version-check)
 for_windows=(--platform win_amd64 --python-version 3.11 --only-binary=:all: --no-compile --upgrade)
 
+# Now and then Linux puts a new process's heap where Wine must map a page, and the process fails to
+# start. Fixed addresses prevent that, where a container allows them.
+if setarch -R true 2>/dev/null; then
+  ctest() { setarch -R ctest "$@"; }
+  wine() { setarch -R wine "$@"; }
+fi
+
 # Windows's Python, from conda-forge, runs the command's tests and the wheel.
 install_wine_and_python() {
   [[ ! -f $prefix/has-python ]] || return 0
