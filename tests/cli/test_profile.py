@@ -52,6 +52,7 @@ class ProfileTest(CommandTest):
         self.assertRegex(result.stdout, r"Ran on cpu:0 .* in [\d.]+ m?s")
         self.assertEqual(result.stderr, "")
 
+    @unittest.skipIf(os.environ.get("LOCUM_TEST_SIZE") == "small", "too long for a slow build")
     def test_discords_alone_are_printed_as_those_of_the_whole_profile(self):
         noise = random.Random(1)
         values = [math.sin(i * math.tau / 50) + noise.gauss(0, 0.01) for i in range(40_000)]
