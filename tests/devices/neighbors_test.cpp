@@ -1,4 +1,5 @@
 // Several neighbours, several series, other distances and ties, against brute force.
+#include <numbers>
 #include <numeric>
 
 #include "devices/profile_checks.hpp"
