@@ -29,6 +29,17 @@ Values beats(std::int64_t count, double period, double noise, std::uint64_t seed
 constexpr std::string_view edges[] = {"near ties",   "ties on an offset", "spikes",    "flat cores",
                                       "quiet cores", "offsets",           "opposites", "gaps"};
 
+void add_levels(std::string_view edge, std::int64_t window, Values& values) {
+  const std::int64_t count = std::ssize(values);
+  for (std::int64_t i = 0; i < count; ++i) {
+    const std::int64_t step = i / (4 * window) % 3;
+    const std::int64_t from_the_middle = std::abs(i - count / 2);
+    if (edge == "offsets") values[i] += 1e12 + 3e3 * static_cast<double>(step);
+    if (edge == "ties on an offset") values[i] += i < count / 3 ? 1e4 : 0;
+    if (edge == "opposites") values[i] = static_cast<double>(from_the_middle) + values[i] / 4;
+  }
+}
+
 Values at_an_edge(std::string_view edge, std::int64_t count, std::int64_t window,
                   std::uint64_t seed) {
   std::mt19937_64 generator(seed);
@@ -54,12 +65,7 @@ Values at_an_edge(std::string_view edge, std::int64_t count, std::int64_t window
       if (edge == "quiet cores") value = level + (value - level) / power;
     }
   }
-  for (std::int64_t i = 0; i < count; ++i) {
-    if (edge == "offsets") values[i] += 1e12 + 3e3 * static_cast<double>(i / (4 * window) % 3);
-    if (edge == "ties on an offset") values[i] += i < count / 3 ? 1e4 : 0;
-    if (edge == "opposites")
-      values[i] = std::abs(static_cast<double>(i - count / 2)) + values[i] / 4;
-  }
+  add_levels(edge, window, values);
   return values;
 }
 

@@ -105,7 +105,7 @@ class RunInHand {
       : screen_(screen),
         padded_((screen.run + lanes - 1) / lanes * lanes),
         // The most additions that any product goes through decides the error of a sum.
-        arithmetic_((2.1F * static_cast<float>((screen.window + screen.run) / lanes + 16) + 40) *
+        arithmetic_((2.1F * (static_cast<float>(screen.window + screen.run) / lanes + 16) + 40) *
                     unit_roundoff),
         doubt_factor_(2.5F * unit_roundoff * std::sqrt(static_cast<float>(screen.window))) {}
 
