@@ -188,7 +188,8 @@ ScreenShape ScreenModel::usual_shape() const {
 double ScreenModel::cost(ScreenShape shape, double survivors, double measured) const {
   const double weight = on_host ? 2.6 : 8;
   const double survivor = weight * static_cast<double>(window + 18 * shape.run);
-  const double for_run = static_cast<double>(shape.segments + 3) + survivor * survivors;
+  const double for_run =
+      (on_host ? 0.7 : 1) * static_cast<double>(shape.segments) + 3 + survivor * survivors;
   return for_run / static_cast<double>(shape.run) +
          11 * weight * static_cast<double>(window) * measured;
 }

@@ -20,7 +20,7 @@ using detail::Forecast;
 /// The first bests come from one part in this many of the cells, in squares with these sides.
 constexpr std::int64_t seed_parts = 64;
 constexpr std::int64_t least_seed_side = 1024;
-constexpr std::int64_t most_seed_side = 4096;
+constexpr std::int64_t most_seed_windows = 16;  ///< Or four times the least side, if that is more.
 constexpr double seeds_share = 0.03;
 /// Past this, the first sweep costs too much, and leaves the last rank too far to rule much out.
 constexpr std::int64_t most_seeded_ranks = 16;
@@ -190,8 +190,8 @@ class Screening {
         share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
     const std::int64_t wanted =
         is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
-    const std::int64_t count =
-        shorter / std::clamp(wanted / seed_parts, least_seed_side, most_seed_side);
+    const std::int64_t most = std::max(4 * least_seed_side, most_seed_windows * pairs_.window());
+    const std::int64_t count = shorter / std::clamp(wanted / seed_parts, least_seed_side, most);
     const std::int64_t side = shorter / count;
     const std::int64_t longer =
         of_columns_ != nullptr ? std::max(block.rows, block.columns) : block.rows;
@@ -214,7 +214,7 @@ class Screening {
     if (!apart && !sweep_.measured && !sweep_.on_host) {
       sweep_.seconds = std::max(sweep_.seconds, forecast_sweep(seeds).seconds / slower);
     }
-    return std::pow(static_cast<double>(side) / static_cast<double>(block.columns), 0.12);
+    return std::pow(static_cast<double>(side) / static_cast<double>(block.columns), 0.14);
   }
 
   std::vector<StripCosts> costs_of(Axis axis, const Block& block, double shrink) const {
