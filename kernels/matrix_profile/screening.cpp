@@ -263,7 +263,7 @@ class Screening {
     if (count > 0) cost_ = sum / count;
     // Only a cell whose two strips are both worth it gains, and dividing a block has its own cost.
     const double gain = std::pow(count / (2 * strip_count), directions()) * (1 - cost_ / price);
-    if (gain < 0.1 && !is_needed()) worth_[0].fill(false);
+    if (gain < 0.2 && !is_needed()) worth_[0].fill(false);
     if (of_columns_ == nullptr) worth_[1].fill(true);
   }
 

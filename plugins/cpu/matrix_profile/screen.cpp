@@ -55,7 +55,7 @@ void set_runs(const Call& call, Screen& screen, std::vector<Screen::Run> runs) {
 std::vector<Screen::Run> halve_crowded_runs(const Call& call, Screen& screen) {
   for_run_pieces(call, screen, 60, sample_runs);
   const std::int64_t depth = screen.depth();
-  const std::int64_t most = sampled_cores * 3 * depth / (2 * (screen.window + 18 * screen.run));
+  const std::int64_t most = sampled_cores * depth / (screen.window + 18 * screen.run);
   std::vector<Screen::Run> halves;
   std::int64_t kept = 0;
   for (std::int64_t index = 0; index < std::ssize(screen.runs); ++index) {

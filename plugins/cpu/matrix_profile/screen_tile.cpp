@@ -85,11 +85,16 @@ class ScreenTile {
     }
   }
 
+  /// A shorter run would not stop those that pass only for want of coefficients, so they do not
+  /// count.
   void count_survivors(std::int64_t first) {
     std::int32_t* ends[tall];
     rule_out(first, {0, size_}, ends);
-    for (std::int64_t r = 0; r < tall; ++r)
-      screen_.runs[first + r].survivors += ends[r] - survivors_of(r);
+    for (std::int64_t r = 0; r < tall; ++r) {
+      if (ends[r] == survivors_of(r)) continue;
+      screen_.runs[first + r].survivors +=
+          std::ssize(compare_cores(first + r, {survivors_of(r), ends[r]}));
+    }
   }
 
  private:
