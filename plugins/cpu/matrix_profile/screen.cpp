@@ -92,7 +92,7 @@ void screen_tiles(const Call& call, Screen& screen) {
   });
 }
 
-/// Runs start at twice the advised length where they can, and are halved down to half of it.
+/// Runs start as long as they can be, and are halved down to half the advised length.
 void screen_rows(const Call& call, Screen screen) {
   screen.ceilings.resize(static_cast<std::size_t>(screen.rows.count));
   screen.likeliest.resize(screen.ceilings.size(),
@@ -100,7 +100,7 @@ void screen_rows(const Call& call, Screen screen) {
   const std::int64_t advised = screen.run;
   const std::int64_t longest = std::min(
       {screen.window / 4, screen.window + 1 - screen.segments, std::int64_t{LOCUM_MP_LONGEST_RUN}});
-  if (2 * advised <= longest) screen.run *= 2;
+  while (2 * screen.run <= longest) screen.run *= 2;
   std::vector<Screen::Run> runs;
   for (std::int64_t first = 0; first < screen.rows.count; first += screen.run)
     runs.push_back({first});
