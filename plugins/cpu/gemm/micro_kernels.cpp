@@ -167,18 +167,48 @@ HWY_INLINE void prefetch_for_tile(const Strip<R>& strip, const Matrix<R>& c, Ind
   }
 }
 
+/// Whether a tile reads four cache lines of B a turn.
+template <class R, int Vectors>
+constexpr bool is_wide = Vectors >= 4 * line_reals<R> / lanes<R>;
+
 /// B outruns the processor's own prefetching at four cache lines a turn, or across its rows. Those
 /// rows may share a set of the level 1 cache, so they are brought only to level 2.
 template <class R, int Lines, int Vectors>
 HWY_INLINE void prefetch_b(const R* row, bool from_memory) {
   constexpr bool tall = Lines == tile_lines;
-  if (tall ? Vectors * lanes<R> < 4 * line_reals<R> : !from_memory) return;
+  if (tall ? !is_wide<R, Vectors> : !from_memory) return;
   for (Index at = 0; at < Vectors * lanes<R>; at += line_reals<R>) {
     os::prefetch<(tall ? 1 : 2)>(row + (tall ? 24 : 16) * line_reals<R> + at);
   }
 }
 
-template <class R, int Lines, int Vectors>
+/// Sums one tile of a deep strip. A burst of prefetches would hold up B's, so each turn asks for a
+/// little of the next strip's A. C's rows come one by one near the end, so that B cannot evict
+/// them.
+template <class R>
+HWY_INLINE void add_deep(Tile<R, tile_lines, tile_vectors>& tile, const Strip<R>& strip, const R* b,
+                         const Matrix<R>& c, Index column) {
+  constexpr Index width = tile_vectors * lanes<R>;
+  constexpr Index turn_bytes = tile_lines * sizeof(R);
+  const R* a = strip.a;
+  const R* const next_a = a + strip.depth * tile_lines;
+  const Index share = turn_bytes * width / strip.width + 1;
+  const char* ahead = reinterpret_cast<const char*>(next_a) + column / width * strip.depth * share;
+  for (Index rows_left = tile_lines / strip.scale->parts;; --rows_left) {
+    const R* const end = next_a - rows_left * turns_per_row * tile_lines;
+    for (; a != end; a += tile_lines, b += width, ahead += share) {
+      os::prefetch<2>(ahead);
+      prefetch_b<R, tile_lines, tile_vectors>(b, false);
+      tile.add(a, 1, 2, b);
+    }
+    if (rows_left == 0) return;
+    for (Index at = width - 1; at >= 0; at -= line_reals<R>) {
+      os::prefetch(c.at(rows_left - 1, 0) + at);
+    }
+  }
+}
+
+template <class R, int Lines, int Vectors, bool Deep = false>
 void multiply_strip(const Strip<R>& strip) {
   constexpr Index width = Vectors * lanes<R>;
   const Scale<R>& scale = *strip.scale;
@@ -190,14 +220,18 @@ void multiply_strip(const Strip<R>& strip) {
   const R* next_a = strip.a + tile_lines / 2 * strip.ahead_pair;
   Matrix<R> c = strip.c;
   for (Index j = 0; j < strip.width; j += width, b += strip.b_panel, c.data += c_panel) {
-    prefetch_for_tile(strip, c, complex ? Lines / 2 : Lines, width, next_a);
-    next_a += strip.ahead;
     Tile<R, Lines, Vectors> tile;
-    const R* a = strip.a;
-    const R* row = b;
-    for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
-      prefetch_b<R, Lines, Vectors>(row, strip.b_from_memory);
-      tile.add(a, strip.a_odd, strip.a_pair, row);
+    if constexpr (Deep) {
+      add_deep(tile, strip, b, c, j);
+    } else {
+      prefetch_for_tile(strip, c, complex ? Lines / 2 : Lines, width, next_a);
+      next_a += strip.ahead;
+      const R* a = strip.a;
+      const R* row = b;
+      for (Index left = strip.depth; left > 0; --left, a += strip.a_step, row += strip.b_step) {
+        prefetch_b<R, Lines, Vectors>(row, strip.b_from_memory);
+        tile.add(a, strip.a_odd, strip.a_pair, row);
+      }
     }
     if (!plain) {
       HWY_ALIGN R sums[tile_lines * tile_vectors * lanes<R>];
@@ -242,11 +276,13 @@ constexpr std::array<void (*)(const Strip<R>&), 4> strips_of_height{
 
 template <class R>
 const MicroKernels<R>& kernels_of() {
-  static constexpr MicroKernels<R> kernels{lanes<R>,
-                                           lanes<R> * tile_vectors,
-                                           {strips_of_height<R, tile_lines>, strips_of_height<R, 4>,
-                                            strips_of_height<R, 2>, strips_of_height<R, 1>},
-                                           {multiply_dots<R, 1>, multiply_dots<R, 2>}};
+  static constexpr MicroKernels<R> kernels{
+      lanes<R>,
+      lanes<R> * tile_vectors,
+      {strips_of_height<R, tile_lines>, strips_of_height<R, 4>, strips_of_height<R, 2>,
+       strips_of_height<R, 1>},
+      multiply_strip<R, tile_lines, tile_vectors, is_wide<R, tile_vectors>>,
+      {multiply_dots<R, 1>, multiply_dots<R, 2>}};
   return kernels;
 }
 

@@ -9,6 +9,9 @@ namespace locum::cpu::matmul {
 
 inline constexpr Index tile_lines = 6;
 inline constexpr Index dot_rows = 4;
+/// In a deep strip, the turns from the prefetch of one row of C to that of the next.
+inline constexpr Index turns_per_row = 24;
+inline constexpr Index least_deep = (tile_lines + 1) * turns_per_row;
 
 /// A row of tiles: a few lines of A by panels of B. Steps count reals.
 template <class R>
@@ -51,6 +54,8 @@ struct MicroKernels {
   Index panel;  ///< Reals across a whole tile.
   /// By position in `heights`, and then by vectors across, less one.
   std::array<std::array<void (*)(const Strip<R>&), 4>, heights.size()> strip;
+  /// For whole tiles whose A and B are both packed, and at least `least_deep` deep.
+  void (*deep_strip)(const Strip<R>&);
   /// By columns, less one.
   std::array<void (*)(Dots<R>&), 2> dots;
 };

@@ -240,6 +240,7 @@ void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* roo
     pack(b.from(0, whole_columns), k, n - whole_columns, parts_, edge.b_step, room);
   }
 
+  const bool deep = packed_a != nullptr && packs_b_ && k >= least_deep;
   for (Index line = 0, kind = 0, tile = 0; line < m * parts_; line += kernels_.heights[kind]) {
     while (kernels_.heights[kind] > m * parts_ - line) ++kind;
     if (line >= tile + tile_lines) tile = line;
@@ -247,7 +248,8 @@ void Multiplier<R>::run_tiles(const Product<R>& layer, const R* packed_a, R* roo
     wide.a = edge.a = packed_a != nullptr ? packed_a + tile * k + (line - tile) : a.at(i, 0);
     wide.c.data = c.at(i, 0);
     edge.c.data = c.at(i, whole_columns);
-    if (whole > 0) kernels_.strip[kind].back()(wide);
+    const auto multiply = deep && kind == 0 ? kernels_.deep_strip : kernels_.strip[kind].back();
+    if (whole > 0) multiply(wide);
     if (rest > 0) kernels_.strip[kind][rest_vectors - 1](edge);
   }
 }
