@@ -88,6 +88,7 @@ class Strip {
   static constexpr T slack = Score<T, Raw>::slack;
   /// With 32 registers the multiply-adds set the pace. With 16, the loads do.
   static constexpr bool roomy = vector_registers >= 32;
+  static constexpr bool narrow = Depth == 2;
 
  public:
   static constexpr std::int64_t width = Depth * lanes;
@@ -112,10 +113,13 @@ class Strip {
   }
 
   void sweep(DotProducts<T, Raw>& dots, std::int64_t row_end) {
+    // A whole vector of dot products takes no longer than one does.
+    const std::int64_t vector_end = columns_.begin + std::int64_t{lanes};
+    const Range dotted{columns_.begin, std::clamp(vector_end, columns_.end, task_.columns.windows)};
     for (const Range run : tile_.runs) {
       if (run.begin >= row_end) break;
       T direct[width];
-      dots.compute(task_.rows, run.begin, task_.columns, columns_, direct);
+      dots.compute(task_.rows, run.begin, task_.columns, dotted, direct);
       for (std::int64_t c = 0; c < width; ++c) cov_[place(c)] = c < columns_.size() ? direct[c] : 0;
       const std::int64_t end = std::min(run.end, row_end) - tile_.first;
       for (std::int64_t row = run.begin - tile_.first; row < end;
@@ -159,6 +163,8 @@ class Strip {
       const V out = row_dg - dg;
       return hn::NegMulAdd(in, in, hn::MulAdd(out, out, before));
     }
+    // A narrow strip waits for each step's result, so it does what it can beforehand.
+    if constexpr (narrow) return before + hn::MulAdd(row_dg, df, row_df * dg);
     return hn::MulAdd(row_dg, df, hn::MulAdd(row_df, dg, before));
   }
 
@@ -180,6 +186,20 @@ class Strip {
     }
     const hn::RebindToSigned<D> bits;
     return !hn::AllFalse(bits, hn::BitCast(bits, signs) < hn::Zero(bits));
+  }
+
+  /// `any_above` holds a lane's columns to their lowest threshold, so where those are far apart its
+  /// alarms are mostly false. This gives each column its own.
+  HWY_INLINE bool any_better(const V (&cov)[Depth],
+                             const typename TileRows<T, Raw>::Row& row) const {
+    const D d;
+    const auto better = [&](std::size_t v) HWY_ATTR {
+      const V bar = hn::Min(load(threshold_, v), hn::Set(d, row.threshold));
+      return Raw ? cov[v] > bar : cov[v] * load(inverse_, v) > bar * hn::Set(d, row.norm);
+    };
+    auto any = better(0);
+    for (std::size_t v = 1; v < Depth; ++v) any = hn::Or(any, better(v));
+    return !hn::AllFalse(d, any);
   }
 
   /// The hot loop. Returns the first row after `row` that may improve a best, or `end`.
@@ -214,7 +234,10 @@ class Strip {
         // In a raw sweep no DF and DG can make a step do nothing.
         if (Raw && v == 0) cov[v] = hn::IfThenElse(given, before, cov[v]);
       }
-      if (HWY_UNLIKELY(any_above(cov, bar))) break;
+      if (!narrow && HWY_LIKELY(!any_above(cov, bar))) continue;
+      // Otherwise the compiler keeps what both tests load, and runs out of registers.
+      if constexpr (!narrow) std::atomic_signal_fence(std::memory_order_seq_cst);
+      if (HWY_UNLIKELY(any_better(cov, rows[row]))) break;
     }
     for (std::size_t v = 0; v < Depth; ++v) hn::Store(cov[v], d, cov_ + v * lanes);
     return row;
@@ -309,9 +332,11 @@ void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
   TileRows<T, Raw> tile(task.rows, rows);
   DotProducts<T, Raw> dots(task.window);
   for (const Range run : runs_of(task.columns.states, columns)) {
-    for (std::int64_t j = run.begin; j < run.end; j += Wide::width) {
+    for (std::int64_t j = run.begin, width = 0; j < run.end; j += width) {
+      // Two narrow strips cost less than a wide one.
+      width = run.end - j <= 2 * Narrow::width ? Narrow::width : Wide::width;
       task.control.throw_if_cancelled();
-      const Range strip{j, std::min(run.end, j + Wide::width)};
+      const Range strip{j, std::min(run.end, j + width)};
       // One row past the strip's last cell, which leaves the edge for the next strip's.
       const std::int64_t row_end = std::min(rows.end, strip.end - task.min_diagonal + 1);
       const bool fresh = j == run.begin;
