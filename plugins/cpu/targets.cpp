@@ -20,6 +20,11 @@ std::vector<Target> supported_targets() {
   return targets;
 }
 
+bool has_vnni() {
+  static const bool has = (hwy::SupportedTargets() & HWY_AVX3_DL) != 0;
+  return has;
+}
+
 std::string_view name_of(Target target) {
   constexpr std::array<std::string_view, target_count> names{
       "avx512", "avx2", "sse4", "sve256", HWY_ARCH_ARM_A64 ? "neon" : "portable"};

@@ -29,6 +29,9 @@ constexpr bool has_half_width_after(Target target) {
 /// Those that this processor can run, best first.
 std::vector<Target> supported_targets();
 
+/// Whether `avx512` can multiply pairs of 16-bit integers and add them in one instruction.
+bool has_vnni();
+
 std::string_view name_of(Target target);
 
 /// A guess at one thread's f64 operations a second.

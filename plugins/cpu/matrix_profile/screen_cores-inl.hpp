@@ -34,13 +34,23 @@ struct Words {
       hn::StoreU(hn::BitCast(f, word), f, values[t / 2]);
     }
   }
-  /// It takes in the rounding of both sides' coefficients.
-  static float doubt(float value, std::int64_t depth) {
-    const float rounding = 1.1F * std::sqrt(static_cast<float>(depth)) / one;
-    return std::bit_cast<float>(scaled(std::clamp(value + rounding, -0.95F, 1.5F)));
+  /// For the rounding of both sides' coefficients.
+  static float margin(std::int64_t depth) {
+    return 1.1F * std::sqrt(static_cast<float>(depth)) / one;
+  }
+  static float doubt(float value) {
+    return std::bit_cast<float>(scaled(std::clamp(value, -0.95F, 1.5F)));
   }
   static std::int32_t limit(float value) { return scaled(std::clamp(value, -1.99F, 1.9F)); }
+  template <bool Vnni>
   static HWY_INLINE hn::Vec<D> multiply_add(hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> sum) {
+#if HWY_TARGET == HWY_AVX3 && !HWY_COMPILER_MSVC
+    // Highway has this only in a target of its own, which would compile every kernel once more.
+    if constexpr (Vnni) {
+      asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+      return sum;
+    }
+#endif
     const hn::ScalableTag<std::int16_t> halves;
     auto unused = hn::Zero(D());
     sum = hn::ReorderWidenMulAccumulate(D(), hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
@@ -59,8 +69,10 @@ struct Words {
   static std::int64_t count(std::int64_t depth) { return depth; }
   template <class F>
   static void pack(F, std::int64_t, Table<float>) {}
-  static float doubt(float value, std::int64_t) { return value; }
+  static float margin(std::int64_t) { return 0; }
+  static float doubt(float value) { return value; }
   static float limit(float value) { return value; }
+  template <bool>
   static HWY_INLINE hn::Vec<D> multiply_add(hn::Vec<D> a, hn::Vec<D> b, hn::Vec<D> sum) {
     return hn::MulAdd(a, b, sum);
   }

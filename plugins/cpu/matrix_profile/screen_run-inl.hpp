@@ -165,25 +165,26 @@ class RunInHand {
   HWY_INLINE bool try_cells(const Diagonal& theirs, float core_sum) {
     const D d;
     const V centre = hn::Set(d, theirs.centre);
-    V carried = hn::Set(d, core_sum);
-    for (std::int64_t k = padded_ - lanes; k >= 0; k -= lanes) {
-      const V products = hn::Load(d, before_ + k) * (hn::LoadU(d, theirs.samples + k) - centre);
-      const V sums = running_sums<-1>(products) + carried;
-      hn::Store(sums, d, sums_ + k);
-      carried = lane_of(sums, 0);
-    }
     const float* later = theirs.samples + screen_.window - 1;
+    // Each running sum is a long chain, so the two go side by side.
+    V back = hn::Set(d, core_sum);
+    V forth = hn::Zero(d);
+    for (std::int64_t k = 0, j = padded_ - lanes; j >= 0; k += lanes, j -= lanes) {
+      back +=
+          running_sums<-1>(hn::Load(d, before_ + j) * (hn::LoadU(d, theirs.samples + j) - centre));
+      forth += running_sums<1>(hn::Load(d, after_ + k) * (hn::LoadU(d, later + k) - centre));
+      hn::Store(back, d, sums_before_ + j);
+      hn::Store(forth, d, sums_after_ + k);
+      back = lane_of(back, 0);
+      forth = lane_of(forth, lanes - 1);
+    }
     const V factor = hn::Set(d, doubt_factor_);
     bool any = false;
-    carried = hn::Zero(d);
     for (std::int64_t k = 0; k < padded_; k += lanes) {
-      const V products = hn::Load(d, after_ + k) * (hn::LoadU(d, later + k) - centre);
-      const V sums = running_sums<1>(products) + carried;
-      carried = lane_of(sums, lanes - 1);
+      const V sum = hn::Load(d, sums_before_ + k) + hn::Load(d, sums_after_ + k);
       const V mean = hn::LoadU(d, theirs.means + k);
       const V inverse = hn::LoadU(d, theirs.inverses + k);
-      const V cov =
-          hn::NegMulAdd(hn::Load(d, shifts_ + k), mean - centre, hn::Load(d, sums_ + k) + sums);
+      const V cov = hn::NegMulAdd(hn::Load(d, shifts_ + k), mean - centre, sum);
       const V gap = hn::NegMulAdd(cov * hn::Load(d, inverses_ + k), inverse, hn::Set(d, 1));
       const V doubt = hn::MulAdd(factor * hn::Abs(mean), inverse, hn::Load(d, doubts_ + k));
       if (HWY_LIKELY(hn::AllFalse(d, gap - doubt < hn::Load(d, ceilings_ + k)))) continue;
@@ -222,9 +223,9 @@ class RunInHand {
       const hn::RebindToSigned<D> whole;
       const auto from = hn::And(hn::Iota(whole, lanes - Step), hn::Set(whole, lanes - 1));
       const V turned = hn::TableLookupLanes(values, hn::IndicesFromVec(d, from));
-      const V moved = Step > 0 ? hn::IfThenZeroElse(hn::FirstN(d, std::abs(Step)), turned)
-                               : hn::IfThenElseZero(hn::FirstN(d, lanes - std::abs(Step)), turned);
-      return running_sums<2 * Step>(values + moved);
+      const auto kept =
+          Step > 0 ? hn::Not(hn::FirstN(d, std::abs(Step))) : hn::FirstN(d, lanes - std::abs(Step));
+      return running_sums<2 * Step>(values + hn::IfThenElseZero(kept, turned));
     }
   }
 
@@ -268,7 +269,8 @@ class RunInHand {
   HWY_ALIGN float ceilings_[most_rows]{};
   HWY_ALIGN float floors_[most_rows]{};          ///< Of the likeliest cell; infinite for none.
   HWY_ALIGN std::int32_t columns_[most_rows]{};  ///< Its diagonal's first column.
-  HWY_ALIGN float sums_[most_rows]{};
+  HWY_ALIGN float sums_before_[most_rows]{};
+  HWY_ALIGN float sums_after_[most_rows]{};
   HWY_ALIGN float other_floors_[lanes]{};
   HWY_ALIGN std::int32_t other_columns_[lanes]{};
   Screen& screen_;

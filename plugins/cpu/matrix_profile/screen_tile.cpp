@@ -64,7 +64,8 @@ class ScreenTile {
         panels_(hwy::AllocateAligned<float>(size_ * (screen.depth() + 1))),
         row_core_(hwy::AllocateAligned<float>(screen.window + lanes)),
         survivors_(tall * (size_ + lanes)),
-        passed_(size_ + abreast) {
+        core_sums_(size_ + abreast),
+        passed_(size_) {
     if (!panels_ || !row_core_) throw std::bad_alloc();
     std::fill_n(row_core_.get(), screen.window + lanes, 0.0F);
     copy_columns();
@@ -130,18 +131,26 @@ class ScreenTile {
           D(), screen_, &samples_[c + run - 1],
           {&core_centres_[c], &core_inverses_[c], &core_doubts_[c], {described(c) + panel, panel}});
     }
+    const float margin = Words::margin(screen_.depth());
     std::int64_t present = -1;
     for (std::int64_t j = 0; j < size_ + run - 1; ++j) {
       if (inverses_[j] > 0) present = j;
       const std::int64_t c = j - (run - 1);
-      if (c >= 0)
-        *described(c) =
-            Words::doubt(c > present ? Screen::unused : core_doubts_[c], screen_.depth());
+      if (c < 0) continue;
+      *described(c) = Words::doubt((c > present ? Screen::unused : core_doubts_[c]) + margin);
     }
   }
 
-  /// The hot loop. Lists, for each of `tall` runs, the cores that pass its limit.
+  /// Lists, for each of `tall` runs, the cores that pass its limit.
   void rule_out(std::int64_t first, Range cores, std::int32_t* (&ends)[tall]) {
+    constexpr bool may_have_vnni = HWY_TARGET == HWY_AVX3;
+    if (may_have_vnni && has_vnni()) return rule_out_with<may_have_vnni>(first, cores, ends);
+    rule_out_with<false>(first, cores, ends);
+  }
+
+  /// The hot loop.
+  template <bool Vnni>
+  void rule_out_with(std::int64_t first, Range cores, std::int32_t* (&ends)[tall]) {
     const Words::D d;
     using Sum = hn::Vec<Words::D>;
     const std::int64_t depth = screen_.depth();
@@ -165,7 +174,7 @@ class ScreenTile {
         unrolled<tall * wide>([&](auto n) HWY_ATTR {
           Sum& sum = sums[n / wide][n % wide];
           const Sum word = hn::BitCast(d, hn::Set(D(), ours[n / wide * depth + t]));
-          sum = Words::multiply_add(word, their_words(n % wide), sum);
+          sum = Words::multiply_add<Vnni>(word, their_words(n % wide), sum);
         });
       }
       unrolled<tall>([&](auto r) HWY_ATTR {
@@ -193,26 +202,54 @@ class ScreenTile {
     }
   }
 
-  /// The sums of the products of the run's core with `abreast` column cores.
-  HWY_INLINE void sum_cores(Passed* cores) const {
+  /// Stores the sum of each vector's lanes.
+#if HWY_ARCH_X86 && HWY_TARGET != HWY_SCALAR
+  static HWY_INLINE void store_totals(const V (&sums)[abreast], float* to) {
+    const auto merged = [](V x, V y) HWY_ATTR {
+      return hn::InterleaveLower(D(), x, y) + hn::InterleaveUpper(D(), x, y);
+    };
+    store_folded(D(), merged(merged(sums[0], sums[2]), merged(sums[1], sums[3])), to);
+  }
+
+  template <class Tag>
+  static HWY_INLINE void store_folded(Tag d, hn::Vec<Tag> values, float* to) {
+    if constexpr (hn::MaxLanes(Tag()) > abreast) {
+      const hn::Half<Tag> half;
+      store_folded(half, hn::LowerHalf(half, values) + hn::UpperHalf(half, values), to);
+    } else {
+      hn::StoreU(values, d, to);
+    }
+  }
+#else
+  static HWY_INLINE void store_totals(const V (&sums)[abreast], float* to) {
+    unrolled<abreast>([&](auto n) HWY_ATTR { to[n] = hn::GetLane(hn::SumOfLanes(D(), sums[n])); });
+  }
+#endif
+
+  /// Puts the sums of the products of the run's core with these cores in `core_sums_`.
+  HWY_INLINE void sum_cores(std::span<const std::int32_t> cores) {
     const D d;
     const float* HWY_RESTRICT ours = row_core_.get();
-    const float* theirs[abreast];
-    V centres[abreast];
-    V sums[abreast];
-    unrolled<abreast>([&](auto n) HWY_ATTR {
-      theirs[n] = &samples_[cores[n].core + screen_.run - 1];
-      centres[n] = hn::Set(d, core_centres_[cores[n].core]);
-      sums[n] = hn::Zero(d);
-    });
-    for (std::int64_t t = 0, length = screen_.core_length(); t < length; t += lanes) {
-      const V x = hn::Load(d, ours + t);
+    const float* samples = &samples_[screen_.run - 1];
+    const std::int64_t length = screen_.core_length();
+    for (std::size_t k = 0; k < cores.size(); k += abreast) {
+      const float* theirs[abreast];
+      V centres[abreast];
+      V sums[abreast];
       unrolled<abreast>([&](auto n) HWY_ATTR {
-        sums[n] = hn::MulAdd(x, hn::LoadU(d, theirs[n] + t) - centres[n], sums[n]);
+        const std::int32_t c = cores[std::min<std::size_t>(k + n, cores.size() - 1)];
+        theirs[n] = samples + c;
+        centres[n] = hn::Set(d, core_centres_[c]);
+        sums[n] = hn::Zero(d);
       });
+      for (std::int64_t t = 0; t < length; t += lanes) {
+        const V x = hn::Load(d, ours + t);
+        unrolled<abreast>([&](auto n) HWY_ATTR {
+          sums[n] = hn::MulAdd(x, hn::LoadU(d, theirs[n] + t) - centres[n], sums[n]);
+        });
+      }
+      store_totals(sums, &core_sums_[k]);
     }
-    unrolled<abreast>([&](auto n)
-                          HWY_ATTR { cores[n].sum = hn::GetLane(hn::SumOfLanes(d, sums[n])); });
   }
 
   /// Keeps, in `passed_`, those whose cores correlate well enough.
@@ -224,24 +261,20 @@ class ScreenTile {
     std::transform(from, from + screen_.core_length(), row_core_.get(),
                    [centre = core.centre](float sample) { return sample - centre; });
     const auto on_or_after = [&](std::int64_t diagonal) {
-      return std::ranges::lower_bound(survivors, start + diagonal - first_, std::less<>());
+      const std::int64_t c = start + diagonal - first_;
+      if (c <= 0) return survivors.begin();
+      return c >= size_ ? survivors.end() : std::ranges::lower_bound(survivors, c, std::less<>());
     };
-    const auto end =
-        std::transform(on_or_after(screen_.diagonals.begin), on_or_after(screen_.diagonals.end),
-                       passed_.begin(), [](std::int32_t c) {
-                         return Passed{c, 0, 0};
-                       });
-    const std::span<Passed> all(passed_.begin(), end);
-    for (std::size_t k = 0; k < all.size(); k += abreast) sum_cores(&passed_[k]);
-    for (Passed& one : all) {
-      one.bound = one.sum * core.inverse * core_inverses_[one.core] + core_doubts_[one.core];
-    }
+    survivors = {on_or_after(screen_.diagonals.begin), on_or_after(screen_.diagonals.end)};
+    sum_cores(survivors);
     std::size_t count = 0;
-    for (const Passed one : all) {
-      passed_[count] = one;
-      count += one.bound > limit ? 1 : 0;
+    for (std::size_t k = 0; k < survivors.size(); ++k) {
+      const std::int32_t c = survivors[k];
+      const float bound = core_sums_[k] * core.inverse * core_inverses_[c] + core_doubts_[c];
+      passed_[count] = {c, core_sums_[k], bound};
+      count += bound > limit ? 1 : 0;
     }
-    return all.first(count);
+    return std::span(passed_).first(count);
   }
 
   void examine(std::int64_t index, std::span<const std::int32_t> survivors) {
@@ -275,6 +308,7 @@ class ScreenTile {
   hwy::AlignedFreeUniquePtr<float[]> panels_;
   hwy::AlignedFreeUniquePtr<float[]> row_core_;  ///< About its centre, and then zeros.
   std::vector<std::int32_t> survivors_;
+  std::vector<float> core_sums_;
   std::vector<Passed> passed_;
 };
 
