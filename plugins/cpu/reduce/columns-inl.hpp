@@ -71,8 +71,9 @@ struct Some {
   hn::Mask<Tag<T>> mask;
 };
 
-/// One vector's width of a leaf. With `Two`, an element is the product of the operands'.
-template <class T, int Parts, bool Skip, bool Two = false, class Stored = T>
+/// One vector's width of a leaf. With `Two`, an element is the product of the operands' or, with
+/// `Distance` too, the square of their difference.
+template <class T, int Parts, bool Skip, bool Two = false, class Stored = T, bool Distance = false>
 class Columns {
  public:
   using Element = Number<T, Parts>;
@@ -174,7 +175,15 @@ class Columns {
       const T sign = leaf_.operation == LOCUM_REDUCE_VDOT ? -T{0} : T{0};
       z.part[1] = hn::Xor(z.part[1], hn::Set(Tag<T>(), sign));
     }
-    if constexpr (Two) z = times(z, load(y + vector * lanes * element_bytes));
+    if constexpr (Distance) {
+      // Two streams come fastest when they are asked for a line at a time.
+      prefetch_to_level2(x + vector * lanes * element_bytes + near_window);
+      prefetch_to_level2(y + vector * lanes * element_bytes + near_window);
+      z.part[0] -= load(y + vector * lanes * element_bytes).part[0];
+      z = times(z, z);
+    } else if constexpr (Two) {
+      z = times(z, load(y + vector * lanes * element_bytes));
+    }
     return z;
   }
 

@@ -343,6 +343,16 @@ Code code_of_floats(std::int32_t type, bool skip) {
 }
 
 template <class T>
+constexpr auto* distance_leaf = fold_leaf<Sum<T, 1, false>, Columns<T, 1, false, true, T, true>>;
+
+Code code_of_sum(std::int32_t type, bool skip) {
+  Code sum = code_of_floats<Sum>(type, skip);
+  if (type == LOCUM_F32 && !skip) sum.distance_leaf = distance_leaf<float>;
+  if (type == LOCUM_F64 && !skip) sum.distance_leaf = distance_leaf<double>;
+  return sum;
+}
+
+template <class T>
 Code code_of_extreme(std::int32_t stored) {
   return code<Extreme<T>, Columns<T, 1, false>>(stored);
 }
@@ -354,7 +364,7 @@ Code choose(const locum_reduce_params& params, std::int32_t x_type) {
   switch (params.operation) {
     case LOCUM_REDUCE_SUM:
     case LOCUM_REDUCE_MEAN:
-      if (!is_integer(type)) return code_of_floats<Sum>(type, skip);
+      if (!is_integer(type)) return code_of_sum(type, skip);
       return size_of(x_type) < 4 || x_type == LOCUM_I32
                  ? code<Sum<Wide, 1, false>, Columns<Wide, 1, false, false, std::int32_t>>(
                        LOCUM_I32)

@@ -91,6 +91,8 @@ struct Code {
   Index lane_bytes;
   void (*leaf)(const Leaf& leaf, States to);
   void (*merge)(States left, States right, const Runs& runs);
+  /// Like `leaf`, for the squares of two operands' differences. Only plain sums of floats have it.
+  void (*distance_leaf)(const Leaf& leaf, States to) = nullptr;
 };
 
 Code code_for(Target target, const locum_reduce_params& params, std::int32_t x_type);

@@ -24,6 +24,9 @@ class Fusion {
   Index select(int channel_axis, Index group, Index channel, Index channels, Index position);
   /// The elements are dense, and last until the next call.
   const std::byte* evaluate(Index first, Index count);
+  /// If the expression is the square of two arrays' difference, where each has these elements side
+  /// by side. Otherwise at least one is null.
+  std::array<const std::byte*, 2> differing_runs(Index first, Index count) const;
 
  private:
   static constexpr std::size_t most_axes = 8;
@@ -42,6 +45,7 @@ class Fusion {
   std::int32_t dtype_;
   ew::Copiers copiers_;
   Index first_;
+  std::optional<std::array<int, 2>> differing_;  ///< The operands for `differing_runs`.
   std::array<Index, 3> selected_{-1, 0, 0};
   std::vector<Selection> selections_;
   std::vector<ew::Elements> operands_;

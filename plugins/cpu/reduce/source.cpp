@@ -159,6 +159,20 @@ void Source::fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Opera
   to = {rows, rows + (tile.length & -lanes) * position_bytes, lanes * position_bytes};
 }
 
+// Passes over planes leave memory idle for half the time, so this commonest of expressions has
+// none.
+bool Source::point_at_distance(const Tile& tile, Index lanes,
+                               std::array<Leaf::Operand, 2>& to) const {
+  if (!is_computed() || converts_ || lanes * tile.channels < widest_vector) return false;
+  const auto [a, b] = fusion_->differing_runs(
+      fusion_->select(channel_axis_, tile.group, tile.channel, tile.channels, tile.first),
+      tile.length * tile.channels);
+  if (a == nullptr || b == nullptr) return false;
+  const Index stride = lanes * tile.channels * bytes_;
+  to = {Leaf::Operand{a, a, stride}, Leaf::Operand{b, b, stride}};
+  return true;
+}
+
 void Source::compute(const Tile& tile, std::byte* buffer) const {
   const Index first =
       fusion_->select(channel_axis_, tile.group, tile.channel, tile.channels, tile.first);

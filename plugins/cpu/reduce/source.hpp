@@ -58,6 +58,9 @@ class Source {
     to.apart = !interleaves(tile.channels);
     to.window = to.apart ? 0 : window_;
   }
+  /// Like `point`, for the two arrays of an expression that `Code::distance_leaf` can fold where
+  /// they lie. Returns false for any other source.
+  bool point_at_distance(const Tile& tile, Index lanes, std::array<Leaf::Operand, 2>& to) const;
   /// Like `point`, but for any source, and the tail may be overrun.
   /// `buffer` has room for the group and a row more.
   void fetch(const Tile& tile, Index lanes, std::byte* buffer, Leaf::Operand& to) const;

@@ -189,15 +189,20 @@ bool TileReducer::fold_subtree(Index first, Index length, States into) {
   const Index pitch = round_up(leaf_.width, widest_vector);
   if (length != floor_power(length) || count < 4 || count * pitch > states_in_a_batch) return false;
   set_leaf_range(first, block);
-  for (int i = 0; i < plan_.operands; ++i) {
+  Tile whole = place_;
+  whole.length = length;
+  const bool distance = plan_.code.distance_leaf != nullptr &&
+                        plan_.sources[0].point_at_distance(whole, plan_.lanes, leaf_.operands);
+  for (int i = 0; !distance && i < plan_.operands; ++i) {
     const Source& source = plan_.sources[i];
     if (!source.lies_in_rows(plan_.lanes, tile_.channels)) return false;
     source.point(place_, plan_.lanes, leaf_.operands[i]);
-    leaf_.operands[i].repeat_stride = plan_.depth * leaf_.operands[i].stride;
   }
+  for (Leaf::Operand& operand : leaf_.operands)
+    operand.repeat_stride = plan_.depth * operand.stride;
   leaf_.repeats = count;
   leaf_.repeat_pitch = pitch;
-  plan_.code.leaf(leaf_, batch_);
+  (distance ? plan_.code.distance_leaf : plan_.code.leaf)(leaf_, batch_);
   const Index lane_bytes = plan_.code.lane_bytes;
   for (Index step = 1; step < count; step *= 2) {
     plan_.code.merge(batch_, batch_.after(step * pitch * lane_bytes),

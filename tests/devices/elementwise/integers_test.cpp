@@ -123,6 +123,38 @@ TEST_P(Integers, AnExpressionOfViewsIsReducedAlongAnyAxes) {
   expect_ran(least.report());
 }
 
+// The values are small and whole, so every order of summation is exact.
+TEST_P(Integers, SquaredDistancesAreSummedWhereverTheyLie) {
+  LOCUM_NEEDS(on_cpu_plugin());  // It alone has a path for them.
+  const Whole length = sized(2100, 4100, 20'001);
+  const auto check = [&]<class T>(T, Whole lines) {
+    std::vector<T> x(static_cast<std::size_t>(2 * length * lines + 1));
+    for (std::size_t i = 0; i < x.size(); ++i) x[i] = static_cast<T>(i * i % 1009 % 7);
+    const Resident all = runtime().upload(x);
+    for (const int axis : {0, 1}) {
+      for (const Whole step : {1, 2}) {
+        const Dims shape = axis == 0 ? Dims{length, lines} : Dims{lines, length};
+        const Resident a = all.slice(0, 0, length * lines).reshape(shape);
+        const Resident b = all.slice(0, 1, length * lines, step).reshape(shape);
+        const Expression squares = parse_expression("(a-b)**2", {{"a", a}, {"b", b}});
+        const Resident sums = reduce_expression(runtime(), Reduction::sum, squares, {.axis = axis});
+        std::vector<T> wanted(static_cast<std::size_t>(lines));
+        for (Whole at = 0; at < length * lines; ++at) {
+          const T difference = x[at] - x[1 + at * step];
+          wanted[axis == 0 ? at % lines : at / length] += difference * difference;
+        }
+        EXPECT_TRUE(std::ranges::equal(sums.values<T>(), wanted))
+            << lines << ' ' << axis << ' ' << step;
+        expect_ran(sums.report());
+      }
+    }
+  };
+  for (const Whole lines : {1, 3, 40}) {
+    check(0.0F, lines);
+    check(0.0, lines);
+  }
+}
+
 TEST_P(Integers, ShortLinesOfEveryLengthAreSummed) {
   std::vector<float> x(sized(200, 20'000, 20'000));
   std::iota(x.begin(), x.end(), 0.0F);
