@@ -83,6 +83,9 @@ Number parse_number(std::string_view cell) {
   }
   std::string ascii(cell);
   if (cell.starts_with(minus_sign)) ascii.erase(0, minus_sign.size() - 1).front() = '-';
+  // Fortran writes 1.5D+01.
+  if (ascii.find('.') != npos && ascii.find_last_of("+-") == ascii.size() - 3)
+    std::ranges::replace(ascii, 'D', 'e');
   const std::size_t comma = ascii.find(',');
   // "1," is a cell split at the wrong separator, rather than a number.
   if (comma == npos || comma + 1 == ascii.size()) return parse_with_point(ascii);
@@ -92,8 +95,8 @@ Number parse_number(std::string_view cell) {
   return number;
 }
 
-std::string_view without_footnote(std::string_view cell) {
-  const std::string_view rest = cell.substr(0, cell.find_last_not_of("*#bcdepuz") + 1);
+std::string_view without_footnote(std::string_view cell, std::string_view marks) {
+  const std::string_view rest = cell.substr(0, cell.find_last_not_of(marks) + 1);
   const bool is_footnote = rest.ends_with(' ') || cell.find_first_of("*#") == rest.size();
   return is_footnote && !rest.empty() ? trim(rest) : cell;
 }
@@ -113,6 +116,12 @@ CellKind classify(std::string_view cell, std::span<const std::string> missing) {
   cell.remove_prefix(std::min(cell.find_first_of(digits), cell.size()));
   const bool one_number = parse_number(cell).status == Number::Status::ok;
   return one_number || has_thousands_groups(cell) ? CellKind::amount : CellKind::figure;
+}
+
+std::string_view unit_of(std::string_view amount) {
+  take_prefix(amount, {"-"});
+  const std::string_view currency = take_prefix(amount, {"$", "\u20ac", "\u00a3"});
+  return currency.empty() ? amount.substr(amount.find_last_of(digits) + 1) : currency;
 }
 
 bool may_be_name(std::string_view figure) {
@@ -146,17 +155,20 @@ bool is_name_of_time(std::string_view name) {
 
 bool is_name_of_total(std::string_view label) {
   return is_one_of(label.substr(0, label.find_first_of(" :")),
-                   "total totals sum summe gesamt grand overall mean average");
+                   "total totals sum summe gesamt all grand overall mean average mittelwert");
 }
 
-bool has_thousands_groups(std::string_view cell) {
+bool has_thousands_groups(std::string_view cell, bool or_lakhs) {
   take_prefix(cell, {"+", "-"});
   if (cell.starts_with('0')) return false;
   if (const std::size_t leading = take_digits(cell); leading < 1 || leading > 3) return false;
-  const std::string_view separator = take_prefix(cell, {",", ".", " ", "'", "\u00a0", "\u202f"});
+  const std::string_view separator =
+      take_prefix(cell, {",", ".", " ", "'", "\u2019", "\u00a0", "\u202f"});
   if (separator.empty()) return false;
   do {
-    if (take_digits(cell) != 3) return false;
+    const std::size_t count = take_digits(cell);
+    if (count != 3 && !(count == 2 && or_lakhs && separator == "," && cell.starts_with(',')))
+      return false;
   } while (!take_prefix(cell, {separator}).empty());
   if (!take_prefix(cell, {".", ","}).empty()) take_digits(cell);
   return cell.empty();

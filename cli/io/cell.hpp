@@ -28,13 +28,17 @@ struct Number {
 /// Reads a gap, or a number with either decimal mark and no thousands separators.
 Number parse_number(std::string_view cell);
 
-/// Without a mark that refers to a footnote, as in "9.5*" or Eurostat's "9.5 p".
-std::string_view without_footnote(std::string_view cell);
+/// Without a mark that refers to a footnote, as in "9.5*" or Eurostat's "9.5 p". The usual
+/// `marks` leave out letters that are more often a unit or a cell of their own.
+std::string_view without_footnote(std::string_view cell, std::string_view marks = "*#bcdepuz");
 
 CellKind classify(std::string_view cell, std::span<const std::string> missing = {});
 
 /// Whether `cell` is one of the lower-case `words`, which have spaces between them, in any case.
 bool is_one_of(std::string_view cell, std::string_view words);
+
+/// The currency symbol before an amount's number, or else all that follows the number.
+std::string_view unit_of(std::string_view amount);
 
 /// Whether a figure could also name a column: "1st", "10m wind".
 bool may_be_name(std::string_view figure);
@@ -51,7 +55,8 @@ bool is_name_of_time(std::string_view name);
 bool is_name_of_total(std::string_view label);
 
 /// Whether `cell` reads as a number with thousands separators: "1,234", "1.234,5", "1 234".
-bool has_thousands_groups(std::string_view cell);
+/// India's "1,23,456" counts only if asked for, since it is more often three cells.
+bool has_thousands_groups(std::string_view cell, bool or_lakhs = false);
 
 /// Such a cell with only its sign and digits before the mark `decimal`.
 std::string without_groups(std::string_view cell, char decimal);

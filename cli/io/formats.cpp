@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <array>
 #include <memory>
-#include <system_error>
 
+#include "io/npy.hpp"
 #include "io/utf8.hpp"
 
 namespace locum::cli {
@@ -64,8 +64,6 @@ void refuse_other_formats(Source& source) {
   }
 }
 
-}  // namespace
-
 void unpack_gzip(Source& source) {
   if (!source.peek(2).starts_with("\x1F\x8B")) return;
   source.add_filter([&source, gzip = std::make_shared<Gzip>()](auto in, auto out, bool last) {
@@ -87,6 +85,15 @@ void decode_text(Source& source, const std::optional<std::string>& encoding) {
     }
     return *step;
   });
+}
+
+}  // namespace
+
+bool opens_as_npy(Source& source, const ReadOptions& options) {
+  unpack_gzip(source);
+  if (!is_npy(source)) return decode_text(source, options.encoding), false;
+  if (!options.missing.empty()) source.warn("is .npy, to which --missing does not apply");
+  return true;
 }
 
 }  // namespace locum::cli

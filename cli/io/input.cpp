@@ -20,15 +20,11 @@ std::int64_t count_gaps(const Array& array) {
   });
 }
 
-/// Readies `source` for one reader or the other.
-bool opens_as_npy(Source& source, const ReadOptions& options) {
-  unpack_gzip(source);
-  if (!is_npy(source)) return decode_text(source, options.encoding), false;
-  if (!options.missing.empty()) source.warn("is .npy, to which --missing does not apply");
-  return true;
-}
-
-std::vector<Series> finished(Source& source, std::vector<Series> all) {
+std::vector<Series> read_wanted(Source&& source, const ReadOptions& options,
+                                const std::vector<std::string>& wanted, bool just_one) {
+  std::vector<Series> all = opens_as_npy(source, options)
+                                ? read_npy_columns(source, wanted, just_one)
+                                : read_table_columns(source, options, wanted, just_one);
   std::set<std::int64_t> numbers;
   for (Series& series : all) {
     if (!numbers.insert(series.number).second) {
@@ -44,23 +40,13 @@ std::vector<Series> finished(Source& source, std::vector<Series> all) {
 
 Series read_series(const std::string& path, const std::optional<std::string>& column,
                    std::stop_token stop, const ReadOptions& options) {
-  Source source(path, std::move(stop));
-  std::vector<Series> one(1);
-  if (opens_as_npy(source, options)) {
-    one[0].values = read_npy_column(source, column);
-  } else {
-    one =
-        read_table_columns(source, options, std::vector(column ? 1 : 0, column.value_or("")), true);
-  }
-  return std::move(finished(source, std::move(one)).front());
+  const std::vector wanted(column ? 1 : 0, column.value_or(""));
+  return std::move(read_wanted({path, std::move(stop)}, options, wanted, true).front());
 }
 
 std::vector<Series> read_columns(const std::string& path, const std::vector<std::string>& columns,
                                  std::stop_token stop, const ReadOptions& options) {
-  Source source(path, std::move(stop));
-  return finished(source, opens_as_npy(source, options)
-                              ? read_npy_columns(source, columns)
-                              : read_table_columns(source, options, columns, false));
+  return read_wanted({path, std::move(stop)}, options, columns, false);
 }
 
 LoadedArray read_array(const std::string& path, std::stop_token stop, const ReadOptions& options) {

@@ -5,16 +5,13 @@
 
 #include "io/column_choice.hpp"
 #include "io/formats.hpp"
-#include "io/npy.hpp"
 #include "locum/error.hpp"
 
 namespace locum::cli {
 namespace {
 
 Source& as_text(Source& source, const ReadOptions& options) {
-  unpack_gzip(source);
-  if (is_npy(source)) source.fail("is .npy, which cannot grow; give rows of text");
-  decode_text(source, options.encoding);
+  if (opens_as_npy(source, options)) source.fail("is .npy, which cannot grow; give rows of text");
   return source;
 }
 

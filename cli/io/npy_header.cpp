@@ -3,7 +3,6 @@
 
 #include <bit>
 #include <charconv>
-#include <optional>
 
 #include "io/utf8.hpp"
 #include "platform/compiler.hpp"
@@ -17,82 +16,6 @@ constexpr char native_order = std::endian::native == std::endian::little ? '<' :
 /// NumPy's code for each `DType`, in its order.
 constexpr std::array<std::string_view, 13> type_codes{"i1", "i2", "i4", "i8", "u1",  "u2", "u4",
                                                       "u8", "f4", "f8", "c8", "c16", "b1"};
-
-/// Reads the few Python literals that a header is made of.
-class LiteralReader {
- public:
-  LiteralReader(const Source& source, std::string_view text) : source_(source), rest_(text) {}
-
-  bool take(std::string_view token) {
-    skip_spaces();
-    if (!rest_.starts_with(token)) return false;
-    rest_.remove_prefix(token.size());
-    return true;
-  }
-  void expect(std::string_view token) {
-    if (!take(token)) fail();
-  }
-  void expect_end() {
-    skip_spaces();
-    if (!rest_.empty()) fail();
-  }
-
-  std::string_view string() {
-    const std::string_view mark = take("\"") ? "\"" : "'";
-    if (mark == "'") expect(mark);
-    const std::string_view text = rest_.substr(0, rest_.find(mark));
-    rest_.remove_prefix(text.size());
-    expect(mark);
-    return text;
-  }
-
-  bool boolean() {
-    if (take("True")) return true;
-    expect("False");
-    return false;
-  }
-
-  Dims shape() {
-    Dims lengths;
-    expect("(");
-    items_until(")", [&] {
-      if (lengths.size() == max_rank) source_.fail("has more than ", max_rank, " dimensions");
-      lengths.push_back(length());
-    });
-    return lengths;
-  }
-
-  /// Calls `read_item` for each item of a list whose last comma is optional.
-  template <class ReadItem>
-  void items_until(std::string_view closing, ReadItem read_item) {
-    while (!take(closing)) {
-      read_item();
-      if (!take(",")) return expect(closing);
-    }
-  }
-
-  [[noreturn]] void fail() const {
-    source_.fail("the .npy header is damaged at ", quote(rest_), "; save the array again");
-  }
-
- private:
-  void skip_spaces() {
-    rest_.remove_prefix(std::min(rest_.find_first_not_of(" \t\r\n"), rest_.size()));
-  }
-
-  std::int64_t length() {
-    skip_spaces();
-    std::int64_t value = 0;
-    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
-    if (error != std::errc{} || value < 0) fail();
-    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
-    take("L");  // Python 2 wrote long integers so.
-    return value;
-  }
-
-  const Source& source_;
-  std::string_view rest_;
-};
 
 [[noreturn]] void refuse_type(const Source& source, std::string_view what) {
   source.fail("holds ", what, ", which locum does not read; save an array of plain numbers, ",
@@ -113,50 +36,55 @@ void set_type(const Source& source, NpyHeader& header, std::string_view descr) {
   std::string_view code = descr;
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
   header.byte_swapped = descr.starts_with(native_order == '<' ? '>' : '<');
-  if (code == "b1") {
-    header.dtype = DType::boolean;
-    header.conversion = NpyHeader::Conversion::from_bool;
-    header.element_bytes = 1;
-  } else if (code == "f2") {
-    header.dtype = DType::f32;
-    header.conversion = NpyHeader::Conversion::from_half;
-    header.element_bytes = 2;
-  } else if (const auto* found = std::ranges::find(type_codes, code); found != type_codes.end()) {
-    header.dtype = static_cast<DType>(found - type_codes.begin());
-    header.element_bytes = size_of(header.dtype);
-  } else {
+  const bool is_half = code == "f2";
+  const auto* found = std::ranges::find(type_codes, is_half ? "f4" : code);
+  if (found == type_codes.end()) {
     refuse_type(source, detail::concat(name_of_refused(code), " (", quote(descr), ")"));
   }
+  header.dtype = static_cast<DType>(found - type_codes.begin());
+  header.element_bytes = is_half ? 2 : size_of(header.dtype);
 }
 
-NpyHeader parse_dictionary(const Source& source, std::string_view text) {
-  std::optional<std::string_view> descr;
-  std::optional<bool> fortran_order;
-  std::optional<Dims> shape;
-  LiteralReader reader(source, text);
-  reader.expect("{");
-  reader.items_until("}", [&] {
-    const std::string_view key = reader.string();
-    reader.expect(":");
-    if (key == "descr") {
-      if (reader.take("[")) refuse_type(source, "structured records");
-      descr = reader.string();
-    } else if (key == "fortran_order") {
-      fortran_order = reader.boolean();
-    } else if (key == "shape") {
-      shape = reader.shape();
-    } else {
-      reader.fail();
+[[noreturn]] void refuse_damaged(const Source& source, std::string_view text) {
+  source.fail("the .npy header is damaged at ", quote(text), "; save the array again");
+}
+
+Dims parse_shape(const Source& source, std::string_view text) {
+  Dims shape;
+  while (!text.empty()) {
+    if (shape.size() == max_rank) source.fail("has more than ", max_rank, " dimensions");
+    std::string_view item = text.substr(0, text.find(','));
+    text.remove_prefix(std::min(item.size() + 1, text.size()));
+    if (item.ends_with('L')) item.remove_suffix(1);  // Python 2 wrote long integers so.
+    std::int64_t length = -1;
+    const char* last = item.data() + item.size();
+    if (std::from_chars(item.data(), last, length).ptr != last || length < 0) {
+      refuse_damaged(source, item);
     }
-  });
-  reader.expect_end();
-  if (!descr || !fortran_order || !shape) {
-    source.fail("the .npy header lacks descr, fortran_order or shape; save the array again");
+    shape.push_back(length);
   }
+  return shape;
+}
+
+/// The dictionary has three entries, in any order. Once they are cut out, only commas may be left.
+NpyHeader parse_dictionary(const Source& source, std::string text) {
+  std::erase_if(text, [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; });
+  std::ranges::replace(text, '"', '\'');
+  const auto cut = [&](std::string_view opening, std::string_view closing) {
+    const std::size_t at = text.find(opening);
+    const std::size_t end = at == std::string::npos ? at : text.find(closing, at + opening.size());
+    if (end == std::string::npos) refuse_damaged(source, text);
+    std::string between = text.substr(at + opening.size(), end - at - opening.size());
+    text.erase(at, end + closing.size() - at);
+    return between;
+  };
+  if (text.find("'descr':[") != std::string::npos) refuse_type(source, "structured records");
   NpyHeader header;
-  set_type(source, header, *descr);
-  header.fortran_order = *fortran_order;
-  header.shape = *shape;
+  header.fortran_order = text.find("'fortran_order':True") != std::string::npos;
+  cut(header.fortran_order ? "'fortran_order':True" : "'fortran_order':False", "");
+  set_type(source, header, cut("'descr':'", "'"));
+  header.shape = parse_shape(source, cut("'shape':(", ")"));
+  if (text != "{,,}" && text != "{,,,}") refuse_damaged(source, text);
   return header;
 }
 
@@ -202,7 +130,7 @@ std::int64_t count_data_bytes(const Source& source, const NpyHeader& header) {
 }  // namespace
 
 NpyHeader read_npy_header(Source& source) {
-  NpyHeader header = parse_dictionary(source, take_dictionary(source));
+  NpyHeader header = parse_dictionary(source, std::string(take_dictionary(source)));
   header.data_bytes = count_data_bytes(source, header);
   if (const std::int64_t held = source.available(header.data_bytes); held < header.data_bytes) {
     source.fail("its header claims the shape ", to_string(header.shape), ", or ", header.data_bytes,

@@ -12,11 +12,7 @@ namespace locum::cli {
 inline constexpr std::string_view npy_magic = "\x93NUMPY";
 
 struct NpyHeader {
-  /// For stored values that no dtype holds as they are.
-  enum class Conversion { none, from_bool, from_half };
-
-  DType dtype = DType::f64;  ///< After the conversion.
-  Conversion conversion = Conversion::none;
+  DType dtype = DType::f64;  ///< f32 for float16, which is widened.
   bool byte_swapped = false;
   bool fortran_order = false;
   Dims shape;

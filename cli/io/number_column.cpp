@@ -19,18 +19,27 @@ NumberColumn::NumberColumn(Source& source, const TableLayout& layout, const Read
 }
 
 Number NumberColumn::parse(std::string_view cell) const {
-  return decimal_ != 0 && has_thousands_groups(cell) ? parse_number(without_groups(cell, decimal_))
-                                                     : parse_number(cell);
+  if (decimal_ != 0 && has_thousands_groups(cell, true))
+    return parse_number(without_groups(cell, decimal_));
+  return parse_number(cell);
 }
 
 double NumberColumn::read(const Record& row) {
   constexpr double gap = std::numeric_limits<double>::quiet_NaN();
-  const std::string_view cell = row[index_];
+  std::string_view cell = row[index_];
   blank_ = blank_ && cell.empty();
   if (std::ranges::count(options_.missing, cell) > 0) return gap;
+  if (!unit().empty() && classify(cell) > CellKind::missing) {
+    const std::size_t at = cell.find(unit());
+    if (at == std::string_view::npos) {
+      refuse(cell, row.line,
+             "lacks the unit " + quote(unit()) + "; correct it, or name it with --missing");
+    }
+    cell = trim(without_unit_.assign(cell).erase(at, unit().size()));
+  }
   Number number = parse(cell);
   if (number.status == Number::Status::not_a_number) {
-    number = parse(without_footnote(cell));
+    number = parse(without_footnote(cell, "*#bcdefnprsuz"));
     footnotes_.add(row.line);
   }
   if (number.status == Number::Status::out_of_range) {
@@ -38,7 +47,7 @@ double NumberColumn::read(const Record& row) {
   }
   if (number.status == Number::Status::not_a_number) {
     refuse(cell, row.line,
-           has_thousands_groups(cell)
+           has_thousands_groups(cell, true)
                ? "has thousands separators; name the decimal mark with --decimal"
                : detail::concat("is not a number; name it with --missing if it marks a gap, or ",
                                 "read only what follows with --skip ", row.line));
@@ -76,6 +85,10 @@ void NumberColumn::note_mark(char mark, std::string_view cell, std::int64_t line
 }
 
 void NumberColumn::finish() const {
+  if (!unit().empty()) {
+    source_.warn("ignored the unit ", quote(unit()), " in column ",
+                 describe_columns(layout_, {index_}));
+  }
   if (footnotes_.count > 0) {
     source_.warn("ignored ", footnotes_.describe("footnote mark"), ", in column ",
                  describe_columns(layout_, {index_}));

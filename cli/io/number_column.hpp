@@ -25,6 +25,8 @@ class NumberColumn {
   bool is_blank() const { return blank_; }
 
  private:
+  /// If the column holds amounts, all must have it.
+  const std::string& unit() const { return layout_.columns[index_].unit; }
   Number parse(std::string_view cell) const;
   void note_mark(char mark, std::string_view cell, std::int64_t line);
   [[noreturn]] void refuse(std::string_view cell, std::int64_t line, std::string_view why) const;
@@ -34,6 +36,7 @@ class NumberColumn {
   const ReadOptions& options_;
   std::size_t index_;
   char decimal_;  // If it is known, thousands may be separated.
+  std::string without_unit_;
   std::vector<double> missing_;
   RowCount footnotes_;
   bool blank_ = true;

@@ -1,6 +1,8 @@
 // The cells of each row of a text table.
 #pragma once
 
+#include <algorithm>
+
 #include "io/lines.hpp"
 
 namespace locum::cli {
@@ -22,40 +24,41 @@ struct Record {
     const std::size_t begin = column == 0 ? 0 : ends[column - 1];
     return {text.data() + begin, ends[column] - begin};
   }
+  /// Whether it has no text, or only what a rule is drawn with, as in Markdown's "|:--|--:|".
+  bool is_drawn() const {
+    return std::ranges::all_of(text, [](char c) { return c == '-' || c == ':' || c == '='; });
+  }
+  bool is_rule() const { return is_drawn() && size() > 1 && text.size() > size(); }
 
   std::int64_t line = 0;  ///< Where it starts.
   std::string text;       ///< The cells, end to end.
   std::vector<std::size_t> ends;
+  bool broken = false;  ///< A quote is misplaced or never closed, and the cells stop there.
 };
 
 /// Turns lines into records, by the quoting rules of CSV.
 class RecordSplitter {
  public:
-  enum class State {
-    complete,
-    open_quote,  ///< A quoted cell goes on in the next line.
-    bad_quote,   ///< Text follows a closing quote. The next line starts a new record.
-  };
+  /// Gives the line in which a quoted cell goes on, if it may.
+  using NextLine = std::function<std::optional<Line>()>;
 
-  RecordSplitter(const Source& source, Separator separator)
-      : source_(source), separator_(separator) {}
+  RecordSplitter(const Source& source, Separator separator, NextLine next_line = {})
+      : source_(source), separator_(separator), next_line_(std::move(next_line)) {}
 
-  /// Throws if the record passes `max_columns` or `max_line_bytes`.
-  State feed(const Line& line);
-  Record& record() { return record_; }
-  /// Makes the next line start a record, even if a quote is open.
-  void restart() { state_ = State::complete; }
+  /// The record that starts on `line`. Throws if it passes `max_columns` or `max_line_bytes`.
+  Record& split(const Line& line);
+  const Record& record() const { return record_; }
 
  private:
-  State take_cell(std::string_view& text, bool in_quotes);
+  std::string_view take_plain(std::string_view& text) const;
+  void take_cell(std::string_view& text);
   bool take_quoted(std::string_view& text);
   void add_cell(std::string_view cell);
 
   const Source& source_;
   Separator separator_;
-  State state_ = State::complete;
+  NextLine next_line_;
   Record record_;
-  std::size_t bytes_ = 0;
   std::string quoted_;  // The quoted cell being read.
 };
 

@@ -2,6 +2,7 @@
 #include "io/survey.hpp"
 
 #include <array>
+#include <cmath>
 #include <map>
 
 namespace locum::cli {
@@ -12,21 +13,20 @@ using SurveyedRows = std::span<const SurveyedRow>;
 
 bool has_number(const SurveyedRow& row) { return row.count(number) > 0; }
 
-std::vector<SurveyedRow> split_rows(RecordSplitter splitter, const Sample& sample,
-                                    const ReadOptions& options) {
-  using State = RecordSplitter::State;
+std::vector<SurveyedRow> split_rows(const Source& source, const Sample& sample,
+                                    const ReadOptions& options, Separator separator) {
+  std::int64_t last = sample.first - 1;
+  RecordSplitter splitter(source, separator, [&] { return sample.after(last); });
   std::vector<SurveyedRow> rows;
-  State state = State::complete;
-  for (std::int64_t line = sample.first; line < sample.end(); ++line) {
-    if (state != State::open_quote && is_comment(sample[line])) continue;
-    state = splitter.feed({sample[line], line});
-    if (state == State::open_quote ? line + 1 < sample.end() : splitter.record().size() == 0)
-      continue;
+  while (const std::optional<Line> line = sample.after(last)) {
+    if (is_comment(line->text)) continue;
+    const Record& record = splitter.split(*line);
+    if (record.size() == 0) continue;
     // A title may hold a stray quote. Among the values, the reader will refuse it.
-    const Record broken{splitter.record().line, "\"", {1}};
+    const Record unsplit{record.line, "\"", {1}, record.broken};
     // MATLAB's comments often hold numbers, and must not pass for rows.
-    const bool whole = state == State::complete && splitter.record()[0] != "%";
-    SurveyedRow& row = rows.emplace_back(SurveyedRow{whole ? splitter.record() : broken, {}});
+    const bool whole = !record.broken && record[0] != "%";
+    SurveyedRow& row = rows.emplace_back(SurveyedRow{whole ? record : unsplit, {}});
     for (std::size_t at = 0; at < row.size(); ++at) {
       row.kinds.push_back(classify(row[at], options.missing));
     }
@@ -82,6 +82,8 @@ void tally(Survey& table, std::size_t first, std::size_t width) {
     table.rows += std::ranges::min(row.kinds) <= number;
     for (std::size_t at = 0; at < width; ++at) {
       ++counts[at][static_cast<std::size_t>(row.kinds[at])];
+      if (row.kinds[at] == amount && table.columns[at].unit.empty())
+        table.columns[at].unit = unit_of(row[at]);
       if (row.kinds[at] != number) continue;
       commas_ahead += row[at].find(',') == std::string_view::npos ? -1 : 1;
       note_marks(table, table.columns[at], row[at]);
@@ -91,21 +93,26 @@ void tally(Survey& table, std::size_t first, std::size_t width) {
   for (std::size_t at = 0; at < width; ++at) {
     table.columns[at].has_numbers = counts[at][static_cast<std::size_t>(number)] > 0;
     table.columns[at].kind = usual_kind(counts[at]);
+    // One amount alone, such as the "3]" that ends a list, shows no unit.
+    if (table.columns[at].kind != amount || rows.size() < 2) table.columns[at].unit.clear();
   }
 }
 
-/// Whether a row is labels and then three or more successive years, quarters or months.
+/// Whether a row is labels and then three or more successive years, quarters or months. The newest
+/// may come first.
 bool names_periods(const SurveyedRow& row) {
-  int periods = 0;
+  std::vector<std::string_view> periods;
   double last = 0;
   for (std::size_t at = 1; at < row.size() && row.kinds[0] != number; ++at) {
-    if (row[at].empty() || (periods == 0 && row.kinds[at] == word)) continue;
+    if (row[at].empty() || (periods.empty() && row.kinds[at] == word)) continue;
     const double year = parse_number(row[at].substr(0, row[at].find_first_of("-MQ "))).value;
-    const bool follows = (year == last || year == last + 1) && row[at] > row[at - 1];
-    if (periods++ == 0 ? !(year >= 1700 && year <= 2100) : !follows) return false;
+    const bool follows = (year == last || std::abs(year - last) == 1) && row[at] != row[at - 1];
+    if (periods.empty() ? !(year >= 1700 && year <= 2100) : !follows) return false;
+    periods.push_back(row[at]);
     last = year;
   }
-  return periods >= 3;
+  return periods.size() >= 3 &&
+         (std::ranges::is_sorted(periods) || std::ranges::is_sorted(periods, std::greater()));
 }
 
 /// How a row's cells sit in the columns of numbers and times. Labels say nothing either way.
@@ -122,7 +129,7 @@ struct Fit {
   }
 
   void add(std::string_view cell, CellKind kind, const Column& column, bool first) {
-    const bool numeric = column.kind == number || (column.kind == word && column.has_numbers);
+    const bool numeric = column.kind == number;
     const bool timed = column.kind == figure || column.kind == amount;
     numbers += column.has_numbers && kind == number;
     times += timed && kind == column.kind;
@@ -197,6 +204,12 @@ bool is_bad_reading(const Survey& table, const std::vector<Fit>& fits, std::size
 }
 
 void find_top(Survey& table) {
+  // Text with a few numbers in it stands for the values only if no column has more.
+  if (std::ranges::count(table.columns, number, &Column::kind) == 0) {
+    for (Column& column : table.columns) {
+      if (column.kind == word && column.has_numbers) column.kind = number;
+    }
+  }
   std::vector<Fit> fits;
   fits.reserve(table.records.size());
   for (const SurveyedRow& row : table.records) fits.emplace_back(row, table.columns);
@@ -224,11 +237,39 @@ void find_top(Survey& table) {
   });
 }
 
+/// Whether a record is a rule under a row of names, and not a row of gaps that are written as
+/// dashes.
+bool is_underline(const Survey& table, std::size_t at) {
+  const SurveyedRows rows = table.records;
+  if (at == 0 || at + 1 >= rows.size() || rows[at].text.empty() || !rows[at].is_drawn())
+    return false;
+  const SurveyedRow& row = rows[at];
+  // A row of gaps would still have its label.
+  if (row.size() > 1 && rows[at + 1].kinds[0] == word) return true;
+  if (row.count(gap) > rows[at - 1].count(gap)) return false;
+  if (table.separator.mark == '|') return true;
+  // Dashes that come again are gaps, unless they only close the table.
+  const auto again = std::ranges::find_if(rows.subspan(at + 1), [&](const SurveyedRow& other) {
+    return other.size() == row.size() && other.text.find("--") != std::string::npos;
+  });
+  return row.is_rule() && (again == rows.end() ||
+                           (again->is_drawn() && std::count_if(again, rows.end(), has_number) < 2));
+}
+
+void pass_underline(Survey& table) {
+  // In Markdown, the row above the rule is the header even if it holds numbers.
+  if (table.separator.mark == '|' && table.headers.empty() &&
+      is_underline(table, table.start + 1)) {
+    table.headers = {table.start++};
+  }
+  if (is_underline(table, table.start)) ++table.start;
+}
+
 }  // namespace
 
 Survey::Survey(const Source& source, const Sample& sample, const ReadOptions& options,
                Separator tried)
-    : TableLayout{tried}, records(split_rows({source, tried}, sample, options)) {
+    : TableLayout{tried}, records(split_rows(source, sample, options, tried)) {
   const std::size_t width = usual_width(records);
   // The columns are judged twice: first from where numbers start, then from under the header.
   const auto numbers = std::ranges::find_if(records, has_number);
@@ -239,6 +280,7 @@ Survey::Survey(const Source& source, const Sample& sample, const ReadOptions& op
     headers = {0};
     start = 1;
   }
+  pass_underline(*this);
   tally(*this, start, width);
 }
 

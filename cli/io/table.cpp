@@ -18,6 +18,12 @@ namespace {
 
 struct ReadColumn : NumberColumn {
   using NumberColumn::NumberColumn;
+  void add(const Record& row) {
+    values.push_back(read(row));
+    last_line = row.line;
+  }
+
+  std::int64_t last_line = 0;
   /// A deque grows without copying, and without reserving twice what it needs.
   std::deque<double> values;
 };
@@ -55,8 +61,60 @@ std::optional<double> find_sentinel(const std::deque<double>& values) {
   return std::nullopt;
 }
 
-void check_values(Source& source, const TableLayout& layout, const ReadColumns& columns) {
+/// How the last of a column's values stands to those above it.
+enum class LastValue { ordinary, large, sum };
+
+LastValue judge_last(const std::deque<double>& values) {
+  const double last = std::abs(values.back());
+  double sum = 0;
+  double most = 0;
+  std::int64_t terms = 0;
+  for (auto at = values.begin(); at + 1 != values.end() && most < last; ++at) {
+    if (*at == 0 || std::isnan(*at)) continue;
+    sum += std::abs(*at);
+    most = std::max(most, std::abs(*at));
+    ++terms;
+  }
+  if (terms < 2 || most >= last) return LastValue::ordinary;
+  // A few small counts may add up by chance.
+  if (terms >= 5 && std::abs(last - sum) < 1e-9 * last) return LastValue::sum;
+  return last > std::min(0.99 * sum, 2 * most) ? LastValue::large : LastValue::ordinary;
+}
+
+/// Whether only words tell the rows apart, so that a total or a note looks like any other row.
+bool has_named_rows(const TableLayout& layout) {
+  const auto filled =
+      columns_where(layout, [](const Column& c) { return c.kind != CellKind::gap; });
+  const auto is_time = [](const Column& c) {
+    return c.kind == CellKind::figure || is_name_of_time(c.name);
+  };
+  return filled.size() > 1 && layout.columns[filled[0]].kind == CellKind::word &&
+         std::ranges::none_of(layout.columns, is_time) && DateParts(layout).columns.empty();
+}
+
+/// A total may have any label, in any language, so the last row is also judged by its values.
+void check_last_row(Source& source, const TableLayout& layout, ReadColumns& columns) {
+  const bool named = has_named_rows(layout);
+  const std::int64_t line = columns.front().last_line;
+  const auto judge = [](const ReadColumn& column) { return judge_last(column.values); };
+  const ReadColumn& likeliest = *std::ranges::max_element(columns, {}, judge);
+  const LastValue last = judge(likeliest);
+  if (named && last == LastValue::sum) {
+    for (ReadColumn& column : columns) column.values.pop_back();
+    source.warn("skipped line ", line, ", which is the total of the rows above it");
+  } else if (last >= (named ? LastValue::large : LastValue::sum)) {
+    source.warn("line ", line, " may be a total and not a sample; if so, give --missing ",
+                likeliest.values.back());
+  } else if (named && std::ranges::all_of(columns, [](const ReadColumn& c) {
+               return std::isnan(c.values.back());
+             })) {
+    source.warn("read line ", line, " as a gap, though it may be a note below the table");
+  }
+}
+
+void check_values(Source& source, const TableLayout& layout, ReadColumns& columns) {
   if (columns.front().values.empty()) source.fail("holds no values");
+  if (layout.rows > 1) check_last_row(source, layout, columns);
   std::set<double> sentinels;
   for (const ReadColumn& column : columns) {
     column.finish();
@@ -110,7 +168,7 @@ Series read_long_row(Source& source, const ReadOptions& options, TableRows& rows
       const bool heads_row = all.front().values.empty() && (column.is_label() || column.is_axis);
       if (heads_row || (at + 1 == row->size() && (*row)[at].empty())) continue;
       all.front().move_to(at);
-      all.front().values.push_back(all.front().read(*row));
+      all.front().add(*row);
       if (layout.names > 0) labels.push_back(column.name);
     }
   }
@@ -128,7 +186,7 @@ Labels read_rows(Source& source, TableRows& rows, ReadColumns& columns,
   Spacing spacing;
   std::string advice = encoding_advice(rows.layout().columns[chosen].name);
   while (const Record* row = rows.next()) {
-    for (ReadColumn& column : columns) column.values.push_back(column.read(*row));
+    for (ReadColumn& column : columns) column.add(*row);
     for (const std::size_t other : undecided) {
       if (other == chosen || classify((*row)[other]) != CellKind::number) continue;
       source.fail_at(row->line, "several columns hold numbers: ",
@@ -184,7 +242,7 @@ Array read_table(Source& source, const ReadOptions& options) {
     columns.emplace_back(source, layout, options, at);
   }
   while (const Record* row = rows.next()) {
-    for (ReadColumn& column : columns) column.values.push_back(column.read(*row));
+    for (ReadColumn& column : columns) column.add(*row);
   }
   drop_blank(source, layout, columns);
   check_values(source, layout, columns);

@@ -21,8 +21,9 @@ bool is_better(const Survey& one, const Survey& other) {
     const bool only_numbers = std::ranges::none_of(table.columns, &Column::is_label);
     // Spaces also occur inside labels, as in "Jan 5 2024,3", so they count only if all is numbers.
     const bool counts = only_numbers || table.separator.mark != ' ';
-    return std::tuple(any_numbers, 2 * table.rows >= rival.rows, !table.headers.empty(),
-                      only_numbers, counts ? columns_of(table, CellKind::number) : 0);
+    return std::tuple(
+        any_numbers, 2 * table.rows >= rival.rows, !table.headers.empty(), only_numbers,
+        counts ? columns_of(table, CellKind::number) + columns_of(table, CellKind::gap) : 0);
   };
   return merit(one, other) > merit(other, one);
 }
@@ -127,12 +128,11 @@ Record choose_header(const Source& source, const Sample& sample, const Survey& t
     const std::string_view text = trim(sample[line]);
     if (text.empty()) continue;
     if (!is_comment(text)) break;
-    RecordSplitter splitter(source, table.separator);
-    const bool whole = splitter.feed({text.substr(1), line}) == RecordSplitter::State::complete;
-    // Any prose splits at spaces, so there only the last comment counts.
-    if (whole && splitter.record().size() == table.columns.size() && rows.size() < 100) {
-      rows.insert(rows.begin() + comments++, splitter.record());
+    const Record row = RecordSplitter(source, table.separator).split({text.substr(1), line});
+    if (!row.broken && row.size() == table.columns.size() && rows.size() < 100) {
+      rows.insert(rows.begin() + comments++, row);
     }
+    // Any prose splits at spaces, so there only the last comment counts.
     if (!table.separator.is_delimiter() && std::ranges::any_of(text, is_letter)) break;
   }
   for (Record& row : rows) {
@@ -177,7 +177,7 @@ TableLayout find_layout(Source& source, const Sample& sample, const ReadOptions&
                         std::string_view wanted) {
   Survey table = best_survey(source, sample, options);
   if (table.start == table.records.size()) {
-    if (!table.records.empty() && table.records.back().text == "\"") {
+    if (!table.records.empty() && table.records.back().broken) {
       const std::int64_t line = table.records.back().line;
       source.fail_at(line, "a quote is misplaced or never closed; correct it, or give --skip ",
                      line);
@@ -190,6 +190,7 @@ TableLayout find_layout(Source& source, const Sample& sample, const ReadOptions&
   const Record header = choose_header(source, sample, table, wanted);
   warn_of_guesses(source, sample, table, header);
   table.names = header.size();
+  table.first_label = table.records[table.start][0];
   for (std::size_t at = 0; at < table.start; ++at) table.top.insert(table.records[at].text);
   for (std::size_t at = 0; at < std::min(header.size(), table.columns.size()); ++at) {
     Column& column = table.columns[at];

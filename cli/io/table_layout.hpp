@@ -17,6 +17,7 @@ struct Column {
   bool has_numbers = false;
   bool has_fractions = false;
   char decimal = 0;      ///< Set if a number shows it beside thousands separators, as 1,234.5 does.
+  std::string unit{};    ///< Of the first cell, in a column of amounts.
   std::string name{};    ///< Empty without a header.
   bool is_axis = false;  ///< Named as times are, or pandas' index: even its numbers are no values.
 };
@@ -29,13 +30,19 @@ struct TableLayout {
   std::string decimal_marks{};  ///< Those that some number shows to be decimal, as 0.5 does.
   bool mostly_commas = false;   ///< Most numbers hold a comma.
   std::size_t names = 0;        ///< How many cells the header has.
+  std::string first_label{};    ///< The first cell of the values.
   std::set<std::string> top{};  ///< The text of each row above the values.
 };
 
 /// The first lines of a file, after any that the user skips.
 struct Sample {
   const std::string& operator[](std::int64_t line) const { return lines[line - first]; }
-  std::int64_t end() const { return first + std::ssize(lines); }
+  /// The line after `last`, which moves on to it.
+  std::optional<Line> after(std::int64_t& last) const {
+    if (last + 1 >= first + std::ssize(lines)) return std::nullopt;
+    ++last;
+    return Line{(*this)[last], last};
+  }
 
   std::int64_t first = 1;
   std::vector<std::string> lines{};

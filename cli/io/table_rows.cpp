@@ -6,9 +6,11 @@
 namespace locum::cli {
 namespace {
 
-bool holds_number(const Record& row) {
+bool holds_number(const Record& row, const TableLayout& layout) {
   for (std::size_t at = 0; at < row.size(); ++at) {
-    if (classify(row[at]) == CellKind::number) return true;
+    const CellKind kind = classify(row[at]);
+    const bool has_unit = at < layout.columns.size() && !layout.columns[at].unit.empty();
+    if (kind == CellKind::number || (kind == CellKind::amount && has_unit)) return true;
   }
   return false;
 }
@@ -22,7 +24,7 @@ TableRows::TableRows(Source& source, const ReadOptions& options, std::string_vie
       lines_(source),
       sample_(take_sample()),
       layout_(find_layout(source, sample_, options, wanted)),
-      splitter_(source, layout_.separator),
+      splitter_(source, layout_.separator, [this] { return rest_of_quote(); }),
       has_labels_(std::ranges::any_of(layout_.columns, &Column::is_label)),
       line_(layout_.first_line - 1) {}
 
@@ -43,23 +45,19 @@ Sample TableRows::take_sample() {
   return sample;
 }
 
-Record* TableRows::next_record() {
-  using State = RecordSplitter::State;
-  for (State state = State::complete;;) {
-    const auto line =
-        line_ + 1 < sample_.end() ? Line{sample_[line_ + 1], line_ + 1} : lines_.next();
-    if (!line && state == State::complete) return nullptr;
-    if (!line) {
-      source_.fail_at(splitter_.record().line, "a quote is never closed; close it, or see whether ",
-                      "the file was cut short");
-    }
-    text_ = line->text;
-    state = splitter_.feed({text_, ++line_});
-    // A stray quote in a live table would swallow the rows that follow it.
-    if (live_) splitter_.restart();
-    bad_quote_ = state != State::complete;
-    if (live_ || state != State::open_quote) return &splitter_.record();
-  }
+std::optional<Line> TableRows::next_line() {
+  std::optional<Line> line = sample_.after(line_);
+  if (!line && (line = lines_.next())) ++line_;
+  if (line) text_ = line->text;
+  return line;
+}
+
+std::optional<Line> TableRows::rest_of_quote() {
+  // A stray quote in a live table would swallow the rows that follow it.
+  if (live_) return std::nullopt;
+  if (const std::optional<Line> line = next_line()) return line;
+  source_.fail_at(splitter_.record().line, "a quote is never closed; close it, or see whether ",
+                  "the file was cut short");
 }
 
 /// A row may leave out empty columns at its end. It may also run on, with empty cells, with cells
@@ -84,32 +82,43 @@ bool TableRows::fit_width(Record& row) const {
 const Record* TableRows::next() {
   if (!released_.empty()) released_.pop_front();
   while (released_.empty()) {
-    Record* row = next_record();
-    if (row == nullptr) return finish(), nullptr;
-    const bool fits = !bad_quote_ && fit_width(*row);
+    const std::optional<Line> line = next_line();
+    if (!line) return finish(), nullptr;
+    Record& row = splitter_.split(*line);
+    const bool fits = !row.broken && fit_width(row);
     // ",," is how a spreadsheet saves a blank row; a row of gaps would still have its label.
-    if (row->text.empty() && !bad_quote_ && (!fits || has_labels_)) {
-      doubt_.blank.add(row->line);
-    } else if (const bool values = fits && looks_like_values(*row);
-               !values && layout_.top.contains(row->text) && !row->text.empty()) {
-      headers_.add(row->line);
+    if (row.text.empty() && !row.broken && (!fits || has_labels_)) {
+      doubt_.blank.add(row.line);
+    } else if (const bool values = fits && looks_like_values(row);
+               !values && layout_.top.contains(row.text) && !row.text.empty()) {
+      headers_.add(row.line);
     } else if (!values && !(fits && live_)) {
-      hold(*row);
+      hold(row);
     } else {
-      if (rows_++ == 0 && row->text.empty()) {
-        source_.warn("line ", row->line, ": read the empty first row as a gap");
+      if (rows_++ == 0 && row.is_drawn()) {
+        source_.warn("line ", row.line, ": read the empty first row as a gap");
       }
       if (doubt_.first_line + doubt_.blank.count > 0) release();
-      if (released_.empty()) return row;
-      released_.push_back(*row);
+      if (released_.empty()) return &row;
+      released_.push_back(row);
     }
   }
   return &released_.front();
 }
 
+bool TableRows::has_word_for_number(const Record& row) const {
+  for (std::size_t at = 0; at < layout_.columns.size(); ++at) {
+    if (layout_.columns[at].kind != CellKind::number) continue;
+    if (classify(row[at], options_.missing) == CellKind::word) return true;
+  }
+  return false;
+}
+
 /// By its first cell that has text, which is where a total or a note differs.
 bool TableRows::looks_like_values(const Record& row) const {
   if (row.text.empty()) return row.size() == 1;
+  // Numbered footnotes start as values do, but only a whole row can take the table up again.
+  if (!doubt_.refusal.empty() && has_word_for_number(row)) return false;
   std::size_t at = 0;
   while (at + 1 < layout_.columns.size() && row[at].empty()) ++at;
   const Column& first = layout_.columns[0];
@@ -126,8 +135,11 @@ bool TableRows::looks_like_values(const Record& row) const {
     return std::ranges::all_of(cell.substr(cell[0] == '-' ? 1 : 0), is_plain) ||
            classify(cell, options_.missing) <= CellKind::number;
   }
-  return !is_name_of_total(cell) &&
-         (doubt_.first_line + doubt_.blank.count == 0 || holds_number(row));
+  // The first row has no rows above it to total: its label is a name, such as "All Saints".
+  if ((is_name_of_total(cell) && cell != layout_.first_label) || row.is_rule()) return false;
+  const bool may_be_note =
+      doubt_.first_line + doubt_.blank.count > 0 || cell.find(": ") != std::string_view::npos;
+  return !may_be_note || holds_number(row, layout_);
 }
 
 void TableRows::hold(const Record& row) {
@@ -138,15 +150,16 @@ void TableRows::hold(const Record& row) {
     doubt_.first_text = text_;
   }
   doubt_.last_line = line_;
-  doubt_.with_numbers += holds_number(row);
+  doubt_.with_numbers += holds_number(row, layout_);
   if (!doubt_.refusal.empty()) return;
-  if (bad_quote_ || row.size() != width) {
+  if (row.broken || row.size() != width) {
     doubt_.refusal = detail::concat(
         "line ", row.line, ": ",
-        bad_quote_ ? "a quote is misplaced in " + quote(text_)
+        row.broken ? "a quote is misplaced in " + quote(text_)
                    : detail::concat("the row that starts with ", quote(row[0]), " has ", row.size(),
                                     row.size() == 1 ? " cell" : " cells", ", not ", width),
-        "; correct it, or read only what follows with --skip ", line_);
+        "; correct it, or read what follows with --skip ", line_,
+        ", or what precedes through head -n ", row.line - 1);
     return;
   }
   held_.push_back(row);
@@ -157,8 +170,9 @@ void TableRows::hold(const Record& row) {
 void TableRows::release() {
   if (!doubt_.refusal.empty()) source_.fail(doubt_.refusal);
   for (const Record& row : held_) {
-    if (row.text.empty()) empty_.add(row.line);
-    if (layout_.columns[0].kind != CellKind::number && holds_number(row)) timeless_.add(row.line);
+    if (row.is_drawn()) empty_.add(row.line);
+    if (layout_.columns[0].kind != CellKind::number && holds_number(row, layout_))
+      timeless_.add(row.line);
   }
   if (blank_.count == 0) blank_.first_line = doubt_.blank.first_line;
   blank_.count += doubt_.blank.count;

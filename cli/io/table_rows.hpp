@@ -22,8 +22,10 @@ class TableRows {
 
  private:
   Sample take_sample();
-  Record* next_record();
+  std::optional<Line> next_line();
+  std::optional<Line> rest_of_quote();
   bool fit_width(Record& row) const;
+  bool has_word_for_number(const Record& row) const;
   bool looks_like_values(const Record& row) const;
   void hold(const Record& row);
   void release();
@@ -39,7 +41,6 @@ class TableRows {
   bool has_labels_;
   std::int64_t line_;      // The last one read.
   std::string_view text_;  // Of that line.
-  bool bad_quote_ = false;
 
   std::int64_t rows_ = 0;
   std::deque<Record> held_;

@@ -122,6 +122,36 @@ const std::vector<Accepted> accepted{
     {"flow 1 2 3\n", "1 2 3"},
     {"v\n5\n6\n-99.99\n7\n8\n5\n6\n7\n", "5 6 -99.99 7 8 5 6 7", "v", "--missing -99.99"},
     {"v\n5\n6\n32767\n7\n8\n32767\n6\n7\n", "5 6 32767 7 8 32767 6 7", "v", "--missing 32767"},
+    {"| n | v |\n|---|---|\n| a | 1 |\n| b | 2 |\n", "1 2", "v", "line 2 under"},
+    {"| v |\n|-|\n| 1 |\n| --- |\n| 2 |\n| 3 |\n", "1 nan 2 3", "v", "line 2 under"},
+    {"a | v\n:-- | --:\n1 | 2\n", "2", "v", "line 2 under", "v"},
+    {"Id CPU\n-- ---\n1 5\n2 6\n", "5 6", "CPU", "line 2 under", "CPU"},
+    {"a,b\n--,--\n1,2\n3,--\n5,6\n", "nan 2 nan 6", "b", "line 2: read the empty first", "b"},
+    {"n,v\n-,-\na,1\n", "1", "v", "line 2 under"},
+    {"v\n---\n1\n", "nan 1", "v", "line 2: read the empty first"},
+    {"n,v\na,1\nb,2\n---,---\nTotal,3\n", "1 2", "v", "lines 4 to 5 below"},
+    {"n,v\nOslo,1\nRome,2\nAll sites,500\n", "1 2", "v", "line 4 below"},
+    {"n,v\nAll Saints,1\nAll Saints,2\n", "1 2", "v"},
+    {"n;v\na;0,1\nb;0,2\nc;0,3\nd;0,1\ne;0,2\nPolska;0,9\n", "0.1 0.2 0.3 0.1 0.2", "v",
+     "skipped line 7, which is the total"},
+    {"n,v\nOslo,1\nRome,2\nEurope,500\n", "1 2 500", "v", "line 4 may be a total"},
+    {"1\n2\n3\n1\n2\n9\n", "1 2 3 1 2 9", "", "--missing 9"},
+    {"n,v\na,1\nb,2\nSource: agency,\n", "1 2", "v", "line 4 below"},
+    {"n,v\na,1\nb,2\nProvisional,\n", "1 2 nan", "v", "line 4 as a gap"},
+    {"year,v\n2020,5\n2021,6\n2022,7\nNotes\n1,Revised\n", "5 6 7", "v", "lines 5 to 6 below"},
+    {"a;b;c\nx;1;2\n\nday;v;flag;note\n1.1.2020;5;G;Checked\n2.1.2020;6;G\n3.1.2020;7;G\n4.1.2020;"
+     "8;G\n",
+     "5 6 7 8", "v", "lines 1 to 2 above", "v"},
+    {"geo\t2022\t2021\t2020\nAT\t1\t2\t3\n", "2", "2021", "as the header", "2021"},
+    {"geo\tv\nAT\t2.5\nBE\t1.5 s\nCZ\t2\n", "2.5 1.5 2", "v", "1 footnote mark"},
+    {"t,v\n00:00,12%\n00:01,\n00:02,-1.5%\n", "12 nan -1.5", "v", "the unit \"%\""},
+    {"t,v\n00:00,-$5\n00:01,$6.50\n", "-5 6.5", "v", "the unit \"$\""},
+    {"n,v\na,1%\n\nb,2%\n", "1 2", "v", "the unit"},
+    {"2m,1,2,3\n", "1 2 3"},
+    {"t,v\n00:00,+ 1.5\n00:01,-  2.5\n", "1.5 -2.5", "v"},
+    {"1.5D+01\n-2.0D-01\n", "15 -0.2"},
+    {"t;v\na;1\u2019234.5\nb;2\n", "1234.5 2", "v"},
+    {"t,v\na,\"1,23,456.5\"\nb,\"2,000.5\"\n", "123456.5 2000.5", "v"},
     {"v\n5\n6\n3000\n7\n8\n5\n6\n7\n", "5 6 3000 7 8 5 6 7", "v"},
 };
 
@@ -175,6 +205,9 @@ const std::vector<Refused> refused{
     {"v\n1\noops\n2\n3\n4\n5\n6\n", "--skip 3"},
     {"t,v\n1,1\n2,2\n3,3\n\nt,w\n4,4\n5,5\n", "line 6: \"w\""},
     {"t,v\n00:00,1\n00:01,M\n", "--missing"},
+    {"t,v\n00:00,5 m\n00:01,2 km\n", "line 3: \"2 km\" in column 2 \"v\" lacks the unit"},
+    {"t,v\n1,1\nAnnual\nt,v\n2,2\n", "head -n 2"},
+    {"[1, 2, 3, 4, 5]\n", "\"5]\""},
     {"PK\3\4\x14", ".xlsx"},
     {"PAR1\x15\4", "read_parquet"},
     {"\x89HDF\r\n\x1a\n", "HDF5"},
@@ -210,6 +243,12 @@ TEST_F(Input, ReadsTablesAsPeopleSaveThem) {
       EXPECT_THAT(warning, HasSubstr(table.warning));
     }
   }
+}
+
+TEST_F(Input, TakesTheRowAboveAMarkdownRuleAsTheHeader) {
+  const LoadedArray table = read_array(save("| 10 | 20 |\n|---|---|\n| 3 | 4 |\n| 5 | 6 |\n"));
+  EXPECT_EQ(join(table.values), "3 4 5 6");
+  EXPECT_THAT(table.warnings, testing::Contains(HasSubstr("took line 1 as the header")));
 }
 
 TEST_F(Input, RefusesWhatItWouldHaveToGuess) {
@@ -257,6 +296,8 @@ TEST_F(Input, ReadsSeveralColumns) {
   const std::string array = save(npy("'<f8'", "(2, 2)", bytes_of({1.0, 2.0, 3.0, 4.0})));
   EXPECT_EQ(values(read_columns(array, {})), "1: 1 3; 2: 2 4; ");
   EXPECT_EQ(values(read_columns(array, {"2"})), "2: 2 4; ");
+  const std::string fortran = save(npy("'<f8'", "(2, 2)", bytes_of({1.0, 2.0, 3.0, 4.0}), true));
+  EXPECT_EQ(values(read_columns(fortran, {"2", "1"})), "2: 3 4; 1: 1 2; ");
 }
 
 TEST_F(Input, CountsInfinitiesAsGaps) {

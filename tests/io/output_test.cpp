@@ -57,6 +57,8 @@ TEST_F(Npy, RefusesByName) {
       {npy("'<f16'", "(1,)", ""), "long double"},
       {npy("'<f8'", "(99999999999999,)", "12345678"), "but 8 follow"},
       {npy("'<f8'", "(4294967296, 4294967296)", ""), "past 2^63 bytes"},
+      {npy("'<f8', 'unit': 'm'", "(1,)", "12345678"), "damaged"},
+      {npy("'<f8'", "(1,,)", "12345678"), "damaged"},
       {npy("'<f8'", "(-1,)", ""), "damaged"},
       {npy("'<f8'", "(1,1,1,1,1,1,1,1,1)", ""), "more than 8 dimensions"},
       {npy("'<f8'", "(1,)", "", false, 4), "version 4.0"},
