@@ -144,6 +144,8 @@ TEST_P(Gemm, LargeThinAndDeepShapes) {
     if (on_cpu_plugin()) check(type, {20, 1030, 500, 1, {none, transpose}});
     check(type, {5, 7, 3, 1000 * more, scaled});
   }
+  // Enough tall blocks for two threads to cut their last ones.
+  if (on_cpu_plugin()) check(DType::c128, {259, 330, 190 * more, 1, {conjugate, none, 1, 2}});
 }
 
 TEST_P(Gemm, LongRunOfLargeShapes) {

@@ -117,6 +117,13 @@ void Multiplier<R>::choose_layers(const Product<R>& like) {
   slab_depth_ = std::min(like.k, std::max<Index>(1, layers) * layer_depth_);
 }
 
+// Each thread's last block is cut across, so that none waits long for another. Each piece packs B
+// again, which only tall blocks repay.
+template <class R>
+Index Multiplier<R>::pieces_of_last(Index blocks, Index rows) const {
+  return packs_a_ && threads_ > 1 && blocks >= 2 * threads_ && rows * parts_ >= 512 ? 4 : 1;
+}
+
 // Tries each number of rows of blocks, with columns enough to give the threads equal shares.
 template <class R>
 void Multiplier<R>::choose_blocks(const Product<R>& like) {
@@ -136,10 +143,12 @@ void Multiplier<R>::choose_blocks(const Product<R>& like) {
     const Index rows = round_up(divide_up(slab_rows_, down), tile_rows_);
     const Index columns = dots_ ? like.n : round_up(divide_up(like.n, across), panel);
     const Index blocks = divide_up(slab_rows_, rows) * divide_up(like.n, columns);
+    const Index pieces = pieces_of_last(blocks, rows);
     // Fetching its operands costs a block about 12 more rows and 4 more columns. Threads seldom
-    // keep in step, so some wait for part of a block at the end.
+    // keep in step, so some wait for part of a piece at the end.
     const double time = static_cast<double>((rows * parts_ + 12) * (columns * parts_ + 4)) *
-                        (static_cast<double>(divide_up(blocks, threads_)) + 0.2);
+                        (static_cast<double>(divide_up(blocks * pieces, threads_)) + 0.2) /
+                        static_cast<double>(pieces);
     if (least_time > 0 && time >= least_time) continue;
     least_time = time;
     block_rows_ = rows;
@@ -184,28 +193,41 @@ template <class R>
 void Multiplier<R>::run_slab(const Product<R>& slab, R* room) const {
   if (packs_a_) pack_slab(slab, room);
   const Index across = divide_up(slab.n, block_columns_);
+  const Index blocks = across * divide_up(slab.m, block_rows_);
+  const Index pieces = pieces_of_last(blocks, block_rows_);
+  const Index uncut = pieces == 1 ? blocks : blocks - threads_;
+  share_out(call_, uncut + (blocks - uncut) * pieces, threads_, [&](Index item, Index worker) {
+    const Index piece = std::max<Index>(0, item - uncut);
+    const Index block = item - piece + piece / pieces;
+    const Index top = block / across * block_rows_;
+    const Index height = std::min(block_rows_, slab.m - top);
+    const Index rows = item < uncut ? height : round_up(divide_up(height, pieces), tile_rows_);
+    const Index down = piece % pieces * rows;
+    if (down >= height) return;
+    run_block(slab, top + down, std::min(rows, height - down), block % across * block_columns_,
+              room, worker);
+  });
+}
+
+template <class R>
+void Multiplier<R>::run_block(const Product<R>& slab, Index i, Index rows, Index j, R* room,
+                              Index worker) const {
   const Index padded = round_up(slab.m, tile_rows_);
-  share_out(call_, across * divide_up(slab.m, block_rows_), threads_,
-            [&](Index item, Index worker) {
-              const Index i = item / across * block_rows_;
-              const Index j = item % across * block_columns_;
-              R* own_room = room + slab_room_ + worker * block_room_;
-              Product<R> layer = slab;
-              layer.m = std::min(block_rows_, slab.m - i);
-              layer.n = std::min(block_columns_, slab.n - j);
-              layer.c = slab.c.from(i, j);
-              for (Index p = 0; p < slab.k; p += layer_depth_, layer.scale.beta = 1) {
-                layer.k = std::min(layer_depth_, slab.k - p);
-                layer.a = slab.a.from(i, p);
-                layer.b = slab.b.from(p, j);
-                if (dots_) {
-                  run_dots(layer, own_room);
-                } else {
-                  run_tiles(layer, packs_a_ ? room + (p * padded + i * layer.k) * parts_ : nullptr,
-                            own_room);
-                }
-              }
-            });
+  R* own_room = room + slab_room_ + worker * block_room_;
+  Product<R> layer = slab;
+  layer.m = rows;
+  layer.n = std::min(block_columns_, slab.n - j);
+  layer.c = slab.c.from(i, j);
+  for (Index p = 0; p < slab.k; p += layer_depth_, layer.scale.beta = 1) {
+    layer.k = std::min(layer_depth_, slab.k - p);
+    layer.a = slab.a.from(i, p);
+    layer.b = slab.b.from(p, j);
+    if (dots_) {
+      run_dots(layer, own_room);
+    } else {
+      run_tiles(layer, packs_a_ ? room + (p * padded + i * layer.k) * parts_ : nullptr, own_room);
+    }
+  }
 }
 
 template <class R>

@@ -42,7 +42,9 @@ class Multiplier {
  private:
   void choose_layers(const Product<R>& like);
   void choose_blocks(const Product<R>& like);
+  Index pieces_of_last(Index blocks, Index rows) const;
   void run_slab(const Product<R>& slab, R* room) const;
+  void run_block(const Product<R>& slab, Index i, Index rows, Index j, R* room, Index worker) const;
   void pack_slab(const Product<R>& slab, R* to) const;
   void run_tiles(const Product<R>& layer, const R* packed_a, R* room) const;
   void run_dots(const Product<R>& layer, R* room) const;
