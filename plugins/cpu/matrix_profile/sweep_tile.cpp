@@ -79,6 +79,9 @@ class DotProducts {
   std::vector<T> shape_;
 };
 
+/// The longest window for which every cell may be a dot product.
+constexpr std::int64_t longest_multiplied = 32;
+
 template <class T, bool Raw, std::size_t Depth>
 class Strip {
   using D = hn::ScalableTag<T>;
@@ -100,7 +103,7 @@ class Strip {
     for (std::int64_t c = 0; c < width; ++c) {
       const std::size_t at = place(c);
       const std::int64_t j = columns.begin + c;
-      const bool real = j < columns.end;
+      const bool real = j < columns.end && task.columns.states[j] != LOCUM_MP_ABSENT;
       const bool steps_in = real && !(fresh && c == 0);
       df_[at] = steps_in ? steps[LOCUM_MP_DF][j] : Raw && !real ? infinity : 0;
       dg_[at] = steps_in ? steps[LOCUM_MP_DG][j] : 0;
@@ -127,6 +130,45 @@ class Strip {
         task_.ranks == 1 ? record(row) : record_ranks(row);
       }
     }
+    publish();
+  }
+
+  /// Takes every cell's dot product, so the columns need not be of one run.
+  void multiply(std::int64_t row_end) {
+    HWY_ALIGN T shapes[longest_multiplied][width];
+    for (std::int64_t k = 0; k < task_.window; ++k) {
+      for (std::int64_t c = 0; c < width; ++c) {
+        shapes[k][place(c)] =
+            column_[place(c)] < 0 ? 0 : centred(task_.columns, columns_.begin + c, k);
+      }
+    }
+    for (const Range run : tile_.runs) {
+      for (std::int64_t i = run.begin; i < std::min(run.end, row_end); ++i) multiply_row(shapes, i);
+    }
+    publish();
+  }
+
+ private:
+  static HWY_INLINE T centred(const typename Sweep<T>::Side& side, std::int64_t i, std::int64_t k) {
+    return side.samples[i + k] * side.steps[LOCUM_MP_SCALE][i] - side.steps[LOCUM_MP_CENTRE][i] -
+           side.steps[LOCUM_MP_RESIDUAL][i];
+  }
+
+  HWY_INLINE void multiply_row(const T (*shapes)[width], std::int64_t i) {
+    const D d;
+    V cov[Depth];
+    for (std::size_t v = 0; v < Depth; ++v) cov[v] = hn::Zero(d);
+    for (std::int64_t k = 0; k < task_.window; ++k) {
+      const V ours = hn::Set(d, centred(task_.rows, i, k));
+      for (std::size_t v = 0; v < Depth; ++v) cov[v] = hn::MulAdd(ours, load(shapes[k], v), cov[v]);
+    }
+    const std::int64_t row = i - tile_.first;
+    if (HWY_LIKELY(!any_better(cov, tile_.rows[row]))) return;
+    for (std::size_t v = 0; v < Depth; ++v) hn::Store(cov[v], d, cov_ + v * lanes);
+    task_.ranks == 1 ? record(row) : record_ranks(row);
+  }
+
+  void publish() const {
     for (std::int64_t c = 0; c < columns_.size(); ++c) {
       const std::size_t at = place(c);
       if (nearest_[at] < 0) continue;
@@ -135,7 +177,6 @@ class Strip {
     }
   }
 
- private:
   static std::size_t place(std::int64_t column) {
     const auto c = static_cast<std::size_t>(column);
     return c % Depth * lanes + c / Depth;
@@ -289,8 +330,8 @@ class Strip {
     for (std::size_t lane = 0; lane < lanes; ++lane) {
       for (std::size_t v = 0; hits[lane] != 0 && v < Depth; ++v) {
         const auto c = static_cast<std::int64_t>(lane * Depth + v);
-        if (c < skipped || c >= columns_.size()) continue;
         const std::size_t at = place(c);
+        if (c < skipped || column_[at] < 0) continue;
         const T r = cov_[at] * inverse_[at] * inverse;
         if (r > threshold_[at]) threshold_[at] = offer(task_.columns, columns_.begin + c, r, i);
         if (r > threshold) threshold = offer(task_.rows, i, r, columns_.begin + c);
@@ -315,13 +356,32 @@ class Strip {
   HWY_ALIGN T dg_[width];
   HWY_ALIGN T inverse_[width];
   HWY_ALIGN T threshold_[width];
-  HWY_ALIGN T column_[width];   ///< Within the strip; -1 for padding.
+  HWY_ALIGN T column_[width];   ///< Within the strip; -1 if it is padding or absent.
   HWY_ALIGN T nearest_[width];  ///< A row of the tile, or -1.
   const Sweep<T>& task_;
   TileRows<T, Raw>& tile_;
   Range columns_;
   bool fresh_;
 };
+
+/// Does the tile by dot products alone, if its runs are so short that this is quicker.
+template <class T>
+bool try_multiplying(const Sweep<T>& task, TileRows<T, false>& tile, Range columns,
+                     std::int64_t runs) {
+  using Wide = Strip<T, false, 8>;
+  // For each row, in multiply-adds of vectors.
+  constexpr std::int64_t cost_of_a_run = 16;
+  const std::int64_t cost_of_a_strip = 8 * (task.window + 4);
+  const std::int64_t strips = (columns.size() + Wide::width - 1) / Wide::width;
+  if (task.window > longest_multiplied || strips * cost_of_a_strip >= runs * cost_of_a_run)
+    return false;
+  for (std::int64_t j = columns.begin; j < columns.end; j += Wide::width) {
+    task.control.throw_if_cancelled();
+    const Range strip{j, std::min(columns.end, j + Wide::width)};
+    Wide(task, tile, strip, false).multiply(strip.end - task.min_diagonal);
+  }
+  return true;
+}
 
 template <class T, bool Raw>
 void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
@@ -330,8 +390,12 @@ void sweep_strips(const Sweep<T>& task, Range rows, Range columns) {
   columns.begin = std::max(columns.begin, rows.begin + task.min_diagonal);
   rows.end = std::min(rows.end, columns.end - task.min_diagonal);
   TileRows<T, Raw> tile(task.rows, rows);
+  const std::vector<Range> runs = runs_of(task.columns.states, columns);
+  if constexpr (!Raw) {
+    if (try_multiplying(task, tile, columns, std::ssize(runs))) return tile.publish_all();
+  }
   DotProducts<T, Raw> dots(task.window);
-  for (const Range run : runs_of(task.columns.states, columns)) {
+  for (const Range run : runs) {
     for (std::int64_t j = run.begin, width = 0; j < run.end; j += width) {
       // Two narrow strips cost less than a wide one.
       width = run.end - j <= 2 * Narrow::width ? Narrow::width : Wide::width;
