@@ -154,8 +154,9 @@ bool is_name_of_time(std::string_view name) {
 }
 
 bool is_name_of_total(std::string_view label) {
-  return is_one_of(label.substr(0, label.find_first_of(" :")),
-                   "total totals sum summe gesamt all grand overall mean average mittelwert");
+  take_prefix(label, {"Grand ", "GRAND ", "grand "});
+  return is_one_of(trim(label.substr(0, label.find_first_of(":("))),
+                   "total totals subtotal sum summe gesamt overall mean average mittelwert");
 }
 
 bool has_thousands_groups(std::string_view cell, bool or_lakhs) {

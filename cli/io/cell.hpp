@@ -71,6 +71,11 @@ inline bool is_letter(unsigned char byte) {
 
 inline bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
+/// Whether a label is one word that ends in a digit, as "B2" does and no note or total would.
+inline bool is_code(std::string_view label) {
+  return !label.empty() && is_digit(label.back()) && label.find(' ') == std::string_view::npos;
+}
+
 inline std::string_view trim(std::string_view text) {
   const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
   while (!text.empty() && is_space(text.front())) text.remove_prefix(1);

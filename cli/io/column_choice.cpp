@@ -9,10 +9,6 @@
 namespace locum::cli {
 namespace {
 
-std::string describe_all(const TableLayout& layout) {
-  return describe_columns(layout, columns_where(layout, [](const Column&) { return true; }));
-}
-
 std::vector<std::size_t> columns_named(const TableLayout& layout, std::string_view name) {
   if (name.empty()) return {};
   auto exact = columns_where(layout, [&](const Column& column) { return column.name == name; });
@@ -30,7 +26,7 @@ std::size_t find_wanted(Source& source, const TableLayout& layout, std::string_v
   }
   if (named.empty()) {
     if (numbered) return *numbered;
-    source.fail("no column ", quote(wanted), "; the columns are ", describe_all(layout),
+    source.fail("no column ", quote(wanted), "; the columns are ", describe_columns(layout, {}),
                 ". If they are wrong, give --skip or --separator");
   }
   if (numbered && *numbered != named[0]) {
@@ -52,15 +48,19 @@ std::vector<std::size_t> find_numeric(Source& source, const TableLayout& layout,
   }
   // Only at the left: in "size,time", the time is what was measured.
   while (found.size() > 1 && layout.columns[found[0]].is_axis) found.erase(found.begin());
-  const auto mixed = columns_where(layout, [](const Column& c) {
-    return c.is_label() && (c.has_numbers || (c.kind == CellKind::amount && !c.is_axis));
+  const auto is_sparse = [&](std::size_t at) { return layout.columns[at].is_sparse; };
+  const bool passes = just_one && !std::ranges::all_of(found, is_sparse);
+  if (passes) std::erase_if(found, is_sparse);
+  const auto mixed = columns_where(layout, [&](const Column& c) {
+    return c.is_label() ? c.has_numbers || (c.kind == CellKind::amount && !c.is_axis)
+                        : passes && c.is_sparse;
   });
   // Reading a column that is mostly text ends in an error that gives the line.
   if (found.empty()) found = mixed;
   if (found.empty()) found = columns_where(layout, [](const Column& c) { return !c.is_label(); });
   if (found.empty()) {
     source.fail_at(layout.first_line, "no column holds numbers; the columns are ",
-                   describe_all(layout),
+                   describe_columns(layout, {}),
                    ". Give --skip or --separator if they are wrong, or choose ",
                    "one with --column to see what is wrong in it");
   }
@@ -91,10 +91,9 @@ std::optional<std::size_t> column_by_number(std::string_view text, std::size_t c
 std::vector<std::size_t> choose_columns(Source& source, const TableLayout& layout,
                                         const std::vector<std::string>& wanted, bool just_one) {
   if (wanted.empty()) return find_numeric(source, layout, just_one);
-  std::vector<std::size_t> found(wanted.size());
-  std::ranges::transform(wanted, found.begin(), [&](const std::string& name) {
-    return find_wanted(source, layout, trim(name));
-  });
+  std::vector<std::size_t> found;
+  found.reserve(wanted.size());
+  for (const std::string& name : wanted) found.push_back(find_wanted(source, layout, trim(name)));
   return found;
 }
 
@@ -110,7 +109,8 @@ std::vector<std::size_t> array_columns(Source& source, const TableLayout& layout
   return kept;
 }
 
-std::string describe_columns(const TableLayout& layout, const std::vector<std::size_t>& indices) {
+std::string describe_columns(const TableLayout& layout, std::vector<std::size_t> indices) {
+  if (indices.empty()) indices = columns_where(layout, [](const Column&) { return true; });
   constexpr std::size_t most_listed = 40;
   std::string text;
   for (std::size_t at = 0; at < std::min(indices.size(), most_listed); ++at) {
@@ -118,10 +118,8 @@ std::string describe_columns(const TableLayout& layout, const std::vector<std::s
     text += detail::concat(at == 0 ? "" : ", ", indices[at] + 1);
     if (!name.empty()) text += detail::concat(" ", quote(name));
   }
-  if (indices.size() > most_listed) {
-    text += detail::concat(" and ", indices.size() - most_listed, " more");
-  }
-  return text;
+  if (indices.size() <= most_listed) return text;
+  return detail::concat(text, " and ", indices.size() - most_listed, " more");
 }
 
 }  // namespace locum::cli

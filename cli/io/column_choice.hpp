@@ -1,11 +1,6 @@
 // Turns what the user asked for, or did not, into a column of a table.
 #pragma once
 
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
-
 #include "io/table_layout.hpp"
 
 namespace locum::cli {
@@ -21,8 +16,8 @@ std::vector<std::size_t> choose_columns(Source& source, const TableLayout& layou
 /// The columns that make a table's array. Warns of the others.
 std::vector<std::size_t> array_columns(Source& source, const TableLayout& layout);
 
-/// Lists columns for a message: `2 "flow", 3 "level"`.
-std::string describe_columns(const TableLayout& layout, const std::vector<std::size_t>& indices);
+/// Lists columns for a message, or all if none is given: `2 "flow", 3 "level"`.
+std::string describe_columns(const TableLayout& layout, std::vector<std::size_t> indices);
 
 /// The indices of the columns that pass `test`.
 template <class Test>

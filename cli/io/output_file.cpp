@@ -90,7 +90,8 @@ void OutputFile::commit_together(std::span<OutputFile* const> files) {
     for (OutputFile* file : renamed) {
       current = file;
       if (file != renamed.back()) file->keep_old_file();  // Nothing can fail after the last.
-      file->rename_into_place();
+      rename_or_throw(file->output_.temporary, file->target_);
+      file->output_.temporary.clear();
     }
   } catch (const std::system_error& error) {
     std::string message;
@@ -105,11 +106,6 @@ void OutputFile::keep_old_file() {
   // Where there are no links, as on FAT, the target is absent for a moment.
   if (os::link_file(target_, other_name)) rename_or_throw(target_, other_name);
   old_file_ = other_name;
-}
-
-void OutputFile::rename_into_place() {
-  rename_or_throw(output_.temporary, target_);
-  output_.temporary.clear();
 }
 
 /// Returns what the user must be told if even this fails.

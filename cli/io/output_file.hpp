@@ -39,7 +39,6 @@ class OutputFile {
   template <class Step>
   void guarded(const Step& step);
   void keep_old_file();
-  void rename_into_place();
   std::string restore_old_file();
 
   std::string name_;              // As the user gave it.

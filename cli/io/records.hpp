@@ -24,11 +24,12 @@ struct Record {
     const std::size_t begin = column == 0 ? 0 : ends[column - 1];
     return {text.data() + begin, ends[column] - begin};
   }
-  /// Whether it has no text, or only what a rule is drawn with, as in Markdown's "|:--|--:|".
-  bool is_drawn() const {
-    return std::ranges::all_of(text, [](char c) { return c == '-' || c == ':' || c == '='; });
+  /// The first cell that has text, or 0 if none has.
+  std::size_t first_filled() const {
+    return text.empty() ? 0 : std::ranges::upper_bound(ends, 0U) - ends.begin();
   }
-  bool is_rule() const { return is_drawn() && size() > 1 && text.size() > size(); }
+  /// Whether it has no text, or only what a rule is drawn with, as in Markdown's "|:--|--:|".
+  bool is_drawn() const { return text.find_first_not_of("-:=") == std::string::npos; }
 
   std::int64_t line = 0;  ///< Where it starts.
   std::string text;       ///< The cells, end to end.

@@ -11,8 +11,6 @@ namespace {
 using enum CellKind;
 using SurveyedRows = std::span<const SurveyedRow>;
 
-bool has_number(const SurveyedRow& row) { return row.count(number) > 0; }
-
 std::vector<SurveyedRow> split_rows(const Source& source, const Sample& sample,
                                     const ReadOptions& options, Separator separator) {
   std::int64_t last = sample.first - 1;
@@ -25,7 +23,7 @@ std::vector<SurveyedRow> split_rows(const Source& source, const Sample& sample,
     // A title may hold a stray quote. Among the values, the reader will refuse it.
     const Record unsplit{record.line, "\"", {1}, record.broken};
     // MATLAB's comments often hold numbers, and must not pass for rows.
-    const bool whole = !record.broken && record[0] != "%";
+    const bool whole = !record.broken && (separator.is_delimiter() || record[0] != "%");
     SurveyedRow& row = rows.emplace_back(SurveyedRow{whole ? record : unsplit, {}});
     for (std::size_t at = 0; at < row.size(); ++at) {
       row.kinds.push_back(classify(row[at], options.missing));
@@ -36,11 +34,11 @@ std::vector<SurveyedRow> split_rows(const Source& source, const Sample& sample,
 
 /// The commonest width among the rows that have a number, or among all where none has.
 std::size_t usual_width(SurveyedRows rows) {
-  const bool any_numbers = std::ranges::any_of(rows, has_number);
+  const bool any_numbers = std::ranges::any_of(rows, &SurveyedRow::has_number);
   std::map<std::size_t, std::int64_t> votes;
   std::size_t usual = 0;
   for (const SurveyedRow& row : rows) {
-    if (any_numbers && !has_number(row)) continue;
+    if (any_numbers && !row.has_number()) continue;
     if (const std::int64_t count = ++votes[row.size()]; count > votes[usual]) usual = row.size();
   }
   return usual;
@@ -65,33 +63,39 @@ void note_marks(TableLayout& table, Column& column, std::string_view cell) {
 CellKind usual_kind(const std::array<std::int64_t, 6>& counts) {
   const auto [gaps, marks, numbers, amounts, figures, words] = counts;
   // A mark for a missing value is one only among numbers.
-  if (numbers >= amounts + figures + words) return numbers > 0 ? number : marks > 0 ? word : gap;
+  const std::int64_t labels = amounts + figures + words + (words > 0 ? marks : 0);
+  if (numbers >= labels) return numbers > 0 ? number : marks > 0 ? word : gap;
   return amounts + figures < words ? word : amounts > figures ? amount : figure;
 }
 
 /// Judges the columns and their decimal marks by the records from `first` on, notes aside.
 void tally(Survey& table, std::size_t first, std::size_t width) {
-  SurveyedRows rows = SurveyedRows(table.records).subspan(first);
-  const auto last = std::find_if(rows.rbegin(), rows.rend(), has_number);
-  if (last != rows.rend()) rows = {rows.begin(), last.base()};
+  const SurveyedRows rows = SurveyedRows(table.records).subspan(first);
+  const auto last = std::ranges::find_if(rows.rbegin(), rows.rend(), &SurveyedRow::has_number);
   static_cast<TableLayout&>(table) = {table.separator, std::vector<Column>(width)};
   std::vector<std::array<std::int64_t, 6>> counts(width);
-  std::int64_t commas_ahead = 0;
+  std::int64_t commas = 0;
+  std::int64_t all_numbers = 0;
   for (const SurveyedRow& row : rows) {
     if (row.size() != width) continue;
-    table.rows += std::ranges::min(row.kinds) <= number;
+    const bool may_be_note = last != rows.rend() && row.line > last->line;
+    table.rows += (!may_be_note || table.rows > 1) && std::ranges::min(row.kinds) <= number;
     for (std::size_t at = 0; at < width; ++at) {
+      if (may_be_note && usual_kind(counts[at]) != gap) continue;
       ++counts[at][static_cast<std::size_t>(row.kinds[at])];
       if (row.kinds[at] == amount && table.columns[at].unit.empty())
         table.columns[at].unit = unit_of(row[at]);
       if (row.kinds[at] != number) continue;
-      commas_ahead += row[at].find(',') == std::string_view::npos ? -1 : 1;
+      commas += row[at].find(',') != std::string_view::npos;
+      ++all_numbers;
       note_marks(table, table.columns[at], row[at]);
     }
   }
-  table.mostly_commas = commas_ahead > 0;
+  table.mostly_commas = 2 * commas > all_numbers;
   for (std::size_t at = 0; at < width; ++at) {
-    table.columns[at].has_numbers = counts[at][static_cast<std::size_t>(number)] > 0;
+    const auto [gaps, marks, numbers, amounts, figures, words] = counts[at];
+    table.columns[at].has_numbers = numbers > 0;
+    table.columns[at].is_sparse = numbers > 0 && marks > numbers;
     table.columns[at].kind = usual_kind(counts[at]);
     // One amount alone, such as the "3]" that ends a list, shows no unit.
     if (table.columns[at].kind != amount || rows.size() < 2) table.columns[at].unit.clear();
@@ -117,13 +121,13 @@ bool names_periods(const SurveyedRow& row) {
 
 /// How a row's cells sit in the columns of numbers and times. Labels say nothing either way.
 struct Fit {
-  Fit(const SurveyedRow& row, const std::vector<Column>& columns) {
+  Fit(const SurveyedRow& row, const std::vector<Column>& columns) : drawn(row.is_drawn()) {
     for (std::size_t at = 0; at < std::max(row.size(), columns.size()); ++at) {
       if (at >= row.size()) narrow = narrow || columns[at].kind != gap;
-      if (at >= columns.size()) wide = wide || row.kinds[at] != gap;
+      if (at >= columns.size()) wide = wide || !row[at].empty();
       if (at < row.size() && at < columns.size()) add(row[at], row.kinds[at], columns[at], at == 0);
     }
-    lacks_time = numbers + times == 0 && !row.text.empty() &&
+    lacks_time = numbers + times == 0 && words + texts > 0 &&
                  std::ranges::count(columns, figure, &Column::kind) > 0;
     periods = times == 0 && names_periods(row);
   }
@@ -132,16 +136,17 @@ struct Fit {
     const bool numeric = column.kind == number;
     const bool timed = column.kind == figure || column.kind == amount;
     numbers += column.has_numbers && kind == number;
-    times += timed && kind == column.kind;
+    times += timed && (kind == column.kind || (first && (kind == amount || kind == figure)));
     amounts += column.kind == number && (kind == amount || kind == figure) && may_be_name(cell);
+    texts += numeric && kind > (drawn ? gap : missing);
+    blanks += timed ? is_code(cell) || is_fault(cell) : numeric && kind == gap && !cell.empty();
     names += (kind == word && column.kind != gap) || (first && kind == gap);
     if (kind != word) return;
     words += numeric || timed;
-    heads = heads || timed || (numeric && first && !is_fault(cell));
+    heads = heads || (timed && !is_code(cell)) || (numeric && first && !is_fault(cell));
     lettered = lettered || std::ranges::any_of(cell, is_letter);
     faults += is_fault(cell);
-    units_ahead += is_unit(cell) ? 1 : -1;
-    has_unit = has_unit || is_unit(cell);
+    ++(is_unit(cell) ? units : other_words);
   }
 
   bool is_full() const { return !narrow && !wide; }
@@ -150,22 +155,26 @@ struct Fit {
     return !narrow && times == 0 &&
            (periods || (heads ? lettered : numbers == 0 && (lettered ? words : 0) + amounts > 0));
   }
-  bool is_units() const { return numbers + times == 0 && has_unit && units_ahead >= 0; }
+  bool is_blank() const { return blanks > 0 && texts == 0; }
+  bool is_units() const { return numbers + times == 0 && units > 0 && units >= other_words; }
 
+  bool drawn;           ///< Where rows have times, dashes alone stand for units or a rule.
   bool narrow = false;  ///< Empty cells at the end count for neither of these two.
   bool wide = false;
   bool heads = false;  ///< It has a word above times, or above the first column's numbers.
   bool periods = false;
   bool lacks_time = false;  ///< It has neither a time nor a number, where rows have times.
   bool lettered = false;
-  bool has_unit = false;
   int numbers = 0;  ///< Numbers where numbers are.
+  int texts = 0;    ///< Neither numbers nor gaps, where numbers are.
+  int blanks = 0;   ///< Signs of a row whose values are missing: "NA", or a label such as "B2".
   int times = 0;    ///< Times where times are.
   int words = 0;    ///< Words where either are.
   int amounts = 0;  ///< Such as "1st" or "12kg", where numbers are.
   int names = 0;
   int faults = 0;
-  int units_ahead = 0;
+  int units = 0;
+  int other_words = 0;
 };
 
 /// The first row that is plainly values. A few such rows are passed over, as a table of their own,
@@ -181,7 +190,7 @@ std::size_t first_plain_row(SurveyedRows rows, const std::vector<Fit>& fits) {
                   (after_break || !fits[at - 1].is_full() || rows[at - 1].line + 1 < rows[at].line);
     if (fit.is_values() && ++passed > 0) first = std::min(first, at);
     if (after_break && fit.is_names() && fit.is_full() && fit.numbers + fit.faults == 0 &&
-        std::ranges::count(rows.first(at), rows[at].text, &Record::text) == 0) {
+        !fit.is_blank() && std::ranges::count(rows.first(at), rows[at].text, &Record::text) == 0) {
       first = rows.size();
     }
   }
@@ -192,7 +201,8 @@ std::size_t first_plain_row(SurveyedRows rows, const std::vector<Fit>& fits) {
 bool is_bad_reading(const Survey& table, const std::vector<Fit>& fits, std::size_t at) {
   const SurveyedRows rows = table.records;
   const Fit& fit = fits[at];
-  if (table.headers.empty() || !fit.is_full() || fit.is_units() || fit.lacks_time) return false;
+  if (table.headers.empty() || !fit.is_full() || fit.is_units()) return false;
+  if (fit.lacks_time) return fit.is_blank();
   const bool under_all_names = table.headers.back() + 1 == at && rows[at - 1].count(gap) == 0 &&
                                rows[at - 1].line + 1 == rows[at].line;
   const bool repeats = rows[at - 1].text == rows[at].text ||
@@ -237,32 +247,15 @@ void find_top(Survey& table) {
   });
 }
 
-/// Whether a record is a rule under a row of names, and not a row of gaps that are written as
-/// dashes.
+/// Whether a record is Markdown's rule, or underlines each name. Other dashes may be gaps.
 bool is_underline(const Survey& table, std::size_t at) {
-  const SurveyedRows rows = table.records;
-  if (at == 0 || at + 1 >= rows.size() || rows[at].text.empty() || !rows[at].is_drawn())
-    return false;
-  const SurveyedRow& row = rows[at];
-  // A row of gaps would still have its label.
-  if (row.size() > 1 && rows[at + 1].kinds[0] == word) return true;
-  if (row.count(gap) > rows[at - 1].count(gap)) return false;
-  if (table.separator.mark == '|') return true;
-  // Dashes that come again are gaps, unless they only close the table.
-  const auto again = std::ranges::find_if(rows.subspan(at + 1), [&](const SurveyedRow& other) {
-    return other.size() == row.size() && other.text.find("--") != std::string::npos;
-  });
-  return row.is_rule() && (again == rows.end() ||
-                           (again->is_drawn() && std::count_if(again, rows.end(), has_number) < 2));
-}
-
-void pass_underline(Survey& table) {
-  // In Markdown, the row above the rule is the header even if it holds numbers.
-  if (table.separator.mark == '|' && table.headers.empty() &&
-      is_underline(table, table.start + 1)) {
-    table.headers = {table.start++};
-  }
-  if (is_underline(table, table.start)) ++table.start;
+  if (at == 0 || at + 1 >= table.records.size()) return false;
+  const SurveyedRow& row = table.records[at];
+  const SurveyedRow& above = table.records[at - 1];
+  if (row.size() < 2 || !row.is_drawn() || row.count(gap) > above.count(gap)) return false;
+  const bool is_long = row.text.size() > row.size();
+  return table.separator.mark == '|' ? is_long || row[0].empty()
+                                     : is_long && row.ends == above.ends;
 }
 
 }  // namespace
@@ -272,7 +265,7 @@ Survey::Survey(const Source& source, const Sample& sample, const ReadOptions& op
     : TableLayout{tried}, records(split_rows(source, sample, options, tried)) {
   const std::size_t width = usual_width(records);
   // The columns are judged twice: first from where numbers start, then from under the header.
-  const auto numbers = std::ranges::find_if(records, has_number);
+  const auto numbers = std::ranges::find_if(records, &SurveyedRow::has_number);
   if (numbers != records.end()) {
     tally(*this, static_cast<std::size_t>(numbers - records.begin()), width);
     find_top(*this);
@@ -280,7 +273,9 @@ Survey::Survey(const Source& source, const Sample& sample, const ReadOptions& op
     headers = {0};
     start = 1;
   }
-  pass_underline(*this);
+  // In Markdown, the row above the rule is the header even if it holds numbers.
+  if (tried.mark == '|' && headers.empty() && is_underline(*this, start + 1)) headers = {start++};
+  if (is_underline(*this, start)) ++start;
   tally(*this, start, width);
 }
 

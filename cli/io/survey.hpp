@@ -7,6 +7,7 @@ namespace locum::cli {
 
 struct SurveyedRow : Record {
   std::int64_t count(CellKind kind) const { return std::ranges::count(kinds, kind); }
+  bool has_number() const { return count(CellKind::number) > 0; }
 
   std::vector<CellKind> kinds;
 };

@@ -18,12 +18,8 @@ namespace {
 
 struct ReadColumn : NumberColumn {
   using NumberColumn::NumberColumn;
-  void add(const Record& row) {
-    values.push_back(read(row));
-    last_line = row.line;
-  }
+  void add(const Record& row) { values.push_back(read(row)); }
 
-  std::int64_t last_line = 0;
   /// A deque grows without copying, and without reserving twice what it needs.
   std::deque<double> values;
 };
@@ -62,10 +58,12 @@ std::optional<double> find_sentinel(const std::deque<double>& values) {
 }
 
 /// How the last of a column's values stands to those above it.
-enum class LastValue { ordinary, large, sum };
+enum class LastValue { gap, ordinary, large, sum };
 
-LastValue judge_last(const std::deque<double>& values) {
+LastValue judge_last(const ReadColumn& column) {
+  const std::deque<double>& values = column.values;
   const double last = std::abs(values.back());
+  if (std::isnan(last)) return LastValue::gap;
   double sum = 0;
   double most = 0;
   std::int64_t terms = 0;
@@ -77,51 +75,40 @@ LastValue judge_last(const std::deque<double>& values) {
   }
   if (terms < 2 || most >= last) return LastValue::ordinary;
   // A few small counts may add up by chance.
-  if (terms >= 5 && std::abs(last - sum) < 1e-9 * last) return LastValue::sum;
+  if (terms >= 5 && std::abs(last - sum) < 1e-4 * last) return LastValue::sum;
   return last > std::min(0.99 * sum, 2 * most) ? LastValue::large : LastValue::ordinary;
 }
 
-/// Whether only words tell the rows apart, so that a total or a note looks like any other row.
-bool has_named_rows(const TableLayout& layout) {
-  const auto filled =
-      columns_where(layout, [](const Column& c) { return c.kind != CellKind::gap; });
-  const auto is_time = [](const Column& c) {
-    return c.kind == CellKind::figure || is_name_of_time(c.name);
-  };
-  return filled.size() > 1 && layout.columns[filled[0]].kind == CellKind::word &&
-         std::ranges::none_of(layout.columns, is_time) && DateParts(layout).columns.empty();
-}
-
-/// A total may have any label, in any language, so the last row is also judged by its values.
-void check_last_row(Source& source, const TableLayout& layout, ReadColumns& columns) {
-  const bool named = has_named_rows(layout);
-  const std::int64_t line = columns.front().last_line;
-  const auto judge = [](const ReadColumn& column) { return judge_last(column.values); };
-  const ReadColumn& likeliest = *std::ranges::max_element(columns, {}, judge);
-  const LastValue last = judge(likeliest);
-  if (named && last == LastValue::sum) {
+/// A total may have any label, in any language. Neither an odd label nor a sum proves one alone.
+void check_last_row(Source& source, const TableRows& rows, ReadColumns& columns) {
+  const std::vector<Column>& all = rows.layout().columns;
+  const auto is_time = [](const Column& c) { return c.kind == CellKind::figure || c.is_axis; };
+  // Where only words tell the rows apart, a total or a note looks like any other row.
+  const bool named = all[0].kind == CellKind::word && std::ranges::none_of(all, is_time);
+  const std::int64_t line = rows.latest_line();
+  const ReadColumn& likeliest = *std::ranges::max_element(columns, {}, judge_last);
+  const LastValue last = judge_last(likeliest);
+  if (rows.is_doubtful() && last == LastValue::sum) {
     for (ReadColumn& column : columns) column.values.pop_back();
     source.warn("skipped line ", line, ", which is the total of the rows above it");
-  } else if (last >= (named ? LastValue::large : LastValue::sum)) {
+  } else if (last == LastValue::gap && (named || rows.is_doubtful())) {
+    source.warn("read line ", line, " as a gap, though it may be a note below the table");
+  } else if (rows.is_doubtful() || last >= (named ? LastValue::large : LastValue::sum)) {
     source.warn("line ", line, " may be a total and not a sample; if so, give --missing ",
                 likeliest.values.back());
-  } else if (named && std::ranges::all_of(columns, [](const ReadColumn& c) {
-               return std::isnan(c.values.back());
-             })) {
-    source.warn("read line ", line, " as a gap, though it may be a note below the table");
   }
 }
 
-void check_values(Source& source, const TableLayout& layout, ReadColumns& columns) {
+void check_values(Source& source, const TableRows& rows, ReadColumns& columns) {
   if (columns.front().values.empty()) source.fail("holds no values");
-  if (layout.rows > 1) check_last_row(source, layout, columns);
+  if (rows.layout().rows > 1) check_last_row(source, rows, columns);
   std::set<double> sentinels;
   for (const ReadColumn& column : columns) {
     column.finish();
     const std::optional<double> value = find_sentinel(column.values);
     if (!value || sentinels.size() == 3 || !sentinels.insert(*value).second) continue;
     source.warn(*value, " is far from the other values of column ",
-                describe_columns(layout, {column.index()}), ", and is ",
+                describe_columns(rows.layout(), {column.index()}), ", and is ",
                 std::ranges::count(column.values, *value),
                 " of them; if it marks a gap, give --missing ", *value);
   }
@@ -134,10 +121,10 @@ void drop_blank(Source& source, const TableLayout& layout, ReadColumns& columns)
     columns.pop_back();
   }
   std::vector<std::size_t> blank;
-  for (const ReadColumn& column : columns) {
+  columns.remove_if([&](const ReadColumn& column) {
     if (column.is_blank()) blank.push_back(column.index());
-  }
-  columns.remove_if([](const ReadColumn& column) { return column.is_blank(); });
+    return column.is_blank();
+  });
   if (!blank.empty()) source.warn("left out the empty column ", describe_columns(layout, blank));
 }
 
@@ -149,12 +136,7 @@ Series to_series(const std::deque<double>& values, std::string name, Labels labe
   return series;
 }
 
-/// Whether the table is one row of many numbers, which is a series saved on its side.
-bool is_long_row(const TableLayout& layout) {
-  return layout.rows == 1 && std::ranges::count(layout.columns, CellKind::number, &Column::kind) >=
-                                 (layout.names > 0 ? 8 : 3);
-}
-
+/// One row of many numbers is a series saved on its side.
 Series read_long_row(Source& source, const ReadOptions& options, TableRows& rows) {
   const TableLayout& layout = rows.layout();
   ReadColumns all;
@@ -172,7 +154,7 @@ Series read_long_row(Source& source, const ReadOptions& options, TableRows& rows
       if (layout.names > 0) labels.push_back(column.name);
     }
   }
-  check_values(source, layout, all);
+  check_values(source, rows, all);
   return to_series(all.front().values, "", std::move(labels), 0);
 }
 
@@ -212,7 +194,8 @@ std::vector<Series> read_table_columns(Source& source, const ReadOptions& option
   TableRows rows(source, options, wanted.empty() ? "" : trim(wanted[0]));
   const TableLayout& layout = rows.layout();
   std::vector<Series> all;
-  if (wanted.empty() && is_long_row(layout)) {
+  const auto numeric = std::ranges::count(layout.columns, CellKind::number, &Column::kind);
+  if (wanted.empty() && layout.rows == 1 && numeric >= (layout.names > 0 ? 8 : 3)) {
     all.push_back(read_long_row(source, options, rows));
     return all;
   }
@@ -225,7 +208,7 @@ std::vector<Series> read_table_columns(Source& source, const ReadOptions& option
   });
   Labels labels = read_rows(source, rows, columns, undecided);
   if (wanted.empty()) drop_blank(source, layout, columns);
-  check_values(source, layout, columns);
+  check_values(source, rows, columns);
   for (; !columns.empty(); columns.pop_front()) {
     const std::size_t at = columns.front().index();
     all.push_back(to_series(columns.front().values, layout.columns[at].name,
@@ -245,7 +228,7 @@ Array read_table(Source& source, const ReadOptions& options) {
     for (ReadColumn& column : columns) column.add(*row);
   }
   drop_blank(source, layout, columns);
-  check_values(source, layout, columns);
+  check_values(source, rows, columns);
   const std::int64_t height = std::ssize(columns.front().values);
   const std::int64_t width = std::ssize(columns);
   Array array(DType::f64, width == 1 ? Dims{height} : Dims{height, width});

@@ -21,8 +21,11 @@ bool is_better(const Survey& one, const Survey& other) {
     const bool only_numbers = std::ranges::none_of(table.columns, &Column::is_label);
     // Spaces also occur inside labels, as in "Jan 5 2024,3", so they count only if all is numbers.
     const bool counts = only_numbers || table.separator.mark != ' ';
+    const bool named =
+        !table.headers.empty() &&
+        (table.separator.mark != ' ' || !table.records[table.headers.back()].has_number());
     return std::tuple(
-        any_numbers, 2 * table.rows >= rival.rows, !table.headers.empty(), only_numbers,
+        any_numbers, 3 * table.rows + 1 >= 2 * rival.rows, named, only_numbers,
         counts ? columns_of(table, CellKind::number) + columns_of(table, CellKind::gap) : 0);
   };
   return merit(one, other) > merit(other, one);
@@ -65,10 +68,9 @@ void check_comma_is_separator(Source& source, const Sample& sample, const ReadOp
 void check_numbers_as_names(Source& source, const Sample& sample, Survey& table) {
   const SurveyedRow& row = table.records[table.start];
   const CellKind corner = row.kinds[0];
-  if (row.size() < 2 || row.size() != table.columns.size() || corner == CellKind::figure ||
-      table.start + 1 == table.records.size()) {
-    return;
-  }
+  const bool is_time = corner == CellKind::figure || corner == CellKind::amount;
+  if (row.size() < 2 || row.size() != table.columns.size() || is_time) return;
+  if (table.start + 1 == table.records.size()) return;
   const auto is_year = [](double x) { return x >= 1900 && x <= 2100 && x == std::floor(x); };
   const Record& next = table.records[table.start + 1];
   bool from_zero = row[0].empty();
@@ -158,7 +160,7 @@ void warn_of_guesses(Source& source, const Sample& sample, const Survey& table,
   if (at_header == under) return;
   const std::string_view text = trim(sample[header.line]);
   const Number last_word = parse_number(text.substr(text.rfind(' ') + 1));  // As in "about 9.5".
-  if (at_header->count(CellKind::number) > 0 || last_word.mark != 0 ||
+  if (at_header->has_number() || last_word.mark != 0 ||
       at_header->count(CellKind::word) <= columns_of(table, CellKind::word)) {
     source.warn("took line ", header.line,
                 " as the header, though it holds numbers: ", quote(text));
@@ -190,7 +192,7 @@ TableLayout find_layout(Source& source, const Sample& sample, const ReadOptions&
   const Record header = choose_header(source, sample, table, wanted);
   warn_of_guesses(source, sample, table, header);
   table.names = header.size();
-  table.first_label = table.records[table.start][0];
+  table.known_label = table.records[table.start][0];
   for (std::size_t at = 0; at < table.start; ++at) table.top.insert(table.records[at].text);
   for (std::size_t at = 0; at < std::min(header.size(), table.columns.size()); ++at) {
     Column& column = table.columns[at];

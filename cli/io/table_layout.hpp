@@ -16,6 +16,7 @@ struct Column {
   CellKind kind = CellKind::gap;  ///< Of most cells, gaps aside; `gap` if it has only gaps.
   bool has_numbers = false;
   bool has_fractions = false;
+  bool is_sparse = false;  ///< It has numbers, but more marks such as "-", as flags often do.
   char decimal = 0;      ///< Set if a number shows it beside thousands separators, as 1,234.5 does.
   std::string unit{};    ///< Of the first cell, in a column of amounts.
   std::string name{};    ///< Empty without a header.
@@ -30,7 +31,7 @@ struct TableLayout {
   std::string decimal_marks{};  ///< Those that some number shows to be decimal, as 0.5 does.
   bool mostly_commas = false;   ///< Most numbers hold a comma.
   std::size_t names = 0;        ///< How many cells the header has.
-  std::string first_label{};    ///< The first cell of the values.
+  std::string known_label{};    ///< The label of a sample, even if it is such as "Total".
   std::set<std::string> top{};  ///< The text of each row above the values.
 };
 

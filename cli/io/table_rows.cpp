@@ -6,13 +6,22 @@
 namespace locum::cli {
 namespace {
 
-bool holds_number(const Record& row, const TableLayout& layout) {
+/// A number, or an amount or a time in its column. With `or_gap`, a gap such as "NA" counts too.
+bool holds_value(const Record& row, const TableLayout& layout, bool or_gap = false) {
   for (std::size_t at = 0; at < row.size(); ++at) {
     const CellKind kind = classify(row[at]);
-    const bool has_unit = at < layout.columns.size() && !layout.columns[at].unit.empty();
-    if (kind == CellKind::number || (kind == CellKind::amount && has_unit)) return true;
+    const bool usual = at < layout.columns.size() && layout.columns[at].kind == kind;
+    if (kind == CellKind::word || row[at].empty()) continue;
+    if (kind < CellKind::number ? or_gap : kind == CellKind::number || usual) return true;
   }
   return false;
+}
+
+bool is_dashes(const Record& row) {
+  for (std::size_t at = 0; at < row.size(); ++at) {
+    if (classify(row[at]) > CellKind::missing) return false;
+  }
+  return row.is_drawn() && !row.text.empty();
 }
 
 }  // namespace
@@ -74,7 +83,7 @@ bool TableRows::fit_width(Record& row) const {
     if (!row[at].empty() && !remark && at >= layout_.names) return false;
   }
   // Prose below the table is no row with a remark.
-  if (row.size() > width && !looks_like_values(row)) return false;
+  if (row.size() > width && judge(row) != Kind::values) return false;
   row.ends.resize(width, row.text.size());
   return true;
 }
@@ -83,74 +92,84 @@ const Record* TableRows::next() {
   if (!released_.empty()) released_.pop_front();
   while (released_.empty()) {
     const std::optional<Line> line = next_line();
-    if (!line) return finish(), nullptr;
+    if (!line) break;
     Record& row = splitter_.split(*line);
     const bool fits = !row.broken && fit_width(row);
     // ",," is how a spreadsheet saves a blank row; a row of gaps would still have its label.
     if (row.text.empty() && !row.broken && (!fits || has_labels_)) {
       doubt_.blank.add(row.line);
-    } else if (const bool values = fits && looks_like_values(row);
-               !values && layout_.top.contains(row.text) && !row.text.empty()) {
+    } else if (const Kind kind = fits ? judge(row) : Kind::other;
+               kind != Kind::values && layout_.top.contains(row.text) && !row.text.empty()) {
       headers_.add(row.line);
-    } else if (!values && !(fits && live_)) {
+    } else if (kind == Kind::other && !(fits && live_)) {
       hold(row);
     } else {
-      if (rows_++ == 0 && row.is_drawn()) {
-        source_.warn("line ", row.line, ": read the empty first row as a gap");
-      }
       if (doubt_.first_line + doubt_.blank.count > 0) release();
+      count(row, kind == Kind::doubtful);
       if (released_.empty()) return &row;
       released_.push_back(row);
     }
   }
-  return &released_.front();
-}
-
-bool TableRows::has_word_for_number(const Record& row) const {
-  for (std::size_t at = 0; at < layout_.columns.size(); ++at) {
-    if (layout_.columns[at].kind != CellKind::number) continue;
-    if (classify(row[at], options_.missing) == CellKind::word) return true;
-  }
-  return false;
+  if (released_.empty()) release_dashes();
+  return released_.empty() ? (finish(), nullptr) : &released_.front();
 }
 
 /// By its first cell that has text, which is where a total or a note differs.
-bool TableRows::looks_like_values(const Record& row) const {
-  if (row.text.empty()) return row.size() == 1;
+TableRows::Kind TableRows::judge(const Record& row) const {
+  if (row.is_drawn())
+    return row.size() == 1 && classify(row[0]) <= CellKind::missing ? Kind::values : Kind::other;
   // Numbered footnotes start as values do, but only a whole row can take the table up again.
-  if (!doubt_.refusal.empty() && has_word_for_number(row)) return false;
-  std::size_t at = 0;
-  while (at + 1 < layout_.columns.size() && row[at].empty()) ++at;
-  const Column& first = layout_.columns[0];
-  if (row[at].empty() || (at > 0 && first.is_axis && first.kind != CellKind::gap)) return false;
+  for (std::size_t at = 0; !doubt_.refusal.empty() && at < layout_.columns.size(); ++at) {
+    if (layout_.columns[at].kind != CellKind::number) continue;
+    if (classify(row[at], options_.missing) == CellKind::word) return Kind::other;
+  }
+  const std::size_t at = row.first_filled();
+  if (at >= layout_.columns.size()) return Kind::other;
   const std::string_view cell = row[at];
-  const CellKind kind = layout_.columns[at].kind;
-  if (first.kind == CellKind::figure) {
-    if (at > 0 || is_digit(cell[0])) return at == 0;
-    const CellKind found = classify(cell);
-    return found != CellKind::word && found != CellKind::missing;
-  }
-  if (kind == CellKind::number) {
-    const auto is_plain = [](char letter) { return is_digit(letter) || letter == '.'; };
-    return std::ranges::all_of(cell.substr(cell[0] == '-' ? 1 : 0), is_plain) ||
-           classify(cell, options_.missing) <= CellKind::number;
-  }
-  // The first row has no rows above it to total: its label is a name, such as "All Saints".
-  if ((is_name_of_total(cell) && cell != layout_.first_label) || row.is_rule()) return false;
-  const bool may_be_note =
-      doubt_.first_line + doubt_.blank.count > 0 || cell.find(": ") != std::string_view::npos;
-  return !may_be_note || holds_number(row, layout_);
+  const Column& first = layout_.columns[0];
+  const bool timed = first.kind == CellKind::figure || (first.is_axis && first.has_numbers);
+  if (!timed && layout_.columns[at].kind != CellKind::number) return judge_label(row, cell, true);
+  const auto is_plain = [](char c) { return is_digit(c) || c == '.'; };
+  const std::string_view rest = cell.substr(cell.size() > 1 && cell[0] == '-' ? 1 : 0);
+  const bool plain = first.is_label() ? is_digit(cell[0]) : std::ranges::all_of(rest, is_plain);
+  const CellKind kind = plain ? CellKind::number : classify(cell, options_.missing);
+  const CellKind most = first.is_label() ? CellKind::figure : CellKind::number;
+  if (kind > most) return judge_label(row, cell, false);
+  return timed && (at > 0 || kind < CellKind::number) ? Kind::doubtful : Kind::values;
+}
+
+/// Unless rows are `named`, the label stands where a time or a number belongs.
+TableRows::Kind TableRows::judge_label(const Record& row, std::string_view label,
+                                       bool named) const {
+  if ((named && label == layout_.known_label) || is_code(label)) return Kind::values;
+  if (!named && (is_fault(label) || label == "NaT")) return Kind::doubtful;
+  const std::string_view word = label.substr(0, label.find(' '));
+  const bool may_be_total = is_name_of_total(word) || is_one_of(word, "all");
+  // Blank lines set nothing off in a table that has had them before.
+  const bool set_off = doubt_.first_line > 0 || (doubt_.blank.count > 0 && blank_.count == 0);
+  const bool sums_up = may_be_total || is_one_of(word, "min max minimum maximum median annual");
+  const bool is_footer = named ? set_off && may_be_total : set_off || sums_up;
+  if (is_name_of_total(label) || is_footer) return Kind::other;
+  const bool may_be_note = !named || set_off || row[0].find(": ") < layout_.known_label.find(": ");
+  if (may_be_note && !holds_value(row, layout_, true)) return Kind::other;
+  return may_be_total || !named ? Kind::doubtful : Kind::values;
+}
+
+/// Rows of dashes are gaps, unless they rule off a total.
+void TableRows::release_dashes() {
+  if (doubt_.refusal.empty() && !held_.empty() && std::ranges::all_of(held_, is_dashes)) release();
 }
 
 void TableRows::hold(const Record& row) {
   const std::size_t width = layout_.columns.size();
   if (live_) return warn_of_skipped(source_, row.line, line_, "of another shape", text_);
+  if (!row.is_drawn() && !holds_value(row, layout_)) release_dashes();
   if (doubt_.first_line == 0) {
     doubt_.first_line = row.line;
     doubt_.first_text = text_;
   }
   doubt_.last_line = line_;
-  doubt_.with_numbers += holds_number(row, layout_);
+  doubt_.with_numbers += holds_value(row, layout_);
   if (!doubt_.refusal.empty()) return;
   if (row.broken || row.size() != width) {
     doubt_.refusal = detail::concat(
@@ -167,16 +186,20 @@ void TableRows::hold(const Record& row) {
   if (doubt_.with_numbers > 12 || (held_.size() > 1000 && !row.text.empty())) release();
 }
 
+void TableRows::count(const Record& row, bool doubtful) {
+  if ((rows_++ == 0 || row.size() > 1) && row.is_drawn()) empty_.add(row.line);
+  if (std::exchange(doubtful_, doubtful)) timeless_.add(latest_line_);
+  latest_line_ = row.line;
+}
+
 void TableRows::release() {
   if (!doubt_.refusal.empty()) source_.fail(doubt_.refusal);
   for (const Record& row : held_) {
-    if (row.is_drawn()) empty_.add(row.line);
-    if (layout_.columns[0].kind != CellKind::number && holds_number(row, layout_))
-      timeless_.add(row.line);
+    count(row, layout_.columns[0].kind != CellKind::number && holds_value(row, layout_));
+    if (is_name_of_total(row[row.first_filled()])) layout_.known_label = row[row.first_filled()];
   }
   if (blank_.count == 0) blank_.first_line = doubt_.blank.first_line;
   blank_.count += doubt_.blank.count;
-  rows_ += std::ssize(held_);
   released_.swap(held_);
   doubt_ = {};
 }

@@ -19,15 +19,22 @@ class TableRows {
   const TableLayout& layout() const { return layout_; }
   /// The next row, which is as wide as the layout, or null after the last.
   const Record* next();
+  /// Whether the latest row lacks its time, or has a label that a total might have.
+  bool is_doubtful() const { return doubtful_; }
+  std::int64_t latest_line() const { return latest_line_; }
 
  private:
+  enum class Kind { values, doubtful, other };
+
   Sample take_sample();
   std::optional<Line> next_line();
   std::optional<Line> rest_of_quote();
   bool fit_width(Record& row) const;
-  bool has_word_for_number(const Record& row) const;
-  bool looks_like_values(const Record& row) const;
+  Kind judge(const Record& row) const;
+  Kind judge_label(const Record& row, std::string_view label, bool named) const;
+  void release_dashes();
   void hold(const Record& row);
+  void count(const Record& row, bool doubtful);
   void release();
   void finish();
 
@@ -43,6 +50,8 @@ class TableRows {
   std::string_view text_;  // Of that line.
 
   std::int64_t rows_ = 0;
+  std::int64_t latest_line_ = 0;
+  bool doubtful_ = false;
   std::deque<Record> held_;
   std::deque<Record> released_;
   struct Doubt {  // What has come since the last row of values.

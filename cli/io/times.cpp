@@ -15,9 +15,8 @@ class Scanner {
  public:
   explicit Scanner(std::string_view text) : text_(text) {}
 
-  bool ended() const { return text_.empty(); }
-  bool well_formed() const { return ended() && !failed_; }
-  bool at_digit() const { return !ended() && is_digit(text_.front()); }
+  bool well_formed() const { return text_.empty() && !failed_; }
+  bool at_digit() const { return !text_.empty() && is_digit(text_.front()); }
 
   bool take(char letter) {
     if (!text_.starts_with(letter)) return false;
@@ -89,26 +88,24 @@ void Spacing::add(std::string_view text, std::int64_t line) {
   const double step = *now - *before;
   if (step == 0) return repeats_.add(line);
   if (step < 0) return reversals_.add(line);
-  if (usual_ > 0) return judge({step, line});
-  first_steps_.push_back({step, line});
-  if (first_steps_.size() == steps_for_usual) settle_usual();
+  steps_.emplace_back(step, line);
+  if (steps_.size() == steps_for_usual) judge_steps();
 }
 
-void Spacing::judge(const Step& step) {
-  if (is_jump(step.seconds, usual_)) jumps_.add(step.line);
-}
-
-void Spacing::settle_usual() {
-  std::vector<double> sizes(first_steps_.size());
-  std::ranges::transform(first_steps_, sizes.begin(), &Step::seconds);
-  const auto median = sizes.begin() + (std::ssize(sizes) - 1) / 2;
-  std::nth_element(sizes.begin(), median, sizes.end());
-  usual_ = *median;
-  for (const Step& step : first_steps_) judge(step);
+void Spacing::judge_steps() {
+  if (usual_ == 0 && !steps_.empty()) {
+    auto sorted = steps_;
+    std::ranges::sort(sorted);
+    usual_ = sorted[(sorted.size() - 1) / 2].first;
+  }
+  for (const auto& [seconds, line] : steps_) {
+    if (is_jump(seconds, usual_)) jumps_.add(line);
+  }
+  steps_.clear();
 }
 
 void Spacing::warn(Source& source) {
-  if (usual_ == 0 && !first_steps_.empty()) settle_usual();
+  judge_steps();
   const auto tell = [&](const RowCount& tally, std::string_view noun, const std::string& note) {
     if (tally.count == 0) return;
     source.warn("the times have ", tally.describe(noun), note, "; rows are taken as evenly spaced");

@@ -38,17 +38,11 @@ class Spacing {
   void warn(Source& source);
 
  private:
-  struct Step {
-    double seconds;
-    std::int64_t line;
-  };
-
-  void judge(const Step& step);
-  void settle_usual();
+  void judge_steps();
 
   std::optional<Time> last_;
-  std::vector<Step> first_steps_;  // Their median is the usual step.
-  double usual_ = 0;
+  std::vector<std::pair<double, std::int64_t>> steps_;  // Not yet judged, each with its line.
+  double usual_ = 0;                                    // The median of the first steps.
   RowCount jumps_;
   RowCount repeats_;
   RowCount reversals_;

@@ -36,7 +36,7 @@ const std::vector<Accepted> accepted{
     {"a;1,5\nb;2,5\n", "1.5 2.5"},
     {"t;v\nx;1.234\ny;0.5\n", "1.234 0.5", "v"},
     {"\u22121.5\n2\n", "-1.5 2"},
-    {"v\n\"\"\n1\n", "nan 1", "v", "line 2: read the empty first row"},
+    {"v\n\"\"\n1\n", "nan 1", "v", "1 empty row, on line 2"},
     {"about 9.5\n1\n", "1", "about 9.5", "as the header"},
     {"t,v\n00:00,1\n00:01,2\nTotal,3\n", "1 2", "v", "skipped line 4 below"},
     {"a,b\n1,2\n,\n,\n", "1", "a", "skipped lines 3 to 4 below", "a"},
@@ -99,14 +99,14 @@ const std::vector<Accepted> accepted{
     {"lat,lon\n52.1,13.4\n\nt,v\n1,5\n2,6\n3,7\n", "5 6 7", "v", "lines 1 to 2 above"},
     {"t  v\n----- -----\n1 5\n2 6\n", "5 6", "v", "line 2 under"},
     {"t,v\n-,-\n00:00,1\n", "1", "v", "line 2 under"},
-    {"t,v\n00:00,1\n00:01,2\nNA,3\n", "1 2 3", "v"},
+    {"t,v\n00:00,1\n00:01,2\nNA,3\n", "1 2 3", "v", "line 4 may be a total"},
     {"t|v\n1|5\n2|6\n", "5 6", "v"},
     {"t,v\n1,1\nt,v\n2,2\n3,3\n", "1 2 3", "v", "repeated header row, on line 3"},
     {"name,code,2020,2021,2022,\na,b,,1,2,\nc,d,,3,4,\n", "1 3", "2021", "as the header", "2021"},
     {"n,a,b,c\nx,2020,2021,2022\ny,1,2,3\n", "2021 2", "b", "", "b"},
     {"geo\t2020-11\t2020-12\t2021-01\nAT\t1\t2\t3\n", "2", "2020-12", "as the header", "3"},
     {"% by 1 2\n% +/- 3\n1 5\n2 6\n", "5 6", "", "lines 1 to 2 above", "2"},
-    {"year,v\n2020,1\n2021,2\n,3\n", "1 2", "v", "line 4 below"},
+    {"year,v\n2020,1\n2021,2\n,3\n", "1 2 3", "v", "line 4 may be a total"},
     {"t,v,serial\n00:00,1,77\n00:01,2\n00:02,3\n", "1 2 3", "v"},
     {"TIMESTAMP,air\nTS,Deg C\n00:00,1\n", "1", "air", "line 2 under"},
     {"# day,v\n\n00:00,1\n", "1", "v"},
@@ -123,16 +123,16 @@ const std::vector<Accepted> accepted{
     {"v\n5\n6\n-99.99\n7\n8\n5\n6\n7\n", "5 6 -99.99 7 8 5 6 7", "v", "--missing -99.99"},
     {"v\n5\n6\n32767\n7\n8\n32767\n6\n7\n", "5 6 32767 7 8 32767 6 7", "v", "--missing 32767"},
     {"| n | v |\n|---|---|\n| a | 1 |\n| b | 2 |\n", "1 2", "v", "line 2 under"},
-    {"| v |\n|-|\n| 1 |\n| --- |\n| 2 |\n| 3 |\n", "1 nan 2 3", "v", "line 2 under"},
+    {"| v |\n|-|\n| 1 |\n| 2 |\n| 3 |\n", "1 2 3", "v", "line 2 under"},
     {"a | v\n:-- | --:\n1 | 2\n", "2", "v", "line 2 under", "v"},
     {"Id CPU\n-- ---\n1 5\n2 6\n", "5 6", "CPU", "line 2 under", "CPU"},
-    {"a,b\n--,--\n1,2\n3,--\n5,6\n", "nan 2 nan 6", "b", "line 2: read the empty first", "b"},
-    {"n,v\n-,-\na,1\n", "1", "v", "line 2 under"},
-    {"v\n---\n1\n", "nan 1", "v", "line 2: read the empty first"},
+    {"a,b\n--,--\n1,2\n3,--\n5,6\n", "nan 2 nan 6", "b", "1 empty row, on line 2", "b"},
+    {"n,v\n-,-\na,1\n", "nan 1", "v", "1 empty row, on line 2"},
+    {"v\n---\n1\n", "nan 1", "v", "1 empty row, on line 2"},
     {"n,v\na,1\nb,2\n---,---\nTotal,3\n", "1 2", "v", "lines 4 to 5 below"},
-    {"n,v\nOslo,1\nRome,2\nAll sites,500\n", "1 2", "v", "line 4 below"},
+    {"n,v\nOslo,1\nRome,2\n\nAll sites,500\n", "1 2", "v", "line 5 below"},
     {"n,v\nAll Saints,1\nAll Saints,2\n", "1 2", "v"},
-    {"n;v\na;0,1\nb;0,2\nc;0,3\nd;0,1\ne;0,2\nPolska;0,9\n", "0.1 0.2 0.3 0.1 0.2", "v",
+    {"n;v\na;0,1\nb;0,2\nc;0,3\nd;0,1\ne;0,2\nAll sites;0,9\n", "0.1 0.2 0.3 0.1 0.2", "v",
      "skipped line 7, which is the total"},
     {"n,v\nOslo,1\nRome,2\nEurope,500\n", "1 2 500", "v", "line 4 may be a total"},
     {"1\n2\n3\n1\n2\n9\n", "1 2 3 1 2 9", "", "--missing 9"},
@@ -153,6 +153,49 @@ const std::vector<Accepted> accepted{
     {"t;v\na;1\u2019234.5\nb;2\n", "1234.5 2", "v"},
     {"t,v\na,\"1,23,456.5\"\nb,\"2,000.5\"\n", "123456.5 2000.5", "v"},
     {"v\n5\n6\n3000\n7\n8\n5\n6\n7\n", "5 6 3000 7 8 5 6 7", "v"},
+    // A first or last row that may be a sample is one.
+    {"t,v\n00:00,1\n00:01,2\n,7\n", "1 2 7", "v", "line 4 may be a total"},
+    {"t;v\n00:00;1\n00:01;2\n--;7\n", "1 2 7", "v", "line 4 may be a total"},
+    {"t,v\n00:00,1\n00:01,2\nunknown,700\n", "1 2 700", "v", "line 4 may be a total"},
+    {"t,v\n00:00,1\n00:01,2\n\nERR,7\n", "1 2 7", "v", "line 5 may be a total"},
+    {"t,v\n\n00:00,1\n\n00:01,2\n\nunknown,7\n\n", "1 2 7", "v", "line 7 may be a total"},
+    {"t,v\n00:00,1\n00:01,2\nNaT,\n", "1 2 nan", "v", "line 4 as a gap"},
+    {"t,v\n00:00,1\n,2\n00:02,3\n", "1 2 3", "v", "line 3, that may be a total"},
+    {",v\n0,5\n1,6\n,7\n", "5 6 7", "v", "line 4 may be a total"},
+    {"t,v\nNA,NA\n00:01,2\n00:02,3\n", "nan 2 3", "v", "line 2, that may be"},
+    {"t,v\nunknown,NA\n00:01,2\n00:02,3\n", "nan 2 3", "v", "line 2, that may be"},
+    {"v,t\n,--\n2,00:01\n3,00:02\n", "nan 2 3", "v", "1 empty row"},
+    {"t,v\nERR,\n00:01,2\n00:02,3\n", "nan 2 3", "v", "line 2, that may be"},
+    {"n\tv\nSite 1\t5\nSite 2\t6\nSite 3\t\nSite 4\t\n", "5 6 nan nan", "v", "line 5 as a gap"},
+    {"0%,2000,2012\n,,\n2%,2001,2009\n", "2012 2009", "", "", "3"},
+    {"t,v,flag\n00:00,1,-\n00:01,2,7\n00:02,3,-\n", "1 2 3", "v",
+     "column 3 \"flag\" are numbers too"},
+    {"time,v\n0,-\n1,7\n2,-\n", "nan 7 nan", "v"},
+    {"null null\n00:01 2\n00:02 3\n", "nan 2 3", "", "line 1, that may be", "2"},
+    {"code,v\nB2,\n7-1,2\n7-2,3\n1A,4\nB3,\n", "nan 2 3 4 nan", "v"},
+    {"1A,\nB2,1\n7-1,2\n7-2,3\n", "nan 1 2 3"},
+    {"n,v\n%,1\na,2\n", "1 2", "v"},
+    {"n,v\na,1\nb,2\n\nc,NA\n", "1 2 nan", "v", "line 5 as a gap"},
+    {"v,t\n1,00:00\n\n,00:01\n", "1 nan", "v"},
+    {"n,v\nSite: A,1\nSite: B,2\nSite: C,\n", "1 2 nan", "v", "line 4 as a gap"},
+    {"n,v\nOslo,1\nRome,2\nGrand Rapids,2\n", "1 2 2", "v"},
+    {"n,v\nOslo,1\nRome,2\nAll Saints,500\n", "1 2 500", "v", "line 4 may be a total"},
+    {"n,v\na,1\nTotal,2\na,3\nTotal,3\n", "1 2 3 3", "v", "line 3, that may be a total"},
+    {"n,v\na,1\nb,2\nc,3\nd,1\ne,2\nf,9\n", "1 2 3 1 2 9", "v", "--missing 9"},
+    {"n,v\nNone,1\na,2\n7,1\n", "1 2 1", "v", "among the text"},
+    {"note\tv\n\t1\n\t2\n\t3\nok\t4\nok\t5\nok\t6\nok\t\n", "1 2 3 4 5 6 nan", "v",
+     "line 8 as a gap"},
+    {"site,flow\n--,--\na,1\nb,2\n", "nan 1 2", "flow", "1 empty row, on line 2"},
+    {"low,high\n--,--\n1,2\n3,4\n--,--\n", "nan 2 4 nan", "high", "2 empty rows", "high"},
+    {"n\tv\tmonth\nQ1\t1\tJan 2000\nQ2\tNA\tFeb 2000\n", "1 nan", "v"},
+    {"a|b\n-|-\n1|2\n3|4\n", "nan 2 4", "b", "1 empty row", "b"},
+    {"t,v\n00:00,1\n00:01,2\n-,-\n", "1 2 nan", "v", "1 empty row, on line 4"},
+    // These are no samples.
+    {"t,v\n,-\n00:00,1\n00:01,2\n", "1 2", "v", "line 2 under"},
+    {"t,v\n00:00,1\n00:01,2\n00:02,3\n00:03,1\n00:04,2\n,9\n", "1 2 3 1 2", "v",
+     "skipped line 7, which is the total"},
+    {"n,v\nOslo,1\nRome,2\nGrand Total,3\n", "1 2", "v", "line 4 below"},
+    {"year,v\n2020,1\n2021,2\nMin,1\nMax,2\n", "1 2", "v", "lines 4 to 5 below"},
 };
 
 struct Refused {
@@ -249,6 +292,19 @@ TEST_F(Input, TakesTheRowAboveAMarkdownRuleAsTheHeader) {
   const LoadedArray table = read_array(save("| 10 | 20 |\n|---|---|\n| 3 | 4 |\n| 5 | 6 |\n"));
   EXPECT_EQ(join(table.values), "3 4 5 6");
   EXPECT_THAT(table.warnings, testing::Contains(HasSubstr("took line 1 as the header")));
+  EXPECT_EQ(join(read_series(save("| v |\n|-|\n| 1 |\n| --- |\n| 2 |\n"), {}).values), "1 nan 2");
+}
+
+TEST_F(Input, ReadsDashesAfterNamedRowsAsAGap) {
+  for (const std::string note : {"", "\nSource: agency\n"}) {
+    const Series series = read_series(save("n,v\na,1\nb,2\n--,--\n" + note), {});
+    EXPECT_EQ(join(series.values), "1 2 nan");
+    EXPECT_THAT(series.warnings, testing::Contains(HasSubstr("line 4 as a gap")));
+  }
+}
+
+TEST_F(Input, TakesAColumnAsTextIfOnlyItsLastRowsHaveAny) {
+  EXPECT_EQ(join(read_array(save("n,note,v\na,,1\nb,off,NA\nc,off,\n")).values), "1 nan nan");
 }
 
 TEST_F(Input, RefusesWhatItWouldHaveToGuess) {
