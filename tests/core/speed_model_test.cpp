@@ -35,12 +35,17 @@ TEST(SpeedModel, TheFirstSmallTasksDoNotMakeAFastDeviceSeemSlow) {
   }
 }
 
-TEST(SpeedModel, StallsWhileTasksGrowOnlyHalveTheSpeed) {
-  detail::SpeedModel model({.guess = 1e13, .task_seconds = 0.3});
-  for (const double operations : {4e7, 3e8, 2e9}) model.record(operations, 0.03, 0);
-  EXPECT_LT(model.seconds_for(1e12), 0.5);
-  model.record(2e9, 0.03, 0);
-  EXPECT_GT(model.seconds_for(1e12), 10);
+// These were an H200's first tasks of a product from the host.
+TEST(SpeedModel, StallsInAStagesFirstTasksAreForgivenButNotForEver) {
+  detail::SpeedModel model({.guess = 3e13, .task_seconds = 0.3});
+  const std::pair<double, double> tasks[] = {{4e7, 0.136}, {7e7, 5e-4},  {6e8, 0.01},
+                                             {6e8, 0.02},  {6e8, 0.021}, {3e8, 0.032}};
+  for (const auto& [operations, seconds] : tasks) {
+    model.record(operations, seconds, 2e-4, false);
+    EXPECT_LT(model.seconds_for(1.4e11), 0.01) << operations;
+  }
+  for (int task = 0; task < 8; ++task) model.record(3e8, 0.03, 2e-4, false);
+  EXPECT_NEAR(model.seconds_for(3e10), 3, 0.1);
 }
 
 TEST(SpeedModel, LearnsWhatARepeatedCallTakesWhetherBriefOrLong) {

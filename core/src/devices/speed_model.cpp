@@ -17,6 +17,8 @@ constexpr double brief_away = 10e-3;
 constexpr double seconds_under_a_watchdog = 0.1;
 // By then, tasks that are still brief are as large as the caller's work is.
 constexpr int tasks_to_measure = 6;
+// An H200 stalled for 0.1 s in all, over the first product of 4096 x 4096.
+constexpr double most_forgiven_seconds = 0.25;
 
 }  // namespace
 
@@ -47,12 +49,22 @@ double SpeedModel::task_operations(bool first_of_stage) const {
   return std::max(task_operations_ / 4, std::min(task_operations_, first_operations_));
 }
 
-void SpeedModel::record(double operations, double seconds, double overhead) {
+void SpeedModel::record(double operations, double seconds, double overhead, bool whole_stage) {
   if (!(operations > 0 && seconds > 0)) return;
   const std::lock_guard lock(mutex_);
-  learn_speed(operations, seconds, overhead);
+  if (whole_stage || !forgives(operations, seconds - overhead))
+    learn_speed(operations, seconds, overhead);
   learn_latency(operations, seconds);
   learn_size(operations, seconds);
+}
+
+// While a device's tasks grow, each new size stalls as memory is allocated and pinned. Judged by a
+// few such tasks, a GPU would seem a thousand times too slow, and never be tried again.
+bool SpeedModel::forgives(double operations, double busy) {
+  const bool stalled = !trusted_ && tasks_ > 0 && busy > 2 * operations / speed_;
+  if (!stalled || forgiven_seconds_ + busy > most_forgiven_seconds) return false;
+  forgiven_seconds_ += busy;
+  return true;
 }
 
 // A first task may include a build, and a brief one is mostly fixed cost: both only show what the
@@ -65,10 +77,7 @@ void SpeedModel::learn_speed(double operations, double seconds, double overhead)
   measured_ = measured_ || telling || ++tasks_ == tasks_to_measure;
   // One slow task among fast ones moves the estimate by half at most.
   const bool slow = telling && measured < speed_ / 2;
-  // Nor do several, while each is far larger than any before, and so pins more memory.
-  const bool grew = !trusted_ && operations > 4 * most_operations_;
-  most_operations_ = std::max(most_operations_, operations);
-  const bool slow_twice = std::exchange(was_slow_, slow) && slow && !grew;
+  const bool slow_twice = std::exchange(was_slow_, slow) && slow;
   speed_ = std::max(measured, slow_twice ? 0 : telling ? speed_ / 2 : speed_);
   if (trusted_) return;
   const double extra = std::clamp(seconds - overhead - operations / speed_, 0.0, brief);

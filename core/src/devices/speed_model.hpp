@@ -26,9 +26,10 @@ class SpeedModel {
   double task_operations(bool first_of_stage) const;
 
   /// `overhead` is the expected part of `seconds` that went on messages and transfers.
-  void record(double operations, double seconds, double overhead);
+  void record(double operations, double seconds, double overhead, bool whole_stage = true);
 
  private:
+  bool forgives(double operations, double busy);
   void learn_speed(double operations, double seconds, double overhead);
   void learn_latency(double operations, double seconds);
   void learn_size(double operations, double seconds);
@@ -43,8 +44,8 @@ class SpeedModel {
   int tasks_ = 0;  ///< Counted only until the speed is measured.
   bool measured_ = false;
   bool was_slow_ = false;
-  double most_operations_ = 0;  ///< Of any task so far.
-  double fixed_seconds_ = 0;    ///< What the last two tasks both took beyond their speed's worth.
+  double forgiven_seconds_ = 0;
+  double fixed_seconds_ = 0;  ///< What the last two tasks both took beyond their speed's worth.
   double last_extra_ = 0;
   double latency_ = 0;  ///< What a task takes however small it is.
   /// The first of the latest tasks that all overran the target; zeros if the last one did not.

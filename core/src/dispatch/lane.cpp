@@ -91,7 +91,8 @@ void Lane::after_success(Ticket& ticket, const Runner::Cost& cost) {
     target.device.health().record_success();
     const bool moved = !target.connection.session->shares_memory();
     target.variant.speed.record(ticket.task.operations, cost.seconds,
-                                moved ? transfer_seconds(cost.bytes_moved) : 0);
+                                moved ? transfer_seconds(cost.bytes_moved) : 0,
+                                ticket.task.operations >= run_.book.total().operations);
   }
   // Smaller tasks would then only send the same data more often.
   if (cost.sent_part_of_a_buffer) operations_to_overlap_ = no_limit;

@@ -25,7 +25,8 @@ double possible_saving(double cpu_seconds, double bytes) {
 
 }  // namespace
 
-double transfer_seconds(double bytes) { return 150e-6 + bytes / 6e9; }
+// The rate is PCIe 3's. On a slower bus, the rest of the time counts against the device's speed.
+double transfer_seconds(double bytes) { return 150e-6 + bytes / 12e9; }
 
 Route::Route(Engine& engine, const Program& program, Monitor& monitor, ReportBuilder& report,
              Device* home)
