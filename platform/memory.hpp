@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <vector>
 
 namespace locum::os {
 
@@ -14,6 +15,16 @@ void* allocate_for_cache(std::size_t bytes);
 /// Says that a block from any allocator is about to be filled, which a system may then make
 /// quicker.
 void expect_filling(void* data, std::size_t bytes);
+
+/// A vector whose pages are faulted in as cheaply as the system allows.
+template <class T>
+std::vector<T> large_vector(std::size_t count, T value = {}) {
+  std::vector<T> values;
+  values.reserve(count);
+  expect_filling(values.data(), count * sizeof(T));
+  values.assign(count, value);
+  return values;
+}
 
 /// Frees what `allocate` or `allocate_for_cache` returned.
 void release(void* data) noexcept;

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "internal/host_work.hpp"
+#include "platform/compiler.hpp"
 #include "random.hpp"
 
 namespace locum::mp {
@@ -107,41 +108,63 @@ class Summaries {
   const double* moments_;
 };
 
-/// Tells which hashes were added more than once. Several threads may add.
+/// Finds the windows whose hash is also another's. Several threads may add.
 class Repeats {
  public:
-  explicit Repeats(std::int64_t most)
-      : slots_(std::bit_ceil(static_cast<std::uint64_t>(most + most / 2 + 1))) {}
+  Repeats(Job& job, std::int64_t windows)
+      : index_mask_(std::bit_ceil(static_cast<std::uint64_t>(windows) + 1) - 1),
+        size_(windows + windows / 2 + 1),
+        memory_(DType::u64, {size_}),
+        slots_(
+            reinterpret_cast<std::atomic<std::uint64_t>*>(memory_.values<std::uint64_t>().data())),
+        repeated_(static_cast<std::size_t>(windows)) {
+    detail::share_on_host(job, size_, 2, [&](std::int64_t first, std::int64_t count) {
+      std::uninitialized_value_construct_n(slots_ + first, count);
+    });
+  }
 
-  void add(std::uint64_t hash) {
-    for (std::uint64_t at = hash;; ++at) {
-      std::atomic<std::uint32_t>& slot = slots_[at & (slots_.size() - 1)];
-      std::uint32_t held = slot.load(std::memory_order_relaxed);
-      if (held == 0 && slot.compare_exchange_strong(held, tag(hash))) return;
-      if (held == (tag(hash) | twice)) return;
-      if (held != tag(hash)) continue;
-      slot = held | twice;
-      any_ = true;
-      return;
+  /// The table is far larger than the caches, so slots are best fetched well before `add`.
+  void expect(std::uint64_t hash) const { os::prefetch(slots_ + home_of(hash)); }
+
+  /// A slot has one more than its window in its low bits, under the rest of the window's hash.
+  void add(std::uint64_t hash, std::int64_t window) {
+    const std::uint64_t ours = (hash & ~index_mask_) | static_cast<std::uint64_t>(window + 1);
+    for (std::int64_t at = home_of(hash);; at = at + 1 == size_ ? 0 : at + 1) {
+      std::uint64_t held = slots_[at].load(std::memory_order_relaxed);
+      if (held == 0 && slots_[at].compare_exchange_strong(held, ours)) return;
+      if (((held ^ ours) & ~index_mask_) != 0) continue;
+      mark(window);
+      return mark(static_cast<std::int64_t>(held & index_mask_) - 1);
     }
   }
 
-  bool any() const { return any_; }
-  /// The hash must have been added.
-  bool has(std::uint64_t hash) const {
-    for (std::uint64_t at = hash;; ++at) {
-      const std::uint32_t held = slots_[at & (slots_.size() - 1)];
-      if ((held & ~twice) == tag(hash)) return (held & twice) != 0;
+  std::vector<std::int64_t> windows() const {
+    std::vector<std::int64_t> found;
+    for (std::int64_t i = 0; any_ && i < std::ssize(repeated_); ++i) {
+      if (repeated_[i].load(std::memory_order_relaxed)) found.push_back(i);
     }
+    return found;
   }
 
  private:
-  static constexpr std::uint32_t twice = 1;
-  static std::uint32_t tag(std::uint64_t hash) {
-    return (static_cast<std::uint32_t>(hash >> 32) | 2) & ~twice;
+  std::int64_t home_of(std::uint64_t hash) const {
+    const auto bits = static_cast<std::int64_t>(std::rotl(hash, 32) >> 16);
+    return static_cast<std::int64_t>(static_cast<double>(bits) * 0x1p-48 *
+                                     static_cast<double>(size_));
   }
 
-  std::vector<std::atomic<std::uint32_t>> slots_;
+  // Threads that only read a flag do not take it from each other's caches.
+  void mark(std::int64_t window) {
+    for (std::atomic<bool>* flag : {&repeated_[window], &any_}) {
+      if (!flag->load(std::memory_order_relaxed)) flag->store(true, std::memory_order_relaxed);
+    }
+  }
+
+  std::uint64_t index_mask_;
+  std::int64_t size_;
+  Array memory_;
+  std::atomic<std::uint64_t>* slots_;
+  std::vector<std::atomic<bool>> repeated_;
   std::atomic<bool> any_ = false;
 };
 
@@ -149,26 +172,20 @@ class Repeats {
 template <class T>
 std::vector<std::int64_t> suspects_of(Job& job, const Series& series) {
   const Summaries<T> summaries(series);
-  const std::int64_t windows = series.windows();
-  Repeats repeats(windows);
-  detail::share_on_host(job, windows, 20, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = first; i < first + count; ++i) {
-      if (summaries.counts(i)) repeats.add(summaries.glance(i));
+  Repeats repeats(job, series.windows());
+  detail::share_on_host(job, series.windows(), 20, [&](std::int64_t first, std::int64_t count) {
+    std::array<std::uint64_t, 32> hashes{};
+    for (std::int64_t start = first; start < first + count; start += std::ssize(hashes)) {
+      const std::int64_t end = std::min(start + std::ssize(hashes), first + count);
+      for (std::int64_t i = start; i < end; ++i) {
+        if (summaries.counts(i)) repeats.expect(hashes[i - start] = summaries.glance(i));
+      }
+      for (std::int64_t i = start; i < end; ++i) {
+        if (summaries.counts(i)) repeats.add(hashes[i - start], i);
+      }
     }
   });
-  if (!repeats.any()) return {};
-
-  std::vector<std::uint8_t> marks(static_cast<std::size_t>(windows));
-  detail::share_on_host(job, windows, 20, [&](std::int64_t first, std::int64_t count) {
-    for (std::int64_t i = first; i < first + count; ++i) {
-      if (summaries.counts(i) && repeats.has(summaries.glance(i))) marks[i] = 1;
-    }
-  });
-  std::vector<std::int64_t> suspects;
-  for (std::int64_t i = 0; i < windows; ++i) {
-    if (marks[i] != 0) suspects.push_back(i);
-  }
-  return suspects;
+  return repeats.windows();
 }
 
 /// For each suspect, itself or an earlier window with the same samples; -1 for the others.

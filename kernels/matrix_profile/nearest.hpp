@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "platform/memory.hpp"
+
 namespace locum::mp {
 
 struct Candidate {
@@ -17,8 +19,8 @@ struct Nearest {
           std::int64_t layers = 1)
       : windows(window_count),
         ranks(rank_count),
-        gap(static_cast<std::size_t>(layers * ranks * windows), no_gap),
-        index(gap.size(), -1) {}
+        gap(os::large_vector(static_cast<std::size_t>(layers * ranks * windows), no_gap)),
+        index(os::large_vector<std::int64_t>(gap.size(), -1)) {}
 
   /// Where a window's list starts. Its ranks are `windows` apart.
   std::int64_t list(std::int64_t layer, std::int64_t window) const {

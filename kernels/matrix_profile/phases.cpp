@@ -124,7 +124,7 @@ void settle(const Series& rows, const Series& columns, const Copies& copies, con
 
 Neighbors measure(Job& job, const Series& rows, const Series& columns,
                   std::vector<std::int64_t> neighbor) {
-  Neighbors found{std::vector<double>(neighbor.size()), std::move(neighbor)};
+  Neighbors found{os::large_vector<double>(neighbor.size()), std::move(neighbor)};
   const Metric& metric = rows.metric();
   if (metric.p != 2) {
     measure_by_power(job, rows, columns, found);

@@ -41,10 +41,7 @@ Query::Query(Job& job, const ArrayView& series, const ArrayView& query, bool raw
 
 std::vector<double> Query::distances() const {
   const std::int64_t windows = series_.view().size() - query_.view().size() + 1;
-  std::vector<double> distances;
-  distances.reserve(static_cast<std::size_t>(windows));
-  os::expect_filling(distances.data(), distances.capacity() * sizeof(double));
-  distances.resize(static_cast<std::size_t>(windows));
+  auto distances = os::large_vector<double>(static_cast<std::size_t>(windows));
   SearchStage stage(series_.view(), query_.view(), encoding_.metric, distances);
   job_.run(stage, {"search"});
   return distances;
