@@ -37,8 +37,8 @@ struct Expected {
       }
       const auto device = std::ranges::find(report.devices, attempt.device, &Report::Device::id);
       const std::string wanted = variant.empty() ? best_variant(*device) : variant;
-      // A screen has no use for the matrix units.
-      const bool screened = wanted == "mma" && attempt.variant == "tuned" &&
+      // A screen uses the matrix units even where a sweep cannot.
+      const bool screened = variant.empty() && attempt.variant == "mma" &&
                             std::ranges::count(report.stages, "screen", &Report::Stage::name) > 0;
       if (attempt.variant != wanted && !screened) {
         throw Wrong(detail::concat(attempt.device, " ran ", attempt.variant, ", not ", wanted));

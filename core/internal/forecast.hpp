@@ -13,6 +13,8 @@ struct Forecast {
   bool on_host = false;          ///< And nowhere else.
   double seconds = 0;
   bool measured = false;  ///< If not, the seconds rest on the device's own guess.
+  std::string variant{};
+  bool shared = false;
 };
 
 /// This may start drivers. A device that only lacks the program is not put in the report.

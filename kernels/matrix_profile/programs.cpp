@@ -229,6 +229,7 @@ std::vector<Case> top_sweep_cases(DType type) {
   const Metric metric = sweep_metric(type, Raw);
   return {sweep_case("wide block", {metric, 2}, {0, 3, 0, 931, -2}, true, Window),
           sweep_case("tall join", {metric, 3}, {0, 261, 0, 7, -260}, false, Window),
+          sweep_case("batch", {metric, 2}, {0, 7, 0, 9, -3, 2, 11}, true, Window),
           sweep_case("triangle", {metric, 5}, {0, 71, 0, 71, 4}, true, Window)};
 }
 
@@ -238,6 +239,7 @@ std::vector<Case> screen_cases() {
   };
   return {sweep_case("wide join", form(1, {3, 7}), {0, 5, 0, 801, -4}, false),
           sweep_case("tall block", form(1, {2, 3}), {0, 271, 0, 3, -270}, true),
+          sweep_case("many runs", form(1, {2, 9}), {0, 139, 0, 41, -138}, false),
           sweep_case("triangle", form(3, {6, 6}), {0, 59, 0, 59, 4}, true),
           sweep_case("join of long windows", form(1, {33, 63}), {0, 35, 0, 41, -34}, false,
                      long_window)};

@@ -10,6 +10,7 @@ namespace locum::mp {
 namespace {
 
 constexpr double f32_roundoff = 0x1p-24;
+constexpr double half_rounding = 0x1p-10;
 constexpr double flat_energy = 1e-12;
 constexpr std::int64_t sampled_columns = 96;
 
@@ -100,7 +101,7 @@ struct SampledRun {
   /// For the run's last 1, 2, 3... windows: the most that any of their bests leaves unexplained,
   /// where the last window's sum of squares is 1. Negative if none can be improved.
   std::vector<double> misfits;
-  double rounding;  ///< What f32 may add to a correlation.
+  double rounding;  ///< What the first test may add to a correlation.
   double ties;      ///< The share of a survivor's cells that f32 cannot tell from the best.
 };
 
@@ -119,11 +120,11 @@ SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scali
     }
     run.misfits[k] = misfit;
   }
-  run.rounding =
-      (2 * static_cast<double>(series.window()) + 5 * scaling.offset(last)) * f32_roundoff;
-  // The CPU adds in lanes, which rounds less.
-  const double doubt =
-      run.rounding - (model.on_host ? 1.6 * static_cast<double>(model.window) * f32_roundoff : 0);
+  const double from_sums = 2 * static_cast<double>(model.window) * f32_roundoff;
+  const double from_offset = 5 * scaling.offset(last) * f32_roundoff;
+  run.rounding = 5 * (from_sums + from_offset) + (model.in_halves ? half_rounding : 0);
+  // Adding in lanes rounds less.
+  const double doubt = from_offset + from_sums * (model.on_host || model.in_halves ? 0.2 : 1);
   run.ties = std::pow(doubt / (doubt + gap_of(last)), 2);
   return run;
 }
@@ -152,7 +153,7 @@ double surviving_share(const SampledRun& run, ScreenShape shape, std::span<const
       bounds[j] += ours[t] * columns[t * sampled_columns + j];
     }
   }
-  const auto limit = static_cast<float>(std::sqrt(1 - misfit) - 5 * run.rounding);
+  const auto limit = static_cast<float>(std::sqrt(1 - misfit) - run.rounding);
   const auto count = std::ranges::count_if(bounds, [limit](float bound) { return bound > limit; });
   return static_cast<double>(count) / sampled_columns;
 }
@@ -161,6 +162,14 @@ double surviving_share(const SampledRun& run, ScreenShape shape, std::span<const
 
 std::vector<ScreenShape> ScreenModel::shapes() const {
   std::vector<ScreenShape> all;
+  if (in_halves) {
+    for (const std::int64_t most : {16, 8, 4}) {
+      const std::int64_t run = std::min(most, window / 2 + window % 2);
+      if (!all.empty() && all.back().run == run) continue;
+      all.push_back({run, std::min<std::int64_t>(LOCUM_MP_MOST_SEGMENTS, window - run + 1)});
+    }
+    return all;
+  }
   for (const std::int64_t parts : {16, 8, 4}) {
     const std::int64_t run =
         std::min({std::max<std::int64_t>(window / parts, 8), window / 2 + window % 2,
@@ -186,12 +195,39 @@ ScreenShape ScreenModel::usual_shape() const {
 
 // The weights are fitted to timings. A GPU pays more for a survivor's scattered reads.
 double ScreenModel::cost(ScreenShape shape, double survivors, double measured) const {
+  if (in_halves) {
+    const auto length = static_cast<double>(window);
+    return (2.2 + 4 * (length + 256) * survivors) / static_cast<double>(shape.run) +
+           13 * (length + 64) * measured;
+  }
   const double weight = on_host ? 2.6 : 8;
   const double survivor = weight * static_cast<double>(window + 18 * shape.run);
   const double for_run =
       (on_host ? 0.7 : 1) * static_cast<double>(shape.segments) + 3 + survivor * survivors;
   return for_run / static_cast<double>(shape.run) +
          11 * weight * static_cast<double>(window) * measured;
+}
+
+// Beside the matrix units' speed, the near misses on the way to a best count too.
+double ScreenModel::improvements(std::int64_t columns) const {
+  return static_cast<double>(in_halves ? 24 * ranks : 2) / static_cast<double>(columns);
+}
+
+// These are fitted to an H200, on which the unit is 0.17 ps.
+double sweep_cost_on_matrix_units(const Pairs& pairs, double cells) {
+  const std::int64_t window = pairs.window();
+  double restarts = 0;  // In each window's length of a side.
+  double windows = 0;
+  for (const Axis axis : {Axis::rows, Axis::columns}) {
+    const Series& series = pairs.series(axis);
+    const auto count = std::ranges::count(series.states(), LOCUM_MP_RESTART);
+    restarts +=
+        static_cast<double>(count * (window + 64)) / static_cast<double>(2 * series.windows());
+    windows += static_cast<double>(series.windows());
+  }
+  // A series that restarts all the time is as hard for the screen, so that is no reason to try it.
+  const double slower = restarts < 3 ? 1 + 3.5 * std::min(restarts, 0.8) : 1;
+  return (window >= LOCUM_MP_LONG_WINDOW ? 1.75 : 3) * slower - (2e10 + 2e4 * windows) / cells;
 }
 
 std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,
@@ -208,8 +244,7 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
     theirs.emplace_back(columns.series, j);
   }
 
-  // Whatever is ruled out, each row's best changes a few times.
-  const double improvements = 2 / static_cast<double>(columns.count);
+  const double improvements = model.improvements(columns.count);
   // A row must measure every copy of its best column.
   const double copies = share_alike(theirs);
   std::vector<StripCosts> costs;

@@ -16,14 +16,22 @@ struct Stretch {
 /// Costs are in f32 multiply-adds at a device's best rate, for one cell and one of its two windows.
 struct ScreenModel {
   std::int64_t window;
+  std::int64_t ranks;
   bool on_host;
+  bool in_halves;  ///< The first test runs on matrix units, where any description costs the same.
 
   std::vector<ScreenShape> shapes() const;
   /// For a series that has not been sampled.
   ScreenShape usual_shape() const;
   /// If this share of the diagonals survives, and this share of all cells is measured.
   double cost(ScreenShape shape, double survivors, double measured) const;
+  /// The share of cells that is measured whatever is ruled out, as each row's bests change.
+  double improvements(std::int64_t columns) const;
 };
+
+/// What each of so many cells would cost in a sweep on f64 matrix units, less the screen's own
+/// fixed costs. The unit is that of a model in halves on the same GPU.
+double sweep_cost_on_matrix_units(const Pairs& pairs, double cells);
 
 /// The windows of a side are judged in this many equal strips.
 inline constexpr std::int64_t strip_count = 8;

@@ -64,16 +64,20 @@ double cells_in(const std::vector<Block>& blocks) {
 /// A sweep under another program: a helper, or one that is timed apart.
 class OtherSweep final : public PlainPairs {
  public:
-  OtherSweep(const Pairs& pairs, std::int64_t ranks, bool helper, std::string_view part = {})
+  OtherSweep(const Pairs& pairs, std::int64_t ranks, bool helper, std::string_view part = {},
+             double least_cells = 0)
       : PlainPairs(pairs.series(Axis::rows), pairs.series(Axis::columns)),
-        program_(pairs.program(ranks)) {
+        program_(pairs.program(ranks)),
+        least_cells_(least_cells) {
     program_.key = detail::key_of_part(program_.key, part);
     program_.helper = helper;
   }
   const Program& program(std::int64_t) const override { return program_; }
+  double least_cells() const override { return least_cells_; }
 
  private:
   Program program_;
+  double least_cells_;
 };
 
 /// Consecutive windows of a block's side, which are all to be screened, or none.
@@ -100,19 +104,23 @@ class Screening {
     screen_ = detail::forecast(job_, screen_program(), work(screen_operations));
     // A GPU's guess is of its peak, and a timed task includes its wait behind another.
     if (!sweep_.on_host && !screen_.measured) sweep_.seconds *= sweep_.measured ? 0.4 : 2;
-    model_ = {pairs_.window(), screen_.on_host};
+    model_ = {pairs_.window(), of_rows_.ranks, screen_.on_host,
+              screen_.variant == LOCUM_MP_SCREEN_IN_HALVES};
     shape_ = model_.usual_shape();
     cost_ = model_.cost(shape_, 1, 0);
     return screen_.found && (!sweep_.found || screen_.passed_over <= sweep_.passed_over);
   }
 
   bool is_needed() const { return !sweep_.found; }
-  bool could_pay() const {
+  bool could_pay(const Block& block) const {
     // A GPU's shorter jobs are mostly fixed costs, which say nothing of its rates.
-    if (!is_needed() && !sweep_.on_host && sweep_.seconds < 0.2) return false;
+    if (!is_needed() && !sweep_.on_host && !on_matrix_units() && sweep_.seconds < 0.2) return false;
+    // These are for a series that suits the screen.
+    const double survivors = model_.in_halves ? 0.0005 : 0.005;
+    const double measured = model_.in_halves ? model_.improvements(block.columns) : 0;
+    const double price = sweep_cost();
     return std::ranges::any_of(model_.shapes(), [&](ScreenShape shape) {
-      constexpr double survivors = 0.005;  // Of a series that suits the screen.
-      return model_.cost(shape, survivors, 0) < 0.5 * sweep_cost();
+      return model_.cost(shape, survivors, measured) < 0.5 * price;
     });
   }
 
@@ -130,7 +138,9 @@ class Screening {
       screens.emplace(pairs_.series(Axis::rows), pairs_.series(Axis::columns), shape_,
                       2 * cost_ * directions());
       for (const Block& block : blocks) divide(*screens, block, screened, swept);
-    } else {
+    }
+    if (!is_needed() && !pays_to_divide(screened, swept)) {
+      screened.clear();
       swept = blocks;
     }
     // The report names the device of the last stage, so the larger goes last.
@@ -161,16 +171,31 @@ class Screening {
                             work(pairs_.operations_per_cell()));
   }
   bool share_a_device() const { return sweep_.found && sweep_.device == screen_.device; }
+  /// Whether the sweep and the screen would both run on one GPU's matrix units.
+  bool on_matrix_units() const {
+    return share_a_device() && model_.in_halves && sweep_.variant == screen_.variant;
+  }
 
-  /// In the model's unit. On the CPU the ratio of the two speeds is known.
+  /// In the model's unit. On the CPU and on matrix units, the ratio of the two speeds is known.
   double sweep_cost() const {
     if (is_needed()) return 3 * model_.cost(model_.usual_shape(), 1, 0);
     if (sweep_.on_host && screen_.on_host) {
       return (pairs_.metric().type == DType::f32 ? 5 : 8) / directions();
     }
+    if (on_matrix_units()) return sweep_cost_on_matrix_units(pairs_, cells_) / directions();
     // The host prepares and sends each window a second time.
     const double overhead = 3e-3 + 2e-8 * windows();
     return screen_operations / 2 * (sweep_.seconds - overhead) / screen_.seconds / directions();
+  }
+
+  /// As many as could be swept while a task fills the device, and drains from it. A slower
+  /// partner would take seconds over them.
+  double cells_to_fill() const { return on_matrix_units() && !sweep_.shared ? 1e10 : 0; }
+
+  /// Each block is a task at least.
+  bool pays_to_divide(const std::vector<Block>& screened, const std::vector<Block>& swept) const {
+    const double saved = screened.empty() ? 0 : cells_in(screened) * (1 - cost_ / sweep_cost());
+    return saved > cells_to_fill() * (static_cast<double>(screened.size() + swept.size()) - 1);
   }
 
   /// Runs a stage that is `share` of what is left of the job. Returns how much is then done.
@@ -190,7 +215,8 @@ class Screening {
         share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
     const std::int64_t wanted =
         is_needed() ? 0 : std::llround(std::min(affordable, 1.0) * static_cast<double>(shorter));
-    const std::int64_t most = std::max(4 * least_seed_side, most_seed_windows * pairs_.window());
+    const std::int64_t most = std::max((on_matrix_units() ? 32 : 4) * least_seed_side,
+                                       most_seed_windows * pairs_.window());
     const std::int64_t count = shorter / std::clamp(wanted / seed_parts, least_seed_side, most);
     const std::int64_t side = shorter / count;
     const std::int64_t longer =
@@ -202,15 +228,15 @@ class Screening {
                                          : part_of(block, 0, side, start, side);
       batch.batch = count;
       batch.period = side;
-      of_rows_.ranks == 1 ? squares.push_back(batch) : add_members(batch, squares);
+      squares.push_back(batch);
     }
     of_rows_.revisited = true;
     if (of_columns_ != nullptr) of_columns_->revisited = true;
     const bool apart = is_needed() || sweep_.passed_over > screen_.passed_over;
-    const OtherSweep seeds(pairs_, of_rows_.ranks, apart, "seeds");
+    const OtherSweep seeds(pairs_, of_rows_.ranks, apart, "seeds", 3 * cells_to_fill());
     run_stage(seeds, squares, "sweep", 0, seeds_share);
     // Squares are up to this much slower a cell, but still show up a GPU with slow doubles.
-    constexpr double slower = 8;
+    const double slower = model_.in_halves ? 32 : 8;
     if (!apart && !sweep_.measured && !sweep_.on_host) {
       sweep_.seconds = std::max(sweep_.seconds, forecast_sweep(seeds).seconds / slower);
     }
@@ -329,7 +355,7 @@ bool try_screening(Job& job, const PlainPairs& pairs, const std::vector<Block>& 
 
   Screening screening(job, pairs, of_rows, of_columns, cells_in(blocks));
   if (!screening.find_devices(large)) return false;
-  if (large && screening.could_pay()) {
+  if (large && screening.could_pay(blocks[0].trimmed())) {
     screening.run_sampled(blocks[0].trimmed());
     return true;
   }

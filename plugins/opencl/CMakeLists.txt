@@ -1,7 +1,8 @@
 locum_plugin(opencl device.cpp discovery.cpp errors.cpp facts.cpp known_drivers.cpp memory.cpp
   plugin.cpp programs.cpp transfers.cpp tuning.cpp
   elementwise/elementwise.cpp elementwise/generator.cpp gemm/gemm.cpp gemm/shapes.cpp
-  matrix_profile/matrix_profile.cpp matrix_profile/screen.cpp reduce/program.cpp reduce/reduce.cpp
+  matrix_profile/matrix_profile.cpp matrix_profile/screen.cpp matrix_profile/screen_halves.cpp
+  matrix_profile/screen_pass.cpp reduce/program.cpp reduce/reduce.cpp
   user/build_log.cpp user/groups.cpp user/user.cpp)
 set(device_sources prelude.cl
   elementwise/complex.cl elementwise/integer.cl elementwise/real.cl elementwise/run.cl
@@ -13,6 +14,7 @@ set(device_sources prelude.cl
   matrix_profile/mma_tables.cl matrix_profile/sweep_joint.cl matrix_profile/warp.cl
   matrix_profile/screen_common.cl matrix_profile/screen_describe.cl matrix_profile/screen_examine.cl
   matrix_profile/screen_gap.cl matrix_profile/screen_rule_out.cl matrix_profile/screen_sift.cl
+  matrix_profile/screen_mma.cl matrix_profile/screen_settle.cl matrix_profile/screen_warp.cl
   reduce/folds.cl reduce/fused.cl reduce/input.cl reduce/numbers.cl reduce/pass.cl
   user/hooks.cl)
 locum_embed(plugin_opencl ${device_sources})

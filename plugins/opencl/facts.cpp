@@ -120,6 +120,7 @@ Facts::Facts(const cl::Platform& platform, const cl::Device& device)
   if (inline_ptx) {
     const cl_uint generation = device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>();
     matrix_units = generation == 9 && has_f64();  // Those of other generations are slower.
+    half_matrix_units = generation >= 8;
     tuning_keys.push_back(std::string(family) + '/' + std::to_string(generation));
   }
   if (!family.empty()) tuning_keys.emplace_back(family);

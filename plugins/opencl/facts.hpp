@@ -46,9 +46,10 @@ struct Facts : DriverTraits {
   std::int64_t constant_bytes = 0;
   std::int64_t parameter_bytes = 0;  ///< The most that a kernel's arguments may take together.
   std::int64_t compute_units = 1;
-  double hertz = 0;             ///< 0 if the driver's figure cannot be true.
-  bool unified_memory = false;  ///< The device works in the host's memory.
-  bool matrix_units = false;    ///< It has f64 matrix units that are as fast as f32 arithmetic.
+  double hertz = 0;                ///< 0 if the driver's figure cannot be true.
+  bool unified_memory = false;     ///< The device works in the host's memory.
+  bool matrix_units = false;       ///< It has f64 matrix units that are as fast as f32 arithmetic.
+  bool half_matrix_units = false;  ///< It has NVIDIA's for f16, in the shape of 16 x 16 by 16 x 8.
 };
 
 }  // namespace locum::opencl

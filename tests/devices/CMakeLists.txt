@@ -78,4 +78,8 @@ opencl_suite(oclgrind_mma OCL_ICD_VENDORS=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1
 opencl_suite(oclgrind_screen OCL_ICD_VENDORS=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1
   OPENCL_LAYERS=$<TARGET_FILE:fault_layer> LOCUM_TEST_IMITATE=no_f64 LOCUM_TEST_NAME=Oclgrind
   LOCUM_TEST_F64=0 LOCUM_TEST_SIZE=tiny LOCUM_TEST_VARIANTS=tuned GTEST_FILTER=Screen.Joins*)
-set_property(TEST devices.like_apple devices.oclgrind devices.oclgrind_mma APPEND PROPERTY LABELS slow)
+opencl_suite(oclgrind_mma_screen OCL_ICD_VENDORS=${OCLGRIND_ICD} OCLGRIND_DATA_RACES=1
+  OPENCL_LAYERS=$<TARGET_FILE:fault_layer> LOCUM_TEST_IMITATE=no_f64 LOCUM_TEST_NAME=Oclgrind
+  LOCUM_TEST_F64=0 LOCUM_TEST_SIZE=tiny LOCUM_TEST_VARIANTS=mma GTEST_FILTER=Screen.Joins*)
+set_property(TEST devices.like_apple devices.oclgrind devices.oclgrind_mma
+  devices.oclgrind_mma_screen APPEND PROPERTY LABELS slow)

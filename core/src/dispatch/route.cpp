@@ -225,7 +225,8 @@ Forecast Route::forecast(const Work& work) {
                   .passed_over = dropped_.size(),
                   .on_host = first.device->unit().backend().last_resort(),
                   .seconds = first.seconds,
-                  .measured = variant != nullptr && variant->speed.measured()};
+                  .measured = variant != nullptr && variant->speed.measured(),
+                  .variant = variant != nullptr ? variant->listed.name : ""};
   Devices devices{first.device};
   add_partners(devices, work);
   for (Device* device : std::span(devices.data(), devices.size()).subspan(1)) {
@@ -233,6 +234,7 @@ Forecast Route::forecast(const Work& work) {
     if (other.device == nullptr) continue;
     result.seconds = 1 / (1 / result.seconds + 1 / other.seconds);
     result.on_host = false;
+    result.shared = true;
   }
   return result;
 }

@@ -61,6 +61,7 @@ typedef struct {
   int base;                    // The first window of this member of the batch.
   int count;
   int ranks;
+  int span;  // The windows of the whole batch, which is how far apart ranks are.
 #if JOINT
   real p;
 #endif
@@ -78,12 +79,13 @@ typedef struct {
       global uint *s##_best, long s##_best_at, long s##_count
 #define SIDE_SUM(s) \
   (s##_samples_at + s##_steps_at + s##_stride + s##_states_at + s##_best_at + s##_count)
-#define SIDE(s, base)                                                                             \
-  {                                                                                               \
-    s##_samples + s##_samples_at + base, s##_steps + s##_steps_at + base, s##_stride,             \
-        s##_states + s##_states_at + base,                                                        \
-        s##_best + 2 * (s##_best_at + base + (RANKS - 1) * s##_count), (int)base, (int)s##_count, \
-        (int)RANKS                                                                                \
+#define SPAN_OF(s) (s##_count + period * ((uint)(get_num_groups(0) - 1) / (uint)(tiles * bands)))
+#define SIDE(s, base)                                                                              \
+  {                                                                                                \
+    s##_samples + s##_samples_at + base, s##_steps + s##_steps_at + base, s##_stride,              \
+        s##_states + s##_states_at + base,                                                         \
+        s##_best + 2 * (s##_best_at + base + (RANKS - 1) * SPAN_OF(s)), (int)base, (int)s##_count, \
+        (int)RANKS, (int)SPAN_OF(s)                                                                \
   }
 
 // A work-group sweeps a band of diagonals through a tile of rows. A launch has `bands` of them from
@@ -140,7 +142,7 @@ bound_t just_below(uint held) {
 
 // A window's best that is this many ranks above its last.
 volatile global uint* rank_of(const Side* side, int i, int above) {
-  return side->best + 2 * (i - (long)above * side->count);
+  return side->best + 2 * (i - (long)above * side->span);
 }
 
 // A cell counts if its gap is below this.

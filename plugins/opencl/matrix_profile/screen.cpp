@@ -1,10 +1,7 @@
 // The matrix profile's screen: for each stretch of columns, kernels describe its cores, rule most
 // of them out for each run of rows, sift the survivors, and examine the rest.
-#include <bit>
-
 #include "embedded.hpp"
-#include "kernel.hpp"
-#include "locum/tasks/matrix_profile.h"
+#include "matrix_profile/screen_halves.hpp"
 #include "tuning.hpp"
 
 namespace locum::opencl {
@@ -48,8 +45,10 @@ std::vector<ScreenShape> screen_shapes(const Facts& facts) {
 
 struct ScreenSources {
   ScreenSources(const Facts& facts, const ScreenShape& shape)
-      : describe(common(shape)), rule_out(describe), sift(describe), examine(describe) {
-    describe.add(embedded::matrix_profile_screen_describe);
+      : rule_out(screen_source(shape.unrolls, LOCUM_MP_LONGEST_RUN)),
+        sift(rule_out),
+        examine(rule_out),
+        describe(describing(rule_out, false)) {
     rule_out.define("RUNS", shape.runs)
         .define("TILED", shape.runs > 1)
         .define("STAGE", shape.stage);
@@ -61,52 +60,40 @@ struct ScreenSources {
     examine.add(embedded::matrix_profile_screen_examine);
   }
 
-  static Source common(const ScreenShape& shape) {
-    Source source(false);
-    source.define("UNROLLS", shape.unrolls);
-    source.define("MEAN", LOCUM_MP_SCREEN_MEAN).define("MEAN_LOW", LOCUM_MP_SCREEN_MEAN_LOW);
-    source.define("INVERSE", LOCUM_MP_SCREEN_INVERSE).define("MOST_ROWS", LOCUM_MP_LONGEST_RUN);
-    source.define("SLACK_BITS", std::bit_cast<std::uint32_t>(float{LOCUM_MP_SLACK_F64}));
-    return source.add(embedded::matrix_profile_screen_common);
+  std::string fingerprint() const {
+    return describe.fingerprint() + ' ' + rule_out.fingerprint() + ' ' + sift.fingerprint() + ' ' +
+           examine.fingerprint();
   }
 
-  Source describe;
   Source rule_out;
   Source sift;
   Source examine;
+  Source describe;
 };
 
-/// Improves the bests of one side, which are its rows here, whichever they are in the task.
-class ScreenPass {
+/// A pass in floats, whose survivors are a bit for each run and core.
+class FloatPass {
  public:
-  /// Cells count if j - i is from `begin` to before `end`.
-  ScreenPass(Launcher& device, const ScreenShape& shape, const plugin::Task& task, int ours,
-             std::int64_t begin, std::int64_t end)
+  FloatPass(Launcher& device, const ScreenShape& shape, const ScreenPass& pass)
       : device_(device),
         shape_(shape),
         sources_(device.facts(), shape),
-        task_(task),
-        params_(task.params<locum_mp_screen_params>()),
-        ours_(ours),
-        theirs_(LOCUM_MP_SCREEN_SIDE - ours),
-        begin_(begin + params_.run - 1),
-        end_(end + params_.run - 1),
-        runs_(divide_up(windows_of(ours), params_.run)),
-        stride_(stretch_limit()),
-        row_cores_(device.scratch(core_bytes() * runs_)),
-        column_cores_(device.scratch(core_bytes() * stride_)),
+        pass_(pass),
+        runs_(pass.runs()),
+        rows_{device.scratch(core_bytes() * runs_), runs_},
+        columns_{device.scratch(core_bytes() * stretch_limit()), stretch_limit()},
         limits_(device.scratch(4 * runs_)),
-        survivors_(device.scratch(runs_ * stride_ / 8)) {}
+        survivors_(device.scratch(runs_ * columns_.stride / 8)) {}
 
   /// Stretches start short, because a run whose rows have no good bests yet lets every core pass.
   void run() {
-    device_.zero(survivors_, 0, runs_ * stride_ / 8);
-    describe(ours_, row_cores_, runs_, params_.run - 1, params_.run, runs_);
+    device_.zero(survivors_, 0, runs_ * columns_.stride / 8);
+    pass_.describe_rows(device_, use(sources_.describe), rows_);
     examine(0, 0);
-    for (std::int64_t first = 0; first < cores();) {
-      const std::int64_t count =
-          std::min({whole(cores() - first), stride_, 4 * shortest_stretch + 3 * first});
-      describe(theirs_, column_cores_, stride_, first, 1, count);
+    for (std::int64_t first = 0; first < pass_.cores();) {
+      const std::int64_t count = std::min(
+          {whole(pass_.cores() - first), columns_.stride, 4 * shortest_stretch + 3 * first});
+      pass_.describe_columns(device_, use(sources_.describe), columns_, first, count);
       rule_out(first, count / 32);
       if (sifts()) sift(first, count / 32);
       examine(first, count / 32);
@@ -118,20 +105,16 @@ class ScreenPass {
   static std::int64_t whole(std::int64_t columns) {
     return divide_up(std::max<std::int64_t>(columns, 1), shortest_stretch) * shortest_stretch;
   }
-  std::int64_t windows_of(int side) const {
-    return task_.operand(side + LOCUM_MP_SCREEN_WINDOWS_AT).shape[1];
-  }
-  std::int64_t cores() const { return windows_of(theirs_) + params_.run - 1; }
-  std::int64_t core_bytes() const { return 4 * (params_.segments + 4); }
+  std::int64_t core_bytes() const { return 4 * (pass_.segments + 4); }
 
   /// The survivors' bits take memory. Where loops are limited, the tuned shape counts on measuring
   /// a quarter of the cells at most, and the portable one is there for when that fails.
   std::int64_t stretch_limit() const {
     constexpr std::int64_t most_bits = std::int64_t{1} << 30;
-    std::int64_t most = std::min({cores(), longest_stretch, most_bits / runs_});
+    std::int64_t most = std::min({pass_.cores(), longest_stretch, most_bits / runs_});
     if (const std::int64_t turns = device_.facts().loop_limit; turns != 0) {
-      const std::int64_t worst = params_.run * (params_.block.window / 2 + params_.run + 96);
-      const std::int64_t each = shape_.runs > 1 ? params_.block.window + worst / 4 : worst;
+      const std::int64_t worst = pass_.run * (pass_.window / 2 + pass_.run + 96);
+      const std::int64_t each = shape_.runs > 1 ? pass_.window + worst / 4 : worst;
       most = std::min(most, turns / each * shape_.items - shortest_stretch);
     }
     return whole(most);
@@ -139,44 +122,19 @@ class ScreenPass {
 
   std::int64_t use(const Source& source) { return std::min(shape_.items, device_.use(source)); }
 
-  void add_side(Arguments& arguments, int side) const {
-    for (const int table : {int{LOCUM_MP_SAMPLES_AT}, int{LOCUM_MP_SCREEN_WINDOWS_AT}}) {
-      const locum_operand& operand = task_.operand(side + table);
-      arguments.operand(operand).numbers({operand.strides[0]});
-    }
-    arguments.numbers({windows_of(side)});
-  }
-
-  void describe(int side, void* cores, std::int64_t stride, std::int64_t first, std::int64_t step,
-                std::int64_t count) {
-    const std::int64_t items = use(sources_.describe);
-    Arguments arguments;
-    add_side(arguments, side);
-    arguments.buffer(cores).numbers(
-        {stride, params_.block.window, params_.run, params_.segments, first, step, count});
-    device_.launch(arguments, divide_up(count, items), items);
-  }
-
   void rule_out(std::int64_t first, std::int64_t words) {
     const std::int64_t items = use(sources_.rule_out);
     Arguments arguments;
-    arguments.buffer(row_cores_).numbers({runs_}).buffer(limits_);
-    arguments.buffer(column_cores_).numbers({stride_}).buffer(survivors_);
-    arguments.numbers({words, params_.segments + 1, params_.run, begin_ - first, end_ - first});
+    arguments.buffer(rows_.memory).numbers({runs_}).buffer(limits_);
+    arguments.buffer(columns_.memory).numbers({columns_.stride}).buffer(survivors_);
+    arguments.numbers(
+        {words, pass_.segments + 1, pass_.run, pass_.begin() - first, pass_.end() - first});
     device_.launch(arguments,
                    divide_up(words, words_in_span) * divide_up(runs_, items * shape_.runs), items);
   }
 
   Arguments survivor_arguments(std::int64_t first, std::int64_t words) const {
-    const locum_operand& best = task_.operand(ours_ + LOCUM_MP_SCREEN_BEST_AT);
-    Arguments arguments;
-    add_side(arguments, ours_);
-    add_side(arguments, theirs_);
-    arguments.operand(best).buffer(row_cores_).buffer(limits_);
-    arguments.buffer(column_cores_).numbers({stride_}).buffer(survivors_);
-    return arguments.numbers({words, params_.block.window, params_.run,
-                              best.shape[0] / windows_of(ours_), first, begin_ - first,
-                              end_ - first});
+    return pass_.survivor_arguments(rows_, limits_, columns_, survivors_, first, words);
   }
 
   /// Sifting only saves time, and costs some where stretches must be short.
@@ -196,16 +154,10 @@ class ScreenPass {
   Launcher& device_;
   const ScreenShape& shape_;
   ScreenSources sources_;
-  const plugin::Task& task_;
-  locum_mp_screen_params params_;
-  int ours_;  ///< A side's first operand.
-  int theirs_;
-  std::int64_t begin_;  ///< The cores that count for the first run.
-  std::int64_t end_;
+  const ScreenPass& pass_;
   std::int64_t runs_;
-  std::int64_t stride_;  ///< The longest stretch.
-  void* row_cores_;
-  void* column_cores_;
+  CoreTable rows_;
+  CoreTable columns_;  ///< Its stride is the longest stretch.
   void* limits_;
   void* survivors_;
 };
@@ -215,27 +167,29 @@ std::vector<plugin::Variant> screen_variants(const Facts& facts, std::string_vie
     throw plugin::Failure(LOCUM_UNSUPPORTED, "no program " + std::string(program));
   }
   facts.require(false);
-  if (facts.matrix_units) throw plugin::Failure(LOCUM_UNSUPPORTED, "its matrix units sweep faster");
   facts.require_arguments(screen_arguments);
   std::vector<plugin::Variant> offered;
+  if (facts.half_matrix_units) offered.push_back(screen_in_halves(facts));
   for (const ScreenShape& shape : screen_shapes(facts)) {
-    const ScreenSources sources(facts, shape);
-    const std::string fingerprint =
-        sources.describe.fingerprint() + ' ' + sources.rule_out.fingerprint() + ' ' +
-        sources.sift.fingerprint() + ' ' + sources.examine.fingerprint();
-    offered.push_back(
-        {std::string(shape.name), fingerprint, 0, facts.speed(false) * shape.efficiency});
+    offered.push_back({std::string(shape.name), ScreenSources(facts, shape).fingerprint(), 0,
+                       facts.speed(false) * shape.efficiency});
   }
+  // A simulator gets the matrix units' kernels with the units emulated, to check them for races.
+  if (facts.simulator) offered.push_back(screen_in_halves(facts));
   return offered;
 }
 
 void run_screen(Launcher& device, std::string_view variant, const plugin::Task& task) {
-  const ScreenShape shape = named(screen_shapes(device.facts()), variant);
-  const locum_mp_params block = task.params<locum_mp_screen_params>().block;
-  ScreenPass(device, shape, task, 0, block.min_diagonal, block.columns).run();
-  if (task.operand_count() < 2 * LOCUM_MP_SCREEN_SIDE) return;
-  ScreenPass(device, shape, task, LOCUM_MP_SCREEN_SIDE, -block.columns, 1 - block.min_diagonal)
-      .run();
+  for (const int ours : {0, int{LOCUM_MP_SCREEN_SIDE}}) {
+    if (ours + LOCUM_MP_SCREEN_BEST_AT >= task.operand_count()) return;
+    const ScreenPass pass(task, ours);
+    if (variant == LOCUM_MP_SCREEN_IN_HALVES) {
+      run_pass_in_halves(device, pass);
+    } else {
+      const ScreenShape shape = named(screen_shapes(device.facts()), variant);
+      FloatPass(device, shape, pass).run();
+    }
+  }
 }
 
 }  // namespace

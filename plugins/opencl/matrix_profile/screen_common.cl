@@ -14,11 +14,18 @@
 #define SHUT 4.0f
 #define UNKNOWN 2.0f
 #define UNUSED (-8.0f)
+// The gap to beat of a row that needs no more cells.
+#define SETTLED (-8.0f)
 
 // The rows of a table of cores. After the doubt come the coefficients, and the norm of the rest.
 #define CORE_CENTRE 0
 #define CORE_INVERSE 1
 #define CORE_DOUBT 2
+
+// For the matrix units, two ones, the doubt and what follows it are 64 halves, in two planes with
+// 32 of each core's. They are scaled, because the units may take a subnormal number for 0.
+#define HALF_SCALE 128.0f
+#define HALVES_OF(cores, stride) ((global const uint4*)((cores) + (CORE_DOUBT + 1) * (stride)))
 
 typedef struct {
   global const float* high;
@@ -58,15 +65,28 @@ uint bits_within(int word, long begin, long end) {
   return bits_below(end - 32 * word) & ~bits_below(begin - 32 * word);
 }
 
-// It is negative for a row that needs no more cells.
 float gap_to_beat(ulong best, float inverse) {
   const float gap = as_float((uint)(best >> 32));
-  return inverse > 0 && gap > as_float((uint)SLACK_BITS) ? gap : -8.0f;
+  return inverse > 0 && gap > as_float((uint)SLACK_BITS) ? gap : SETTLED;
 }
 
 // A cell's gap in f32 is within its row's doubt, and this times its column's |mean| * inverse.
 float doubt_factor(int window) { return 2.5f * ROUNDOFF * sqrt((float)window); }
 
-float row_doubt(int window, float mean, float inverse) {
-  return (2.1f * window + 40) * ROUNDOFF + doubt_factor(window) * fabs(mean) * inverse;
+// `chain` is the most additions that a product goes through.
+float row_doubt(int window, int chain, float mean, float inverse) {
+  return (2.1f * chain + 40) * ROUNDOFF + doubt_factor(window) * fabs(mean) * inverse;
+}
+
+// What a row's best leaves unexplained, over its core's energy. Negative for a settled row.
+float misfit_of(float gap, float inverse, float core_inverse, float core_doubt) {
+  const float ratio = core_inverse / (inverse * (1 - core_doubt));
+  const bool bounded = gap < 1 && core_doubt < UNKNOWN;
+  return gap < 0 ? -1.0f : bounded ? gap * (2 - gap) * ratio * ratio * (1 + 0x1p-16f) : 1.0f;
+}
+
+// Given the greatest misfit of a run's rows, no column core whose correlation with the run's is at
+// most this can improve any of them.
+float limit_for(float misfit, float core_doubt) {
+  return misfit < 0 ? SHUT : misfit < 1 ? sqrt(1 - misfit) - core_doubt : OPEN;
 }

@@ -15,9 +15,9 @@ float rough_mean(global const float* samples, int length) {
   return pivot + sum / length;
 }
 
-void describe(global const float* samples, int length, int segments, global float* out,
-              long stride) {
-  global float* coefficients = out + (CORE_DOUBT + 1) * stride;
+// `out` gets a column of the table of cores.
+void describe(global const float* samples, int length, int segments, float* out) {
+  float* coefficients = out + CORE_DOUBT + 1;
   const float centre = rough_mean(samples, length);
   float sum = 0, squares = 0;
   for (int segment = 0, k = 0; segment < segments; ++segment) {
@@ -30,7 +30,7 @@ void describe(global const float* samples, int length, int segments, global floa
       squares = mad(x, x, squares);
     }
     sum += part;
-    coefficients[segment * stride] = part * weight;
+    coefficients[segment] = part * weight;
   }
 
   const float rounding = (length + 80) * ROUNDOFF;
@@ -40,14 +40,14 @@ void describe(global const float* samples, int length, int segments, global floa
   const bool known = squares > 0x1p-110f && doubt < 0.125f;
   float explained = 0;
   for (int segment = 0; segment < segments; ++segment) {
-    const float value = known ? coefficients[segment * stride] * inverse : 0;
-    coefficients[segment * stride] = value;
+    const float value = known ? coefficients[segment] * inverse : 0;
+    coefficients[segment] = value;
     explained = mad(value, value, explained);
   }
-  coefficients[segments * stride] = known ? sqrt(fmax(1 - explained, 0.0f) + 4 * rounding) : 0;
-  out[CORE_CENTRE * stride] = centre + sum / length;
-  out[CORE_INVERSE * stride] = known ? inverse : 0;
-  out[CORE_DOUBT * stride] = known ? doubt : UNKNOWN;
+  coefficients[segments] = known ? sqrt(fmax(1 - explained, 0.0f) + 4 * rounding) : 0;
+  out[CORE_CENTRE] = centre + sum / length;
+  out[CORE_INVERSE] = known ? inverse : 0;
+  out[CORE_DOUBT] = known ? doubt : UNKNOWN;
 }
 
 kernel void run(SIDE_ARGUMENTS(a), global float* cores, long stride, long window, long rows,
@@ -57,13 +57,22 @@ kernel void run(SIDE_ARGUMENTS(a), global float* cores, long stride, long window
   const long k = get_global_id(0);
   if (k < count) {
     const int start = (int)(first + k * step);
-    if (in_any_window(&side, start, (int)rows)) {
-      describe(side.high + start, (int)(window - rows + 1), (int)segments, cores + k, stride);
-    } else {
-      for (int row = 0; row <= CORE_DOUBT + segments + 1; ++row) {
-        cores[row * stride + k] = row == CORE_DOUBT ? UNUSED : 0;
-      }
+    const int rows_kept = HALVES ? 64 : CORE_DOUBT + (int)segments + 2;
+    float core[CORE_DOUBT + MOST_SEGMENTS + 2];
+    for (int row = 0; row < rows_kept; ++row) core[row] = row == CORE_DOUBT ? UNUSED : 0;
+    if (in_any_window(&side, start, (int)rows))
+      describe(side.high + start, (int)(window - rows + 1), (int)segments, core);
+    for (int row = 0; row < (HALVES ? CORE_DOUBT + 1 : rows_kept); ++row) {
+      cores[row * stride + k] = core[row];
     }
+#if HALVES
+    core[CORE_CENTRE] = core[CORE_INVERSE] = 1;
+    global half* halves = (global half*)(HALVES_OF(cores, stride) + 4 * k);
+    for (int eight = 0; eight < 8; ++eight) {
+      vstorea_half8_rte(HALF_SCALE * vload8(eight, core), eight / 4 * 4 * stride + eight % 4,
+                        halves);
+    }
+#endif
   }
   sign_receipt(receipt);
 }

@@ -49,7 +49,7 @@ void load_rows(const Run* run, local Shared* shared) {
     shared->ceiling[k] = as_int(held_gap(run, k));
     shared->shift[k] = run->window * (mean - run->centre);
     shared->inverse[k] = inverse;
-    shared->doubt[k] = row_doubt(run->window, mean, inverse);
+    shared->doubt[k] = row_doubt(run->window, run->window, mean, inverse);
   }
   if (get_local_id(0) == 0) shared->occupied = shared->listed = shared->queued = 0;
 }
@@ -134,8 +134,8 @@ void measure_queue(const Run* run, local Shared* shared, int count) {
     const int k = shared->queue_row[at];
     float gap = INFINITY;
     if (shared->queue_gap[at] < as_float(shared->ceiling[k])) {
-      gap = exact_gap(&run->ours, run->first + k, &run->theirs, shared->queue_column[at],
-                      run->window);
+      const int column = shared->queue_column[at];
+      gap = 0.5f * gap_terms(&run->ours, run->first + k, &run->theirs, column, run->window, 0, 1).x;
     }
     shared->queue_gap[at] = gap;
   }
@@ -159,17 +159,13 @@ void keep_best(const Run* run, local Shared* shared, int count) {
   }
 }
 
-// No column core whose correlation with ours is at most this can improve any of the rows.
 float limit_of(const Run* run, local Shared* shared, float inverse, float doubt) {
-  float misfit = -1;  // The most that any row's best leaves unexplained, over the core's energy.
+  float misfit = -1;
   for (int k = 0; k < run->rows; ++k) {
     const float gap = as_float(shared->ceiling[k]);
-    if (gap < 0) continue;
-    const float ratio = inverse / (shared->inverse[k] * (1 - doubt));
-    const bool bounded = gap < 1 && doubt < UNKNOWN;
-    misfit = fmax(misfit, bounded ? gap * (2 - gap) * ratio * ratio * (1 + 0x1p-16f) : 1.0f);
+    misfit = fmax(misfit, misfit_of(gap, shared->inverse[k], inverse, doubt));
   }
-  return misfit < 0 ? SHUT : misfit < 1 ? sqrt(1 - misfit) - doubt : OPEN;
+  return limit_for(misfit, doubt);
 }
 
 // Without any words, this only sets the limits.

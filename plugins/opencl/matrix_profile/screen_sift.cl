@@ -81,7 +81,7 @@ kernel void run(SURVIVOR_ARGUMENTS) {
   for (int k = item; k < rows && whole; k += items) {
     const float mean = ours.mean[first + k], inverse = ours.inverse[first + k];
     const float gap = gap_to_beat(best[best_at + (ranks - 1) * a_count + first + k], inverse);
-    const float doubt = row_doubt((int)window, mean, inverse);
+    const float doubt = row_doubt((int)window, (int)window, mean, inverse);
     run_rows[k] = (float4)((int)window * (mean - centre), inverse, 1 - gap - doubt, 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);

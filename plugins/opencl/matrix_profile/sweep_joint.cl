@@ -126,6 +126,7 @@ int layer_to_beat(const Joint* joint, int layer, int i, bool wanted, int pass) {
      0,                                                      \
      (int)s##_count,                                         \
      (int)ranks,                                             \
+     (int)s##_count,                                         \
      POWER_OF(p)},                                           \
         s##_samples_stride                                   \
   }

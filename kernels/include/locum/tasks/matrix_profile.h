@@ -75,8 +75,8 @@ enum {
 #define LOCUM_MP_NO_RAW_GAP 0x7F700000u /* Beaten by every cell. */
 
 /* ---- "top_sweep/T", "top_raw_sweep/T": the k best of each row and column ---------------------
- * As above, in a batch of 1, except that a side's bests are k runs of w, one for each rank. All of
- * a window's ranks arrive alike. They leave with its k best cells that beat that gap, in order of
+ * As above, except that a side's bests are k runs of w, one for each rank. All of a
+ * window's ranks arrive alike. They leave with its k best cells that beat that gap, in order of
  * their gaps, and unchanged where there are fewer. */
 
 /* ---- "joint_sweep/KIND/d/T": d series together, in a batch of 1 ------------------------------
@@ -125,6 +125,8 @@ typedef struct locum_mp_screen_params {
 
 #define LOCUM_MP_SCREEN_KERNEL "matrix_profile_screen"
 #define LOCUM_MP_SCREEN_PROGRAM "screen/f32"
+/* The name of a variant that multiplies f16 descriptions. It is advised to have short runs. */
+#define LOCUM_MP_SCREEN_IN_HALVES "mma"
 #define LOCUM_MP_LONGEST_SCREENED 16384 /* Window. */
 #define LOCUM_MP_LONGEST_RUN 128
 #define LOCUM_MP_MOST_SEGMENTS 63
