@@ -106,12 +106,13 @@ struct SampledRun {
 };
 
 SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scaling& scaling,
-                      std::int64_t last, const std::function<double(std::int64_t)>& gap_of) {
+                      std::int64_t last, std::int64_t length,
+                      const std::function<double(std::int64_t)>& gap_of) {
   const Series& series = rows.series;
-  SampledRun run{{series, last}, std::vector<double>(LOCUM_MP_LONGEST_RUN, -1), 0, 0};
+  SampledRun run{{series, last}, std::vector<double>(static_cast<std::size_t>(length), -1), 0, 0};
   if (!(series.norm(last) > 0) || !scaling.fits(last)) return run;
   double misfit = -1;
-  for (std::int64_t k = 0; k < LOCUM_MP_LONGEST_RUN; ++k) {
+  for (std::int64_t k = 0; k < length; ++k) {
     const std::int64_t i = std::max(last - k, rows.first);
     if (const double gap = std::min(gap_of(i), 1.0);
         series.norm(i) > 0 && gap > LOCUM_MP_SLACK_F64) {
@@ -230,14 +231,25 @@ double sweep_cost_on_matrix_units(const Pairs& pairs, double cells) {
   return (window >= LOCUM_MP_LONG_WINDOW ? 1.75 : 3) * slower - (2e10 + 2e4 * windows) / cells;
 }
 
+// Real series' gaps fall as a small power of the count. Those of noise fall more slowly: among n
+// random directions, what the nearest leaves unexplained is a fixed power of n.
+double likely_gap(double gap, std::int64_t some, std::int64_t all) {
+  const auto before = static_cast<double>(some);
+  const auto after = static_cast<double>(all);
+  const double fitted = std::clamp(gap, 0.0, 1.0);
+  const double misfit = std::pow(fitted * (2 - fitted), std::log(after) / std::log(before));
+  return std::max(gap * std::pow(before / after, 0.14), 1 - std::sqrt(1 - misfit));
+}
+
 std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,
                                      const Stretch& columns,
                                      const std::function<double(std::int64_t)>& gap_of) {
   const std::int64_t per_strip = std::clamp<std::int64_t>(rows.count / 4096, 16, 64);
   const Scaling scaling(rows.series);
+  const std::int64_t longest = std::ranges::max(model.shapes(), {}, &ScreenShape::run).run;
   std::vector<SampledRun> runs;
   for (const std::int64_t last : spread_over(rows, strip_count * per_strip)) {
-    runs.push_back(sample_run(model, rows, scaling, last, gap_of));
+    runs.push_back(sample_run(model, rows, scaling, last, longest, gap_of));
   }
   std::vector<SampledWindow> theirs;
   for (const std::int64_t j : spread_over(columns, sampled_columns)) {

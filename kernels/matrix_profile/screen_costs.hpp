@@ -33,6 +33,9 @@ struct ScreenModel {
 /// fixed costs. The unit is that of a model in halves on the same GPU.
 double sweep_cost_on_matrix_units(const Pairs& pairs, double cells);
 
+/// The gap that a window is likely to reach among `all` others, if it has `gap` among `some`.
+double likely_gap(double gap, std::int64_t some, std::int64_t all);
+
 /// The windows of a side are judged in this many equal strips.
 inline constexpr std::int64_t strip_count = 8;
 using StripCosts = std::array<double, strip_count>;

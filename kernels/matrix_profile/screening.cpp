@@ -125,8 +125,7 @@ class Screening {
   }
 
   void run_sampled(const Block& block) {
-    const double shrink = seed(block);
-    choose(block, shrink);
+    choose(block, seed(block));
     run({block}, seeds_share);
   }
 
@@ -194,7 +193,8 @@ class Screening {
 
   /// Each block is a task at least.
   bool pays_to_divide(const std::vector<Block>& screened, const std::vector<Block>& swept) const {
-    const double saved = screened.empty() ? 0 : cells_in(screened) * (1 - cost_ / sweep_cost());
+    if (screened.empty()) return false;
+    const double saved = cells_in(screened) * (1 - cost_ / sweep_cost());
     return saved > cells_to_fill() * (static_cast<double>(screened.size() + swept.size()) - 1);
   }
 
@@ -207,9 +207,8 @@ class Screening {
     return done + (1 - done) * share;
   }
 
-  /// Sweeps squares along diagonals that pass every window. Returns the factor by which their gaps
-  /// are likely to fall, as those of real series do with more windows to choose from.
-  double seed(const Block& block) {
+  /// Sweeps squares along diagonals that pass every window. Returns their side.
+  std::int64_t seed(const Block& block) {
     const std::int64_t shorter = std::min(block.rows, block.columns);
     const double affordable =
         share_a_device() || is_needed() ? 1 : screen_.seconds / sweep_.seconds;
@@ -240,10 +239,10 @@ class Screening {
     if (!apart && !sweep_.measured && !sweep_.on_host) {
       sweep_.seconds = std::max(sweep_.seconds, forecast_sweep(seeds).seconds / slower);
     }
-    return std::pow(static_cast<double>(side) / static_cast<double>(block.columns), 0.14);
+    return side;
   }
 
-  std::vector<StripCosts> costs_of(Axis axis, const Block& block, double shrink) const {
+  std::vector<StripCosts> costs_of(Axis axis, const Block& block, std::int64_t seed_side) const {
     const Stretch rows{pairs_.series(Axis::rows), block.row, block.rows};
     const Stretch columns{pairs_.series(Axis::columns), block.column, block.columns};
     const bool one_series = of_columns_ != nullptr && &rows.series == &columns.series;
@@ -252,20 +251,22 @@ class Screening {
     };
     // At the edge of a square, a window has met few earlier windows, or few later ones.
     const auto gap = [&](std::int64_t i) {
-      if (one_series) return shrink * std::min(last_gap(of_rows_, i), last_gap(*of_columns_, i));
-      return shrink *
-             (axis == Axis::rows ? last_gap(of_rows_, block.slot + i) : last_gap(*of_columns_, i));
+      const double seeded = one_series ? std::min(last_gap(of_rows_, i), last_gap(*of_columns_, i))
+                            : axis == Axis::rows ? last_gap(of_rows_, block.slot + i)
+                                                 : last_gap(*of_columns_, i);
+      return likely_gap(seeded, seed_side, block.columns);
     };
     return axis == Axis::rows ? sample_costs(model_, rows, columns, gap)
                               : sample_costs(model_, columns, rows, gap);
   }
 
   /// Finds the cheapest shape, and the strips that are worth screening with it.
-  void choose(const Block& block, double shrink) {
+  void choose(const Block& block, std::int64_t seed_side) {
     const bool alike = &pairs_.series(Axis::rows) == &pairs_.series(Axis::columns) &&
                        block.rows == block.columns && block.column - block.row < block.rows / 64;
-    std::array<std::vector<StripCosts>, 2> costs{costs_of(Axis::rows, block, shrink)};
-    costs[1] = of_columns_ == nullptr || alike ? costs[0] : costs_of(Axis::columns, block, shrink);
+    std::array<std::vector<StripCosts>, 2> costs{costs_of(Axis::rows, block, seed_side)};
+    costs[1] =
+        of_columns_ == nullptr || alike ? costs[0] : costs_of(Axis::columns, block, seed_side);
     const double price = sweep_cost();
     const std::vector<ScreenShape> shapes = model_.shapes();
     std::vector<double> totals(shapes.size());
@@ -276,12 +277,20 @@ class Screening {
     }
     const auto best = static_cast<std::size_t>(std::ranges::min_element(totals) - totals.begin());
     shape_ = shapes[best];
+    choose_strips({costs[0][best], costs[1][best]}, price);
+  }
+
+  void choose_strips(const std::array<StripCosts, 2>& costs, double price) {
+    double whole = 0;
+    for (const StripCosts& side : costs) whole += std::reduce(side.begin(), side.end());
+    // Where tasks are dear, a few hard strips are not worth setting apart.
+    const bool all = cells_to_fill() > 0 && whole / (2 * strip_count) < 0.8 * price;
     double sum = 0;
     double count = 0;
     for (std::size_t side = 0; side < 2; ++side) {
       for (std::size_t strip = 0; strip < strip_count; ++strip) {
-        const double cost = costs[side][best][strip];
-        worth_[side][strip] = cost < 0.9 * price;
+        const double cost = costs[side][strip];
+        worth_[side][strip] = all || cost < 0.9 * price;
         sum += worth_[side][strip] ? cost : 0;
         count += worth_[side][strip] ? 1 : 0;
       }

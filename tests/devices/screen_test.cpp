@@ -202,6 +202,20 @@ TEST_P(Screen, ALongSmoothSeriesIsScreenedInEveryForm) {
   EXPECT_THAT(sides.distance, testing::Pointwise(testing::DoubleNear(1e-5), top.distance));
 }
 
+TEST_P(Screen, MatrixUnitsScreenAWalkAndSweepNoise) {
+  LOCUM_NEEDS(sized(false, false, true) && has_f64() && GetParam() == "mma");
+  for (const std::string_view kind : {"walk", "gaps", "noise", "sine", "spiky"}) {
+    SCOPED_TRACE(kind);
+    const Values a = make_series(kind, 1 << 19, long_window);
+    const Profile profile = matrix_profile(runtime(), a, {.window = long_window});
+    if (kind == "walk" || kind == "gaps") expect_screened(profile.report);
+    if (kind == "noise") {
+      EXPECT_THAT(stages_of(profile.report), Not(Contains("screen " + profile.report.device)));
+    }
+    expect_some_rows({&profile}, a, a, -zone, zone);
+  }
+}
+
 TEST_P(Screen, ColumnsThatNothingCouldRuleOutAreSwept) {
   LOCUM_NEEDS(sized(false, false, true) && on_cpu_plugin());
   const Values rows = beats(long_series, 150, 0.003);
