@@ -49,6 +49,16 @@ class SampledWindow {
     return energy(shape) < flat_energy && since_varied_ < shape.run;
   }
 
+  /// From 0 for a smooth window, to 1 for noise.
+  double roughness() const {
+    double squares = 0;
+    for (std::size_t k = 2; k < sums_.size(); ++k) {
+      const double step = sums_[k] - 2 * sums_[k - 1] + sums_[k - 2];
+      squares += step * step;
+    }
+    return std::min(squares / 2, 1.0);
+  }
+
   /// Whether f32 could not tell which of the two is nearer to some other window.
   bool is_like(const SampledWindow& other) const {
     constexpr double most = 2e-7;
@@ -101,8 +111,9 @@ struct SampledRun {
   /// For the run's last 1, 2, 3... windows: the most that any of their bests leaves unexplained,
   /// where the last window's sum of squares is 1. Negative if none can be improved.
   std::vector<double> misfits;
-  double rounding;  ///< What the first test may add to a correlation.
-  double ties;      ///< The share of a survivor's cells that f32 cannot tell from the best.
+  double rounding;     ///< What the first test may add to a correlation.
+  double ties;         ///< The share of a survivor's cells that f32 cannot tell from the best.
+  double scatter = 1;  ///< What its survivors cost, over as many of a smooth series.
 };
 
 SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scaling& scaling,
@@ -127,6 +138,8 @@ SampledRun sample_run(const ScreenModel& model, const Stretch& rows, const Scali
   // Adding in lanes rounds less.
   const double doubt = from_offset + from_sums * (model.on_host || model.in_halves ? 0.2 : 1);
   run.ties = std::pow(doubt / (doubt + gap_of(last)), 2);
+  // Matrix units pass on eight diagonals together, of which about three survive if they are smooth.
+  if (model.in_halves) run.scatter += 2.5 * run.last.roughness();
   return run;
 }
 
@@ -197,7 +210,7 @@ ScreenShape ScreenModel::usual_shape() const {
 // The weights are fitted to timings. A GPU pays more for a survivor's scattered reads.
 double ScreenModel::cost(ScreenShape shape, double survivors, double measured) const {
   if (in_halves) {
-    const auto length = static_cast<double>(window);
+    const auto length = static_cast<double>(std::max<std::int64_t>(window, 256));  // A warp's turn.
     return (2.2 + 4 * (length + 256) * survivors) / static_cast<double>(shape.run) +
            13 * (length + 64) * measured;
   }
@@ -271,10 +284,10 @@ std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& ro
       double survivors = 0;
       double measured = improvements;
       for (const SampledRun& run : std::span(runs).subspan(strip * per_strip, per_strip)) {
-        const double share = surviving_share(run, shape, table) / static_cast<double>(per_strip);
-        survivors += share;
-        measured += share * run.ties;
-        if (run.misfits.front() >= 0) measured += copies / static_cast<double>(per_strip);
+        const double share = surviving_share(run, shape, table);
+        const double each = 1 / static_cast<double>(per_strip);
+        survivors += each * std::min(share * run.scatter, model.in_halves ? 0.6 : 1);
+        measured += each * (share * run.ties + (run.misfits.front() >= 0 ? copies : 0));
       }
       strips[strip] = model.cost(shape, survivors, measured);
     }

@@ -208,9 +208,11 @@ TEST_P(Screen, MatrixUnitsScreenAWalkAndSweepNoise) {
     SCOPED_TRACE(kind);
     const Values a = make_series(kind, 1 << 19, long_window);
     const Profile profile = matrix_profile(runtime(), a, {.window = long_window});
-    if (kind == "walk" || kind == "gaps") expect_screened(profile.report);
-    if (kind == "noise") {
-      EXPECT_THAT(stages_of(profile.report), Not(Contains("screen " + profile.report.device)));
+    // With so short a window, a sweep runs `tuned`'s program.
+    Strings ran{profile.report.device + " tuned ok"};
+    if (kind == "walk" || kind == "gaps") ran.push_back(profile.report.device + " mma ok");
+    if (kind != "sine" && kind != "spiky") {
+      EXPECT_EQ(story(profile.report), ran);
     }
     expect_some_rows({&profile}, a, a, -zone, zone);
   }

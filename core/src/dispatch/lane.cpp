@@ -20,7 +20,10 @@ void Lane::begin(const Target& target, TicketBook::Seat& seat) {
   shrinks_ = 0;
   first_task_ = true;
   const Work& total = run_.book.total();
-  const bool streams = overlaps() && total.bytes >= 2 * bytes_to_overlap;
+  // Each cut costs a GPU some time to drain, so it must have a part worth hiding.
+  const bool streams =
+      overlaps() && total.bytes >= 2 * bytes_to_overlap &&
+      16 * transfer_seconds(total.bytes) > target.variant.speed.seconds_for(total.operations);
   operations_to_overlap_ = streams ? total.operations * bytes_to_overlap / total.bytes : no_limit;
 }
 
