@@ -54,6 +54,9 @@ void SpeedModel::record(double operations, double seconds, double overhead, bool
   const std::lock_guard lock(mutex_);
   if (whole_stage || !forgives(operations, seconds - overhead))
     learn_speed(operations, seconds, overhead);
+  // The host's tasks report progress and can be cancelled, and each cut of a product packs its
+  // operands again. They stay short only until `auto` knows whether to move the work.
+  if (trusted_ && measured_ && !std::exchange(lengthened_, true)) target_ *= 4;
   learn_latency(operations, seconds);
   learn_size(operations, seconds);
 }

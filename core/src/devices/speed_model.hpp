@@ -43,6 +43,7 @@ class SpeedModel {
   double task_operations_;
   int tasks_ = 0;  ///< Counted only until the speed is measured.
   bool measured_ = false;
+  bool lengthened_ = false;
   bool was_slow_ = false;
   double forgiven_seconds_ = 0;
   double fixed_seconds_ = 0;  ///< What the last two tasks both took beyond their speed's worth.
