@@ -245,13 +245,16 @@ double sweep_cost_on_matrix_units(const Pairs& pairs, double cells) {
 }
 
 // Real series' gaps fall as a small power of the count. Those of noise fall more slowly: among n
-// random directions, what the nearest leaves unexplained is a fixed power of n.
-double likely_gap(double gap, std::int64_t some, std::int64_t all) {
+// random directions, what the nearest leaves unexplained is a fixed power of n. That matters only
+// in halves, where descriptions are long enough to make noise seem worth screening.
+double ScreenModel::likely_gap(double gap, std::int64_t some, std::int64_t all) const {
   const auto before = static_cast<double>(some);
   const auto after = static_cast<double>(all);
+  const double of_real_series = gap * std::pow(before / after, 0.14);
+  if (!in_halves) return of_real_series;
   const double fitted = std::clamp(gap, 0.0, 1.0);
   const double misfit = std::pow(fitted * (2 - fitted), std::log(after) / std::log(before));
-  return std::max(gap * std::pow(before / after, 0.14), 1 - std::sqrt(1 - misfit));
+  return std::max(of_real_series, 1 - std::sqrt(1 - misfit));
 }
 
 std::vector<StripCosts> sample_costs(const ScreenModel& model, const Stretch& rows,

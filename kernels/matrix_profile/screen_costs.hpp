@@ -27,14 +27,13 @@ struct ScreenModel {
   double cost(ScreenShape shape, double survivors, double measured) const;
   /// The share of cells that is measured whatever is ruled out, as each row's bests change.
   double improvements(std::int64_t columns) const;
+  /// The gap that a window is likely to reach among `all` others, if it has `gap` among `some`.
+  double likely_gap(double gap, std::int64_t some, std::int64_t all) const;
 };
 
 /// What each of so many cells would cost in a sweep on f64 matrix units, less the screen's own
 /// fixed costs. The unit is that of a model in halves on the same GPU.
 double sweep_cost_on_matrix_units(const Pairs& pairs, double cells);
-
-/// The gap that a window is likely to reach among `all` others, if it has `gap` among `some`.
-double likely_gap(double gap, std::int64_t some, std::int64_t all);
 
 /// The windows of a side are judged in this many equal strips.
 inline constexpr std::int64_t strip_count = 8;

@@ -254,7 +254,7 @@ class Screening {
       const double seeded = one_series ? std::min(last_gap(of_rows_, i), last_gap(*of_columns_, i))
                             : axis == Axis::rows ? last_gap(of_rows_, block.slot + i)
                                                  : last_gap(*of_columns_, i);
-      return likely_gap(seeded, seed_side, block.columns);
+      return model_.likely_gap(seeded, seed_side, block.columns);
     };
     return axis == Axis::rows ? sample_costs(model_, rows, columns, gap)
                               : sample_costs(model_, columns, rows, gap);

@@ -202,6 +202,13 @@ TEST_P(Screen, ALongSmoothSeriesIsScreenedInEveryForm) {
   EXPECT_THAT(sides.distance, testing::Pointwise(testing::DoubleNear(1e-5), top.distance));
 }
 
+// It gains less than recordings do, so it is the first to show a sample that is too gloomy.
+TEST_P(Screen, TheCpuScreensALongWalk) {
+  LOCUM_NEEDS(sized(false, false, true) && on_cpu_plugin());
+  const Values walk = make_series("walk", 1 << 17, 256);
+  expect_screened(matrix_profile(runtime(), walk, {.window = 256}).report);
+}
+
 TEST_P(Screen, MatrixUnitsScreenAWalkAndSweepNoise) {
   LOCUM_NEEDS(sized(false, false, true) && has_f64() && GetParam() == "mma");
   for (const std::string_view kind : {"walk", "gaps", "noise", "sine", "spiky"}) {
