@@ -36,6 +36,7 @@ struct Found {
 SweepStage::SweepStage(const Pairs& pairs, const std::vector<Block>& blocks, Nearest& of_rows,
                        Nearest* of_columns)
     : pairs_(pairs),
+      least_cells_(pairs.least_cells()),
       ranks_(of_rows.ranks),
       rows_{Axis::rows, &of_rows},
       columns_{Axis::columns, of_columns} {
@@ -75,7 +76,7 @@ Work SweepStage::work_of(const Block& block) const {
 bool SweepStage::fits(const Block& block, const Work& limit) const {
   if (block.batch == 1 && std::max(block.rows, block.columns) <= shortest_side) return true;
   const Work work = work_of(block);
-  const bool brief = work.operations <= limit.operations || block.cells() < pairs_.least_cells();
+  const bool brief = work.operations <= limit.operations || block.cells() < least_cells_;
   return brief && work.bytes <= limit.bytes &&
          std::max(block.row_span(), block.column_span()) < longest_side;
 }
@@ -179,6 +180,7 @@ void SweepStage::finish(detail::Ticket& ticket) {
 
 void SweepStage::hand_back(detail::Ticket& ticket) {
   pending_.push_back(static_cast<const BlockTicket&>(ticket).block);
+  least_cells_ /= 64;  // The device that takes over may be far slower.
   --out_;
 }
 

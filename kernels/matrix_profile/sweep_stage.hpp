@@ -65,6 +65,7 @@ class SweepStage final : public detail::TicketStage {
   void merge(Side& side, Part& part, const Part& other);
 
   const Pairs& pairs_;
+  double least_cells_;
   std::int64_t ranks_;
   Side rows_;
   Side columns_;

@@ -12,10 +12,13 @@ constexpr std::int64_t most_rows = lanes / 2;
 /// Of a description's 64 numbers, two are for the limit, one for the doubt and one for the rest.
 constexpr std::int64_t most_segments = 60;
 constexpr std::int64_t table_bytes = 3 * 4 + 64 * 2;  ///< For each core.
-/// The list has room for every word of every run, at 8 bytes each.
-constexpr std::int64_t most_listed = std::int64_t{1} << 25;
 /// Its descriptions stay in the GPU's cache.
 constexpr std::int64_t most_cores_in_stretch = 131072;
+
+/// The list has room for every word of every run, at 8 bytes each. A task has up to two lists.
+std::int64_t most_listed(const Facts& facts) {
+  return std::clamp<std::int64_t>(facts.listed.memory_bytes / 512, 1 << 20, 1 << 25);
+}
 
 struct HalfShape {
   std::int64_t warps;   ///< In a group.
@@ -57,8 +60,9 @@ class HalfPass {
         pass_(pass),
         runs_(pass.runs()),
         rows_(table_for(runs_)),
-        columns_(table_for(std::min({pass.cores() + 3, most_cores_in_stretch,
-                                     divide_up(most_listed, runs_) * 8 * shape_.octets}))),
+        columns_(table_for(
+            std::min({pass.cores() + 3, most_cores_in_stretch,
+                      divide_up(most_listed(device.facts()), runs_) * 8 * shape_.octets}))),
         limits_(device.scratch(4 * runs_)),
         survivors_(device.scratch(8 + 8 * runs_ * divide_up(columns_.stride, 8 * shape_.octets))) {}
 
